@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS DESCRIPTION version_line REGEX "^Version:")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(gpula VERSION ${version} LANGUAGES CXX)
+
+option(GPULA_BUILD_TESTS "Build the C++ tests" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# R and Python can each hold a copy of the core in one process, so the two must share no symbol.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+find_package(Threads REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+if(NOT OPENCL_INCLUDE_DIR)
+  message(FATAL_ERROR "gpula needs the OpenCL headers. On Debian or Ubuntu: "
+                      "sudo apt-get install opencl-c-headers")
+endif()
+find_path(VIENNACL_INCLUDE_DIR viennacl/forwards.h)
+if(NOT VIENNACL_INCLUDE_DIR)
+  message(FATAL_ERROR "gpula needs ViennaCL's headers. On Debian or Ubuntu: "
+                      "sudo apt-get install libviennacl-dev. Elsewhere, set CMAKE_INCLUDE_PATH "
+                      "to the folder that holds viennacl/.")
+endif()
+
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+set(embedded_kernels ${PROJECT_BINARY_DIR}/embedded_kernels.cpp)
+add_custom_command(
+  OUTPUT ${embedded_kernels}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded_kernels}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernels} cmake/embed_kernels.cmake
+  COMMENT "Embedding kernels")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+add_library(gpula STATIC ${sources} ${embedded_kernels})
+target_include_directories(gpula PUBLIC cpp/include PRIVATE cpp)
+target_include_directories(gpula SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${VIENNACL_INCLUDE_DIR})
+target_compile_definitions(gpula PRIVATE GPULA_VERSION="${PROJECT_VERSION}")
+target_compile_options(gpula PRIVATE -Wall -Wextra)
+target_link_libraries(gpula PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
+if(GPULA_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

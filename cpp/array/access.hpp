@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "gpula/array.hpp"
+#include "runtime/launch.hpp"
+
+/// What the code that launches kernels on arrays needs.
+namespace gpula {
+
+/// The memory behind `array`, computed if it was pending. The array starts at element `offset()`.
+std::shared_ptr<Buffer> readable(const Array& array);
+/// The same for a kernel that writes: pending results that read this memory are computed first.
+std::shared_ptr<Buffer> writable(const Array& array);
+
+inline Context& context_of(const Array& array) { return context_of(array.device()); }
+
+/// The OpenCL C type. Booleans are `uchar`, R's types `int`, and complex numbers two-vectors.
+const char* kernel_type(DType dtype);
+
+// Each check throws an error whose message starts with `operation`.
+
+/// Returns the axis counted from 0.
+int checked_axis(std::string_view operation, int axis, int rank);
+/// Also refuses an axis that is given twice.
+Axes checked_axes(std::string_view operation, const Axes& axes, int rank);
+void require_same_device(std::string_view operation, const Array& a, const Array& b);
+void require_dtype_support(std::string_view operation, DType dtype, const Device& device);
+/// Refuses a broadcast view, several of whose elements are one place in memory.
+void require_distinct_elements(std::string_view operation, const Array& target);
+
+std::int64_t element_count(const Shape& shape);
+Strides contiguous_strides(const Shape& shape, Order order);
+
+}  // namespace gpula

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gpula {
+
+/// Whose rules apply where NumPy and base R differ: type promotion, NA and warnings.
+enum class Dialect : std::uint8_t { numpy, r };
+
+/// What the embedding program does for the core, which never prints. Any hook may be null.
+/// Hooks run on the thread that called the core, with no lock held, and may throw.
+struct Host {
+  /// Decides which language's function names appear in messages.
+  Dialect language = Dialect::numpy;
+  void (*warn)(const std::string& message) = nullptr;
+  /// Frees unreachable arrays. A partial collection is tried before a full one.
+  void (*collect_garbage)(bool full) = nullptr;
+  /// Polled during long waits; true makes the core throw `Interrupted`.
+  bool (*interrupt_requested)() = nullptr;
+  /// `fraction` runs from 0 to 1, and the last call for a task passes 1.
+  void (*progress)(const std::string& task, double fraction) = nullptr;
+};
+
+/// Call once, before anything else.
+void set_host(const Host& host);
+
+const char* version();
+
+}  // namespace gpula

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/opencl.hpp"
+
+namespace gpula {
+
+class Context;
+class Pool;
+
+/// Device memory on loan from a pool. Its contents start undefined.
+class Buffer {
+ public:
+  Buffer(Pool& pool, cl_mem handle, std::int64_t capacity)
+      : pool_(pool), handle_(handle), capacity_(capacity) {}
+  ~Buffer();
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  cl_mem handle() const { return handle_; }
+
+ private:
+  Pool& pool_;
+  cl_mem handle_;
+  std::int64_t capacity_;
+};
+
+/// Reuses buffers, because a fresh one costs a GPU driver about a millisecond.
+class Pool {
+ public:
+  struct Usage {
+    std::int64_t in_use = 0;
+    std::int64_t cached = 0;
+    std::int64_t peak = 0;
+    std::int64_t limit = 0;
+  };
+
+  explicit Pool(Context& context);
+
+  /// Short of memory, it collects the host's garbage and drops its cache before it throws.
+  std::shared_ptr<Buffer> allocate(std::int64_t bytes);
+  /// Throws if a buffer of this size could not be had even from an empty pool.
+  void require_possible(double bytes) const;
+
+  Usage usage() const;
+  void set_limit(std::int64_t bytes);
+  void release_cache();
+
+ private:
+  friend class Buffer;
+
+  std::int64_t largest_buffer() const;
+  std::int64_t comfortable_bytes() const;
+  void collect_if_pressed(std::int64_t capacity);
+  cl_mem take_cached(std::int64_t capacity);
+  cl_mem create(std::int64_t capacity);
+  void give_back(cl_mem handle, std::int64_t capacity);
+  void shrink_cache_to(std::int64_t bytes);
+
+  Context& context_;
+  mutable std::mutex mutex_;
+  std::multimap<std::int64_t, cl_mem> cache_;
+  Usage usage_;
+  std::int64_t in_use_after_collection_ = 0;
+};
+
+}  // namespace gpula

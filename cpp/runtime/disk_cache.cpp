@@ -1,0 +1,50 @@
+#include "runtime/disk_cache.hpp"
+
+#include "runtime/checksum.hpp"
+#include "runtime/messages.hpp"
+#include "runtime/system.hpp"
+
+// A record is its full key, its value and a checksum of both. Drivers crash on damaged binaries,
+// so nothing is returned unless all of that matches.
+namespace gpula {
+namespace {
+
+constexpr std::size_t kDigestLength = 16;
+
+std::string hex_digest(std::string_view bytes) {
+  const std::string digits = text(std::hex, fnv1a(bytes));
+  return std::string(kDigestLength - digits.size(), '0') + digits;
+}
+
+std::string full_record_key(const Device& device, std::string_view key) {
+  return text("gpula ", version(), '\n', platforms()[device.platform].version, '\n', device.name,
+              '\n', device.version, '\n', device.driver_version, '\n', key.size(), '\n', key);
+}
+
+std::optional<std::string> record_path(const std::string& full_key) {
+  const std::string directory = os::cache_directory();
+  if (directory.empty()) return std::nullopt;
+  return directory + "/devices/" + hex_digest(full_key);
+}
+
+}  // namespace
+
+std::optional<std::string> recall(const Device& device, std::string_view key) {
+  const std::string full_key = full_record_key(device, key);
+  const auto path = record_path(full_key);
+  const auto record = path ? os::read_file(*path) : std::nullopt;
+  if (!record || record->size() < full_key.size() + kDigestLength) return std::nullopt;
+  const std::string_view body(record->data(), record->size() - kDigestLength);
+  if (body.substr(0, full_key.size()) != full_key) return std::nullopt;
+  if (record->substr(body.size()) != hex_digest(body)) return std::nullopt;
+  return std::string(body.substr(full_key.size()));
+}
+
+bool remember(const Device& device, std::string_view key, std::string_view value) {
+  std::string record = full_record_key(device, key);
+  const auto path = record_path(record);
+  record += value;
+  return path && os::write_file_atomically(*path, record + hex_digest(record));
+}
+
+}  // namespace gpula

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gpula/devices.hpp"
+
+/// Small records that outlive the process, valid for one model of device, one driver and one
+/// version of gpula. The cache is an aid only: a missing, damaged or unwritable one is no error.
+namespace gpula {
+
+std::optional<std::string> recall(const Device& device, std::string_view key);
+/// Returns whether the record could be written.
+bool remember(const Device& device, std::string_view key, std::string_view value);
+
+}  // namespace gpula

@@ -35,7 +35,16 @@ add_custom_command(
   DEPENDS ${kernels} cmake/embed_kernels.cmake
   COMMENT "Embedding kernels")
 
+# The core looks for this program beside its own binary, so programs share one folder.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_executable(gpula-probe cpp/probe/main.cpp)
+target_include_directories(gpula-probe SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+# It must take the C++ runtime that its caller names, so it brings none.
+target_link_options(gpula-probe PRIVATE -static-libstdc++)
+target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/cpp/probe/")
 add_library(gpula STATIC ${sources} ${embedded_kernels})
 target_include_directories(gpula PUBLIC cpp/include PRIVATE cpp)
 target_include_directories(gpula SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR} ${VIENNACL_INCLUDE_DIR})

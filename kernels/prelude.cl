@@ -17,6 +17,7 @@
 #define NA_double2 ((double2)(NA_double, NA_double))
 
 #define is_na_int(x) ((x) == NA_int)
+#define is_na_long(x) ((x) == NA_long)
 #define is_na_float(x) ((as_uint(x) & 0x7FBFFFFFu) == 0x7F8007A2u)
 #define is_na_double(x) ((as_ulong(x) & 0x7FF00000FFFFFFFFul) == 0x7FF00000000007A2ul)
 #define is_na_float2(z) (is_na_float((z).s0) || is_na_float((z).s1))
@@ -25,3 +26,11 @@
 // The same for a type that is itself a macro.
 #define NA(type) PASTE(NA_, type)
 #define IS_NA(type, x) PASTE(is_na_, type)(x)
+
+// `inline` means different things to different drivers, and OpenCL 1.1 has no `static`.
+#define INLINE __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define GROUP_KERNEL(size) kernel __attribute__((reqd_work_group_size(size, 1, 1)))
+
+// Three floats, because a double literal does not compile on a device without doubles.
+#define PI(type) ((type)0x1.921fb6p1f - (type)0x1.777a5cp-24f - (type)0x1.ee59dap-49f)

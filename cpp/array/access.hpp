@@ -29,6 +29,21 @@ void require_dtype_support(std::string_view operation, DType dtype, const Device
 /// Refuses a broadcast view, several of whose elements are one place in memory.
 void require_distinct_elements(std::string_view operation, const Array& target);
 
+/// Refuses a negative extent, too many axes, and more elements than 64 bits can count.
+void require_valid_shape(std::string_view operation, const Shape& shape);
+
+/// `array` itself if it has that type.
+Array as_type(const Array& array, DType dtype);
+/// float64, or float32 on a device without doubles.
+DType widest_real(const Device& device);
+/// The name that the user would type: "double" in R, "float64" elsewhere.
+const char* host_name_of(DType dtype);
+
+/// Items to a work-group for kernels that loop on a CPU: 1 there, and the usual size elsewhere.
+inline std::int64_t group_size_for(const Device& device) {
+  return device.type == DeviceType::cpu ? 1 : usual_group_size(device);
+}
+
 std::int64_t element_count(const Shape& shape);
 Strides contiguous_strides(const Shape& shape, Order order);
 

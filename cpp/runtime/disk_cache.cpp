@@ -16,22 +16,26 @@ std::string hex_digest(std::string_view bytes) {
   return std::string(kDigestLength - digits.size(), '0') + digits;
 }
 
-std::string full_record_key(const Device& device, std::string_view key) {
-  return text("gpula ", version(), '\n', platforms()[device.platform].version, '\n', device.name,
-              '\n', device.version, '\n', device.driver_version, '\n', key.size(), '\n', key);
+std::string device_record_key(const Device& device, std::string_view key) {
+  return text(platforms()[device.platform].version, '\n', device.name, '\n', device.version, '\n',
+              device.driver_version, '\n', key);
 }
 
-std::optional<std::string> record_path(const std::string& full_key) {
+std::string full_record_key(std::string_view key) {
+  return text("gpula ", version(), '\n', key.size(), '\n', key);
+}
+
+std::optional<std::string> record_path(std::string_view folder, const std::string& full_key) {
   const std::string directory = os::cache_directory();
   if (directory.empty()) return std::nullopt;
-  return directory + "/devices/" + hex_digest(full_key);
+  return text(directory, '/', folder, '/', hex_digest(full_key));
 }
 
 }  // namespace
 
-std::optional<std::string> recall(const Device& device, std::string_view key) {
-  const std::string full_key = full_record_key(device, key);
-  const auto path = record_path(full_key);
+std::optional<std::string> recall(std::string_view folder, std::string_view key) {
+  const std::string full_key = full_record_key(key);
+  const auto path = record_path(folder, full_key);
   const auto record = path ? os::read_file(*path) : std::nullopt;
   if (!record || record->size() < full_key.size() + kDigestLength) return std::nullopt;
   const std::string_view body(record->data(), record->size() - kDigestLength);
@@ -40,11 +44,19 @@ std::optional<std::string> recall(const Device& device, std::string_view key) {
   return std::string(body.substr(full_key.size()));
 }
 
-bool remember(const Device& device, std::string_view key, std::string_view value) {
-  std::string record = full_record_key(device, key);
-  const auto path = record_path(record);
+bool remember(std::string_view folder, std::string_view key, std::string_view value) {
+  std::string record = full_record_key(key);
+  const auto path = record_path(folder, record);
   record += value;
   return path && os::write_file_atomically(*path, record + hex_digest(record));
+}
+
+std::optional<std::string> recall(const Device& device, std::string_view key) {
+  return recall("devices", device_record_key(device, key));
+}
+
+bool remember(const Device& device, std::string_view key, std::string_view value) {
+  return remember("devices", device_record_key(device, key), value);
 }
 
 }  // namespace gpula

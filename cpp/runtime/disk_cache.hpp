@@ -6,12 +6,16 @@
 
 #include "gpula/devices.hpp"
 
-/// Small records that outlive the process, valid for one model of device, one driver and one
-/// version of gpula. The cache is an aid only: a missing, damaged or unwritable one is no error.
+/// Small records that outlive the process, valid for one version of gpula. The cache is an aid
+/// only: a missing, damaged or unwritable one is no error.
 namespace gpula {
 
-std::optional<std::string> recall(const Device& device, std::string_view key);
+std::optional<std::string> recall(std::string_view folder, std::string_view key);
 /// Returns whether the record could be written.
+bool remember(std::string_view folder, std::string_view key, std::string_view value);
+
+/// The same for records that hold for one model of device and one driver.
+std::optional<std::string> recall(const Device& device, std::string_view key);
 bool remember(const Device& device, std::string_view key, std::string_view value);
 
 }  // namespace gpula

@@ -18,6 +18,13 @@ std::string text(const Parts&... parts) {
 }
 
 std::string join(const std::vector<std::string>& items, const char* separator = ", ");
+/// Leaves out empty pieces.
+std::vector<std::string> split(const std::string& whole, char separator);
+std::string lower_case(std::string word);
+std::string trimmed(const std::string& line);
+inline bool contains(std::string_view whole, std::string_view piece) {
+  return whole.find(piece) != std::string_view::npos;
+}
 /// Such as "1.5 GiB".
 std::string describe_bytes(double bytes);
 /// Picks the spelling of a function name that the user would type.

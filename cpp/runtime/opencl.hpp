@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/system.hpp"
+
 // The entry points in use. All belong to OpenCL 1.1, which old NVIDIA drivers report.
 #define GPULA_OPENCL_FUNCTIONS(X) \
   X(clBuildProgram)               \
@@ -32,7 +34,6 @@
   X(clGetEventInfo)               \
   X(clGetKernelInfo)              \
   X(clGetKernelWorkGroupInfo)     \
-  X(clGetPlatformIDs)             \
   X(clGetPlatformInfo)            \
   X(clGetProgramBuildInfo)        \
   X(clGetProgramInfo)             \
@@ -59,8 +60,11 @@ struct OpenCL {
 #undef GPULA_DECLARE
 };
 
-/// The entry points, found on first use: nothing links to an OpenCL library.
+/// The entry points in use; nothing links to an OpenCL library. At first they call each object's
+/// driver directly, which needs no loader.
 const OpenCL& cl();
+/// Sends all later calls through a loader, and so through its layers.
+void route_through(const os::Library& loader);
 
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describe_status(cl_int status);

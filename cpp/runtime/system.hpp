@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Every call into the operating system, so that a port has one place to change.
 namespace gpula::os {
@@ -16,6 +17,46 @@ std::string cache_directory();
 std::optional<std::string> read_file(const std::string& path);
 /// Creates the folder and replaces the file in one step. Returns false if that is not possible.
 bool write_file_atomically(const std::string& path, std::string_view contents);
+
+/// The names in a folder, sorted; none if it cannot be read.
+std::vector<std::string> list_directory(const std::string& path);
+/// With links resolved; empty if there is no such file.
+std::string real_path(const std::string& path);
+std::string file_name(const std::string& path);
+bool is_directory(const std::string& path);
+/// Changes whenever the file does.
+std::string file_stamp(const std::string& path);
+bool may_read_and_write(const std::string& path);
+/// The name of the group that owns the file.
+std::string file_group(const std::string& path);
+
+struct Library {
+  void* handle = nullptr;
+  /// The dynamic linker's message if `handle` is null.
+  std::string error;
+
+  void* symbol(const char* name) const;
+};
+/// Libraries stay open for good: drivers do not survive unloading.
+Library open_library(const std::string& name);
+/// The file that holds the code at `address`.
+std::string file_of(const void* address);
+/// Each distinct file that the dynamic linker could take for `name`, in its order.
+std::vector<std::string> find_library(const std::string& name);
+/// Why the file cannot be a library for this machine; empty if its header is sound.
+std::string library_header_fault(const std::string& path);
+/// The C++ runtime that this process holds, which drivers will have to use.
+std::string cxx_runtime();
+
+struct ChildResult {
+  bool started = false;
+  bool timed_out = false;
+  /// What the child wrote to descriptor 3. Its ordinary output is dropped.
+  std::string reply;
+  /// Such as "Segmentation fault" or "exit status 127".
+  std::string ending;
+};
+ChildResult run_child(const std::vector<std::string>& command, double seconds);
 
 /// Asks for large pages in memory about to be filled: page faults limit fast downloads.
 void prefer_huge_pages(void* memory, std::size_t bytes);
@@ -32,6 +73,9 @@ class SignalGuard {
   ~SignalGuard();
   SignalGuard(const SignalGuard&) = delete;
   SignalGuard& operator=(const SignalGuard&) = delete;
+
+ private:
+  std::vector<char> saved_;
 };
 
 }  // namespace gpula::os

@@ -22,7 +22,10 @@ struct Device {
   DeviceType type = DeviceType::cpu;
   /// Position in `platforms()`.
   int platform = 0;
-  bool available = false;
+  /// The PCI vendor number, such as 0x10de.
+  std::uint32_t vendor_id = 0;
+  /// Why the device cannot be used; empty if it can.
+  std::string problem;
   bool has_double = false;
   /// True for integrated GPUs and CPUs.
   bool shares_host_memory = false;
@@ -38,6 +41,8 @@ struct Device {
   std::vector<std::string> extensions;
   /// The `cl_device_id`.
   void* handle = nullptr;
+
+  bool available() const { return problem.empty(); }
 };
 
 struct Platform {

@@ -33,11 +33,14 @@ Kind kind_of(DType dtype);
 std::int64_t item_size(DType dtype);
 /// NumPy's name ("float64"), or "logical" and "integer" for R's types.
 const char* name_of(DType dtype);
+/// Also takes the names that R uses: "double", "float", "dcomplex" and "fcomplex".
 DType dtype_named(std::string_view name);
 
 bool is_integer(DType dtype);
 /// Real or complex.
 bool is_floating(DType dtype);
+/// `r_logical` or `r_integer`.
+bool is_r_type(DType dtype);
 bool needs_double(DType dtype);
 /// The type of a complex type's parts; any other type is returned as it is.
 DType real_part_of(DType dtype);

@@ -28,7 +28,7 @@ std::vector<OperationInfo> operations();
 /// The type in which the operands combine.
 DType result_type(const std::vector<Operand>& operands, Dialect dialect = Dialect::numpy);
 
-/// A new array of `dtype`. NA stays NA among floating and R types.
+/// A new array of `dtype`. NA stays NA among floating and R types, and is INT64_MIN in int64.
 Array astype(const Array& array, DType dtype);
 /// A new array, laid out in `order` if given and else like `array`.
 Array copy(const Array& array, std::optional<Order> order = std::nullopt);
@@ -36,6 +36,7 @@ Array copy(const Array& array, std::optional<Order> order = std::nullopt);
 Array contiguous(const Array& array, Order order = Order::row_major);
 
 /// Writes `value`, broadcast and converted, through the view `target`. The two may overlap.
-void assign(const Array& target, const Operand& value);
+/// A pending value that is moved in is computed straight into the target.
+void assign(const Array& target, Operand value);
 
 }  // namespace gpula

@@ -18,6 +18,8 @@ class Scalar {
   Scalar(std::uint64_t value);
   Scalar(double value);
   static Scalar complex(double real, double imaginary);
+  /// R's missing value, in a floating type, an R type or int64.
+  static Scalar na(DType dtype);
 
   /// Copies one element of `dtype` from `element`.
   Scalar(DType dtype, const void* element, bool weak = false);

@@ -22,7 +22,7 @@ Array expand_axis(const Array& array, int axis);
 /// The diagonal of the last two axes, `above` places above the main one.
 Array diagonal(const Array& array, std::int64_t above = 0);
 
-Shape broadcast_shapes(const Shape& a, const Shape& b);
+Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view operation = "broadcast");
 Array broadcast_to(const Array& array, const Shape& shape);
 
 /// The same elements, read in `order`, in a new shape; one extent may be -1. Empty if that

@@ -1,0 +1,94 @@
+#include "gpula/array.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "array/access.hpp"
+#include "array/storage.hpp"
+#include "gpula/elementwise.hpp"
+#include "runtime/messages.hpp"
+
+namespace gpula {
+
+Array::Array(std::shared_ptr<Storage> storage, DType dtype, Shape shape, Strides strides,
+             std::int64_t offset)
+    : storage_(std::move(storage)),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)),
+      offset_(offset),
+      dtype_(dtype) {}
+
+std::int64_t Array::size() const { return element_count(shape_); }
+
+const Device& Array::device() const { return storage_->device(); }
+
+bool Array::is_contiguous(Order order) const {
+  if (size() == 0) return true;
+  const Strides dense = contiguous_strides(shape_, order);
+  for (int axis = 0; axis < rank(); ++axis) {
+    if (shape_[axis] > 1 && strides_[axis] != dense[axis]) return false;
+  }
+  return true;
+}
+
+Order Array::nearest_order() const {
+  Strides moving;
+  for (int axis = 0; axis < rank(); ++axis) {
+    if (shape_[axis] > 1 && strides_[axis] != 0) moving.push_back(std::abs(strides_[axis]));
+  }
+  return !moving.empty() && moving.front() < moving.back() ? Order::column_major : Order::row_major;
+}
+
+std::string describe(const Shape& shape) {
+  std::vector<std::string> extents;
+  for (const std::int64_t extent : shape) extents.push_back(std::to_string(extent));
+  if (host().language == Dialect::r) return shape.empty() ? "1" : join(extents, " x ");
+  return '(' + join(extents) + (shape.size() == 1 ? ",)" : ")");
+}
+
+std::int64_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+}
+
+Strides contiguous_strides(const Shape& shape, Order order) {
+  Strides strides(shape.size());
+  std::int64_t stride = 1;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    const std::size_t axis = order == Order::column_major ? i : shape.size() - 1 - i;
+    strides[axis] = stride;
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+DType widest_real(const Device& device) {
+  return device.has_double ? DType::float64 : DType::float32;
+}
+
+DType default_dtype(DType dtype, const Device& device) {
+  if (device.has_double || !needs_double(dtype)) return dtype;
+  warn_once(text(device.id, " has no double precision, so data of unstated type is held there as ",
+                 host_name_of(DType::float32), ", which has about 7 digits"));
+  return dtype == DType::float64 ? DType::float32 : DType::complex64;
+}
+
+Array empty(const Shape& shape, DType dtype, const Device& device, Order order) {
+  require_valid_shape("a new array", shape);
+  require_dtype_support("a new array", dtype, device);
+  return {Storage::allocate(device, element_count(shape) * item_size(dtype)), dtype, shape,
+          contiguous_strides(shape, order), 0};
+}
+
+Array full(const Shape& shape, const Scalar& value, DType dtype, const Device& device,
+           Order order) {
+  Array array = empty(shape, dtype, device, order);
+  assign(array, value);
+  return array;
+}
+
+Array iota(std::int64_t length, const Device& device) {
+  require_valid_shape("a sequence", {length});
+  return {Storage::counting(device, length), DType::int64, {length}, {1}, 0};
+}
+
+}  // namespace gpula

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "gpula/dtype.hpp"
+
+namespace gpula {
+
+/// How operands are converted before an operation, and what type it gives.
+enum class Typing : std::uint8_t {
+  /// The common type, which is also the result's. R's logicals become integers.
+  arithmetic,
+  /// The same, but NumPy's booleans become int8.
+  numeric,
+  /// Integers become the narrowest real type that holds them.
+  floating,
+  /// Integers become doubles.
+  quotient,
+  /// The common type; gives the type of its parts.
+  magnitude,
+  /// The common type; gives booleans.
+  comparison,
+  /// Booleans from booleans.
+  logic,
+  /// A boolean, then two values of their common type.
+  selection,
+  /// Not for `elementwise`: the core sets the types.
+  internal,
+};
+
+/// What an operation does about R's NA.
+enum class NaRule : std::uint8_t {
+  /// NA in gives NA out.
+  propagate,
+  /// The same, with R's warning when an NA or NaN appears that was not in the operands.
+  warn,
+  /// The expression sees to it.
+  own,
+};
+
+/// A row of the operation table. Its expressions are OpenCL C in the operands `a`, `b` and `c`;
+/// `$` stands for their type and `@` for the type of its parts. Null refuses that kind of type.
+struct Operation {
+  std::string_view name;
+  int arity;
+  Typing typing;
+  NaRule na_rule;
+  const char* for_boolean;
+  const char* for_integer;
+  const char* for_real;
+  const char* for_complex;
+  /// For R's integers and logicals, where they differ from NumPy's.
+  const char* for_r_type = nullptr;
+
+  const char* expression(DType dtype) const;
+};
+
+const std::vector<Operation>& operation_table();
+const Operation& operation_named(std::string_view name);
+
+}  // namespace gpula

@@ -44,6 +44,13 @@ inline std::int64_t group_size_for(const Device& device) {
   return device.type == DeviceType::cpu ? 1 : usual_group_size(device);
 }
 
+/// Launches a kernel with one work-item for each of `items`, and a few to spare.
+void launch_items(const Device& device, const Program& program, std::string_view kernel,
+                  std::int64_t items, const Arguments& arguments);
+
+/// The elements of `table`'s memory at int64 `addresses`, and `otherwise` where those are negative.
+Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order);
+
 std::int64_t element_count(const Shape& shape);
 Strides contiguous_strides(const Shape& shape, Order order);
 

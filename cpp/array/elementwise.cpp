@@ -235,6 +235,17 @@ Array as_type(const Array& array, DType dtype) {
   return array.dtype() == dtype ? array : astype(array, dtype);
 }
 
+Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order) {
+  Expression expression;
+  expression.operation = &operation_named("look_up");
+  expression.operands = {addresses, otherwise.to(table.dtype())};
+  expression.result_dtype = table.dtype();
+  expression.shape = addresses.shape();
+  expression.strides = contiguous_strides(addresses.shape(), order);
+  expression.table = table;
+  return Storage::defer(std::move(expression), table.device());
+}
+
 Array copy(const Array& array, std::optional<Order> order) {
   if (!order) return astype(array, array.dtype());
   return converted(array, array.dtype(), contiguous_strides(array.shape(), *order));

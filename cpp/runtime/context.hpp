@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpula/devices.hpp"
-#include "runtime/opencl.hpp"
+#include "gpula/opencl.hpp"
 
 namespace gpula {
 

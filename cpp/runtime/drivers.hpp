@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "gpula/doctor.hpp"
-#include "runtime/opencl.hpp"
+#include "gpula/opencl.hpp"
+#include "runtime/system.hpp"
 
 /// Which loader and drivers this process has, and what became of each.
 namespace gpula {
@@ -53,6 +54,9 @@ struct Discovery {
 
 /// Opens the loader and the drivers, once.
 const Discovery& discovery();
+
+/// Sends all later OpenCL calls through a loader, and so through its layers.
+void route_through(const os::Library& loader);
 
 /// Fills in `drivers` and `variable_faults` by the loader's own rules. Opens no library.
 void find_drivers(Discovery& found);

@@ -1,10 +1,11 @@
-#include "runtime/opencl.hpp"
+#include "gpula/opencl.hpp"
 
 #include <CL/cl_icd.h>
 
 #include <map>
 
 #include "gpula/error.hpp"
+#include "runtime/drivers.hpp"
 #include "runtime/messages.hpp"
 
 namespace gpula {

@@ -71,6 +71,7 @@ Device describe_device(cl_device_id handle, const Platform& platform) {
       device.type == DeviceType::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   device.compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS));
   device.clock_mhz = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  device.vector_bytes = 4 * number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   if (has("cl_nv_device_attribute_query")) {
     device.compute_capability =
         10 * number(kNvidiaCapabilityMajor) + number(kNvidiaCapabilityMinor);

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/opencl.hpp"
+#include "gpula/opencl.hpp"
 
 namespace gpula {
 

@@ -31,6 +31,8 @@ struct Device {
   bool shares_host_memory = false;
   int compute_units = 0;
   int clock_mhz = 0;
+  /// The width of its vector registers.
+  int vector_bytes = 0;
   /// NVIDIA's compute capability as one number (90 for 9.0); 0 on other devices.
   int compute_capability = 0;
   std::int64_t memory_bytes = 0;

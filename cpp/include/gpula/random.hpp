@@ -27,6 +27,8 @@ class Generator {
   std::uint64_t position() const { return position_; }
 
  private:
+  Array draw(const char* distribution, Array out, std::int64_t low = 0, std::uint64_t span = 0);
+
   std::uint64_t seed_;
   std::atomic<std::uint64_t> position_;
 };

@@ -4,6 +4,8 @@
 
 namespace gpula {
 
+struct Grid;
+
 /// A user's own OpenCL C kernel. It is built for a device when first run there.
 class UserKernel {
  public:
@@ -13,6 +15,7 @@ class UserKernel {
     std::optional<DType> dtype;
     bool is_pointer = false;
     bool is_const = false;
+    bool is_local = false;
   };
 
   /// `name` may be empty if `source` has one kernel.
@@ -31,6 +34,9 @@ class UserKernel {
            const Shape& local_size = {}, Order order = Order::row_major) const;
 
  private:
+  void check_argument(const Parameter& parameter, const Operand& argument) const;
+  Grid grid_of(const Shape& global_size, const Shape& local_size) const;
+
   std::string source_;
   std::string name_;
   std::string options_;

@@ -1,13 +1,13 @@
 #pragma once
 
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
+#endif
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl.h>
 
 #include <string>
 #include <string_view>
-
-#include "runtime/system.hpp"
 
 // The entry points in use. All belong to OpenCL 1.1, which old NVIDIA drivers report.
 #define GPULA_OPENCL_FUNCTIONS(X) \
@@ -60,11 +60,9 @@ struct OpenCL {
 #undef GPULA_DECLARE
 };
 
-/// The entry points in use; nothing links to an OpenCL library. At first they call each object's
-/// driver directly, which needs no loader.
+/// The entry points in use: the loader's, or else ones that call each object's driver directly.
+/// Nothing links to an OpenCL library.
 const OpenCL& cl();
-/// Sends all later calls through a loader, and so through its layers.
-void route_through(const os::Library& loader);
 
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describe_status(cl_int status);

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpula/array.hpp"
+
+namespace gpula {
+
+/// C = alpha A B + beta C for stacks of matrices: each array has the axes (stack, row, column).
+/// All have one type, which is real, uint32 or uint64, and no extent is zero.
+struct Gemm {
+  Array a;
+  Array b;
+  /// Its rows are contiguous, and it shares no element with `a` or `b`.
+  Array c;
+  double alpha = 1;
+  double beta = 0;
+  /// B is the transpose of A, and C is symmetric: one triangle is computed and mirrored.
+  bool symmetric = false;
+
+  std::int64_t m() const { return c.extent(1); }
+  std::int64_t n() const { return c.extent(2); }
+  std::int64_t k() const { return a.extent(2); }
+};
+
+/// Runs on the best tier that passes its self-check.
+void gemm(Gemm product);
+
+enum class KernelFamily : std::uint8_t { tensor, gpu, cpu };
+
+/// The compile-time shape of a tuned kernel: see kernels/gemm_*.cl.
+struct Tiling {
+  KernelFamily family;
+  int tile_m;
+  int tile_n;
+  int piece_m;
+  int piece_n;
+  int depth;
+  int stages = 2;
+  /// Its speed on a large product, beside the best of its family.
+  double efficiency = 1;
+
+  int threads() const;
+  std::int64_t local_bytes(DType dtype) const;
+  /// Such as "gpu 128 128 8 8 16 2".
+  std::string name() const;
+  static std::optional<Tiling> named(const std::string& name);
+};
+
+/// The families that may serve a type on a device, best first, as `GPULA_GEMM` allows.
+std::vector<KernelFamily> kernel_families(const Device& device, DType dtype);
+/// Those to choose from by shape. The first, which `tune` may have replaced, is for large products.
+std::vector<Tiling> tilings(const Device& device, KernelFamily family, DType dtype);
+/// Those that `tune` tries.
+std::vector<Tiling> candidate_tilings(const Device& device, KernelFamily family, DType dtype);
+/// Makes `tiling` the first, in this process and later ones.
+void store_tiling(const Device& device, DType dtype, const Tiling& tiling);
+/// Elements in one of a CPU's vector registers.
+int cpu_vector_width(const Device& device, DType dtype);
+
+struct GemmPlan {
+  Tiling tiling;
+  /// The depth is cut into this many parts, which are summed in a fixed order.
+  std::int64_t parts = 1;
+};
+
+/// A multiple of 32, which keeps every part aligned.
+inline std::int64_t part_depth(std::int64_t depth, std::int64_t parts) {
+  return (depth + 32 * parts - 1) / (32 * parts) * 32;
+}
+
+/// The tiling and parts that should take the least time. They depend on the shape alone.
+GemmPlan plan_gemm(const Gemm& product, KernelFamily family);
+
+/// Runs a kernel only if the int in `flag` equals `value`, with no wait on the host.
+struct Gate {
+  Array flag;
+  int value;
+};
+
+/// How a kernel reads A and B, which is compiled in.
+struct GemmLayout {
+  bool a_deep;
+  bool b_deep;
+  /// Whether both can be read 16 bytes at a time.
+  bool aligned;
+
+  explicit GemmLayout(const Gemm& product);
+};
+
+/// Launches one kernel, unchecked. A and B each have a stride of 1 along rows or columns, and C has
+/// a matrix for each part of each product.
+void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate = {});
+
+/// Why the kernel for this tiling and layout cannot be trusted, or nothing if it builds and gets a
+/// small, awkward product right. Each is tried once.
+std::optional<std::string> self_check(const Gemm& product, const Tiling& tiling);
+
+/// The last resort, for real types.
+void viennacl_gemm(const Gemm& product);
+
+}  // namespace gpula

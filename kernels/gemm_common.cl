@@ -1,0 +1,86 @@
+// What the product kernels share. They compute C = alpha A B + beta C in the type T, for a
+// column-major C, with one work-group to each TILE_M x TILE_N tile.
+//
+// Seen from a tile, A and B are alike: each has an outer axis (A's rows, B's columns) and the depth
+// axis that is summed over. A_DEEP and B_DEEP say whether depth is the contiguous one.
+
+typedef struct {
+  long offset;
+  long lead;
+  long batch_stride;
+} Placement;
+
+typedef struct {
+  long m, n, k;
+  Placement a, b, c;
+  // The depth is cut into parts, and each writes a matrix of its own.
+  long parts, part_depth;
+  // Computes the lower triangle and mirrors it.
+  long symmetric;
+  // Unless this is negative, the kernel runs only if `gate` holds it.
+  long run_if;
+} Product;
+
+typedef struct {
+  long row, column;
+  // How much of the product lies in the tile.
+  int rows, columns, depth;
+  // Where its operands start.
+  long a, b, c;
+} Tile;
+
+#define PRODUCT_PARAMETERS                                                                   \
+  global const T *restrict a, global const T *restrict b, global T *c, global const int *gate, \
+      Product product, T alpha, T beta
+
+// Tiles that run at the same time form a block this many tall, and so share operands in the cache.
+#define BAND 8
+
+// Returns false if this group has nothing to do.
+INLINE bool find_tile(Product product, global const int* gate, Tile* tile) {
+  if (product.run_if >= 0 && *gate != product.run_if) return false;
+  const uint down = (product.m + TILE_M - 1) / TILE_M;
+  const uint across = (product.n + TILE_N - 1) / TILE_N;
+  const uint group = get_group_id(0);
+  const uint matrix = group / (down * across);
+  const uint band_top = group % (down * across) / (BAND * across) * BAND;
+  const uint in_band = group % (down * across) % (BAND * across);
+  const uint band_height = min((uint)BAND, down - band_top);
+  tile->row = (long)(band_top + in_band % band_height) * TILE_M;
+  tile->column = (long)(in_band / band_height) * TILE_N;
+  if (product.symmetric && tile->row + TILE_M <= tile->column) return false;
+
+  const uint batch = matrix / (uint)product.parts;
+  const long start = matrix % (uint)product.parts * product.part_depth;
+  tile->rows = min(product.m - tile->row, (long)TILE_M);
+  tile->columns = min(product.n - tile->column, (long)TILE_N);
+  tile->depth = min(product.k - start, product.part_depth);
+  tile->a = product.a.offset + batch * product.a.batch_stride +
+            (A_DEEP ? tile->row * product.a.lead + start : start * product.a.lead + tile->row);
+  tile->b = product.b.offset + batch * product.b.batch_stride +
+            (B_DEEP ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
+  tile->c = product.c.offset + matrix * product.c.batch_stride;
+  return true;
+}
+
+// Whether `store_plainly` will do for the whole tile.
+INLINE bool is_plain(Product product, Tile tile, T beta) {
+  return tile.rows == TILE_M && tile.columns == TILE_N && beta == 0 && !product.symmetric;
+}
+
+#define store_plainly(row_in_tile, column_in_tile, sum)                                      \
+  c[tile.c + tile.row + (row_in_tile) + (tile.column + (column_in_tile)) * product.c.lead] = \
+      alpha * (sum)
+
+INLINE void store_with_care(global T* c, Product product, Tile tile, int row_in_tile,
+                            int column_in_tile, T value, T beta) {
+  const long row = tile.row + row_in_tile;
+  const long column = tile.column + column_in_tile;
+  if (row_in_tile >= tile.rows || column_in_tile >= tile.columns) return;
+  if (product.symmetric && row < column) return;
+  global T* element = c + tile.c + row + column * product.c.lead;
+  // With beta = 0 the old value may be a NaN.
+  if (beta != 0) value += beta * *element;
+  *element = value;
+  if (product.symmetric) c[tile.c + column + row * product.c.lead] = value;
+}

@@ -46,7 +46,8 @@ SortedKeys radix_sorted(SortedKeys data, std::int64_t bits) {
     launch(context_of(device), program, "move_keys", grid,
            Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count, shift,
                          readable(ends), writable(spare.keys), writable(spare.positions.value_or(spare.keys))));
-    std::swap(data, spare);
+    std::swap(data.keys, spare.keys);
+    if (data.positions && spare.positions) std::swap(*data.positions, *spare.positions);
   }
   return data;
 }

@@ -1,0 +1,9 @@
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS glue/*.cpp)
+pybind11_add_module(_core NO_EXTRAS ${sources})
+target_link_libraries(_core PRIVATE gpula)
+target_compile_options(_core PRIVATE -Wall -Wextra)
+
+install(TARGETS _core gpula-probe DESTINATION gpula)

@@ -1,0 +1,89 @@
+#include "casters.hpp"
+
+#include <array>
+
+namespace gpula::python {
+namespace {
+
+constexpr int kNumpyTypes = static_cast<int>(DType::complex128) + 1;
+
+// Set on import and never released: arrays may outlive the module.
+py::handle array_type;
+py::handle handle_slot;
+py::handle numpy_scalar_type;
+std::array<py::handle, kNumpyTypes> numpy_dtypes;
+
+Scalar integer_from(py::handle object) {
+  int overflow = 0;
+  const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (overflow == 0) return value;
+  const std::uint64_t large = PyLong_AsUnsignedLongLong(object.ptr());
+  if (PyErr_Occurred()) throw py::error_already_set();
+  return large;
+}
+
+}  // namespace
+
+void set_array_class(const py::type& array_class) {
+  array_type = array_class.inc_ref();
+  handle_slot = PyUnicode_InternFromString("_handle");
+  numpy_scalar_type = py::object(py::module_::import("numpy").attr("generic")).release();
+  for (int i = 0; i < kNumpyTypes; ++i) {
+    numpy_dtypes[i] = py::dtype(name_of(static_cast<DType>(i))).release();
+  }
+}
+
+std::optional<Array> array_from(py::handle object) {
+  if (!PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type.ptr()))) {
+    return std::nullopt;
+  }
+  return object.attr(handle_slot).cast<const Handle&>().array;
+}
+
+py::object to_python(Array array) {
+  auto object = py::reinterpret_steal<py::object>(
+      PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(array_type.ptr()), 0));
+  if (!object) throw py::error_already_set();
+  py::setattr(object, handle_slot, py::cast(Handle{std::move(array)}));
+  return object;
+}
+
+std::optional<Scalar> scalar_from(py::handle object) {
+  PyObject* raw = object.ptr();
+  if (PyFloat_CheckExact(raw)) return PyFloat_AsDouble(raw);
+  if (PyBool_Check(raw)) return raw == Py_True;
+  if (PyLong_Check(raw)) return integer_from(object);
+  // NumPy's scalars keep their type, and some of them are Python floats too.
+  if (py::isinstance(object, numpy_scalar_type)) {
+    const py::array element = py::array::ensure(object);
+    return Scalar(dtype_from(element.dtype()), element.data());
+  }
+  if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
+  if (!PyComplex_Check(raw)) return std::nullopt;
+  return Scalar::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
+}
+
+py::object to_python(const Scalar& scalar) {
+  return py::array(py::dtype(to_python(scalar.dtype())), Shape{}, scalar.data()).attr("item")();
+}
+
+DType dtype_from(const py::dtype& dtype) {
+  for (int i = 0; i < kNumpyTypes; ++i) {
+    const auto candidate = py::reinterpret_borrow<py::dtype>(numpy_dtypes[i]);
+    if (candidate.kind() == dtype.kind() && candidate.itemsize() == dtype.itemsize()) {
+      return static_cast<DType>(i);
+    }
+  }
+  const std::string_view kinds = "OSUTMmV";
+  constexpr std::array kNames{"object", "text", "text", "text", "date", "duration", "structured"};
+  const std::size_t found = kinds.find(dtype.kind());
+  throw TypeError("gpula cannot hold " + std::string(found < kinds.size() ? kNames[found] : "such") +
+                  " data (dtype " + py::str(dtype).cast<std::string>() +
+                  "). Convert it to bool, an integer type, float32, float64, complex64 or complex128.");
+}
+
+py::object to_python(DType dtype) {
+  return py::reinterpret_borrow<py::object>(numpy_dtypes.at(static_cast<int>(dtype)));
+}
+
+}  // namespace gpula::python

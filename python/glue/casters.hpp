@@ -1,0 +1,100 @@
+#pragma once
+
+/// Conversions that let the core's functions be bound as they are: gpula.Array, NumPy's dtypes and
+/// Python's numbers go in and come out.
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+
+#include "gpula/elementwise.hpp"
+
+namespace py = pybind11;
+
+namespace gpula::python {
+
+/// What a gpula.Array keeps in its `_handle` slot.
+struct Handle {
+  Array array;
+};
+
+/// Every call into the core runs without the GIL, because the core's hooks take it while the core
+/// may hold a lock of its own.
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+void set_array_class(const py::type& array_class);
+std::optional<Array> array_from(py::handle object);
+py::object to_python(Array array);
+
+std::optional<Scalar> scalar_from(py::handle object);
+py::object to_python(const Scalar& scalar);
+
+DType dtype_from(const py::dtype& dtype);
+py::object to_python(DType dtype);
+
+void bind_devices(py::module_& module);
+void bind_arrays(py::module_& module);
+void bind_operations(py::module_& module);
+void bind_dlpack(py::module_& module);
+
+/// A caster for a type with no default constructor.
+template <typename T>
+struct LateCaster {
+  std::optional<T> value;
+
+  template <typename U>
+  using cast_op_type = py::detail::movable_cast_op_type<U>;
+  operator T&() { return value.value(); }
+  operator T&&() && { return std::move(value.value()); }
+
+  static py::handle cast(T source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
+    return python::to_python(std::move(source)).release();
+  }
+};
+
+}  // namespace gpula::python
+
+namespace pybind11::detail {
+
+template <>
+struct type_caster<gpula::Array> : gpula::python::LateCaster<gpula::Array> {
+  static constexpr auto name = const_name("gpula.Array");
+  bool load(handle object, bool /*convert*/) {
+    return (value = gpula::python::array_from(object)).has_value();
+  }
+};
+
+template <>
+struct type_caster<gpula::Scalar> : gpula::python::LateCaster<gpula::Scalar> {
+  static constexpr auto name = const_name("complex");
+  bool load(handle object, bool /*convert*/) {
+    return (value = gpula::python::scalar_from(object)).has_value();
+  }
+};
+
+template <>
+struct type_caster<gpula::Operand> : gpula::python::LateCaster<gpula::Operand> {
+  static constexpr auto name = const_name("gpula.Array | complex");
+  bool load(handle object, bool /*convert*/) {
+    if (auto array = gpula::python::array_from(object)) {
+      value = std::move(*array);
+    } else if (auto scalar = gpula::python::scalar_from(object)) {
+      value = *scalar;
+    }
+    return value.has_value();
+  }
+};
+
+template <>
+struct type_caster<gpula::DType> : gpula::python::LateCaster<gpula::DType> {
+  static constexpr auto name = const_name("numpy.dtype");
+  bool load(handle object, bool /*convert*/) {
+    if (object.is_none()) return false;
+    value = gpula::python::dtype_from(dtype::from_args(reinterpret_borrow<pybind11::object>(object)));
+    return true;
+  }
+};
+
+}  // namespace pybind11::detail

@@ -1,0 +1,110 @@
+#include "casters.hpp"
+#include "gpula/indexing.hpp"
+#include "gpula/linalg.hpp"
+#include "gpula/random.hpp"
+#include "gpula/scans.hpp"
+#include "gpula/sorting.hpp"
+#include "gpula/user_kernel.hpp"
+
+namespace gpula::python {
+namespace {
+
+using namespace py::literals;
+using Arrays = std::vector<Array>;
+using Operands = std::vector<Operand>;
+
+py::arg_v dialect() { return "dialect"_a = Dialect::numpy; }
+
+// The first operand takes the result, as in `a += b`. One kernel does both steps.
+void update(std::string_view name, const Array& target, const Operand& other) {
+  Array result = elementwise(name, {target, other});
+  const bool unsigned_from_signed = kind_of(target.dtype()) == Kind::unsigned_integer &&
+                                    kind_of(result.dtype()) == Kind::signed_integer;
+  const bool both_integers = is_integer(target.dtype()) && is_integer(result.dtype());
+  if (unsigned_from_signed || (!both_integers && kind_of(result.dtype()) > kind_of(target.dtype()))) {
+    throw TypeError(std::string(name) + " in place: a result of type " + name_of(result.dtype()) +
+                    " cannot be stored in an array of type " + name_of(target.dtype()) +
+                    ". Write x = x + y, or convert x first.");
+  }
+  if (result.shape() != target.shape()) {
+    throw ValueError(std::string(name) + " in place: a result of shape " + describe(result.shape()) +
+                     " cannot be stored in an array of shape " + describe(target.shape()));
+  }
+  assign(target, std::move(result));
+}
+
+void bind_elementwise(py::module_& module) {
+  module.def("elementwise", [](std::string_view name, Operands operands) { return elementwise(name, std::move(operands)); }, WithoutGil());
+  module.def("update", &update, WithoutGil());
+  module.def("astype", &astype, WithoutGil());
+  module.def("copy", &copy, WithoutGil());
+  module.def("assign", &assign, WithoutGil());
+}
+
+void bind_reductions(py::module_& module) {
+  py::enum_<Reduction>(module, "Reduction")
+      .value("sum", Reduction::sum)
+      .value("mean", Reduction::mean)
+      .value("prod", Reduction::prod)
+      .value("min", Reduction::min)
+      .value("max", Reduction::max)
+      .value("argmin", Reduction::argmin)
+      .value("argmax", Reduction::argmax)
+      .value("any", Reduction::any)
+      .value("all", Reduction::all);
+  py::class_<ReduceOptions>(module, "ReduceOptions")
+      .def(py::init<std::optional<Axes>, bool, bool, std::optional<DType>>());
+  module.def("reduce", &reduce, WithoutGil());
+  module.def("variance", &variance, WithoutGil());
+  module.def("scan", &scan, "reduction"_a, "array"_a, "axis"_a, "dtype"_a, dialect(), WithoutGil());
+}
+
+void bind_sorting(py::module_& module) {
+  module.def("sort", &sort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
+  module.def("argsort", &argsort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
+  module.def("quantile", &quantile, "array"_a, "probabilities"_a, "axis"_a, dialect(), WithoutGil());
+  module.def("search_sorted", &search_sorted, WithoutGil());
+  module.def("unique", [](const Array& array) {
+        const Unique found = unique(array);
+        return Arrays{found.values, found.positions, found.inverse, found.counts};
+      }, WithoutGil());
+}
+
+void bind_indexing(py::module_& module) {
+  module.def("gather", [](const Array& array, int axis, const Arrays& indices) { return gather(array, axis, indices); }, WithoutGil());
+  module.def("scatter", [](const Array& target, int axis, const Arrays& indices, const Operand& value) { scatter(target, axis, indices, value); }, WithoutGil());
+  module.def("take_along_axis", &take_along_axis, WithoutGil());
+  module.def("nonzero", &nonzero, WithoutGil());
+  module.def("masked_select", &masked_select, WithoutGil());
+  module.def("masked_assign", &masked_assign, WithoutGil());
+  module.def("repeat", &repeat, WithoutGil());
+}
+
+void bind_generator(py::module_& module) {
+  py::class_<Generator>(module, "Generator")
+      .def(py::init<std::uint64_t, std::uint64_t>())
+      .def_property_readonly("seed", &Generator::seed)
+      .def_property_readonly("position", &Generator::position)
+      .def("uniform", &Generator::uniform, WithoutGil())
+      .def("normal", &Generator::normal, WithoutGil())
+      .def("integers", &Generator::integers, WithoutGil());
+}
+
+}  // namespace
+
+void bind_operations(py::module_& module) {
+  bind_elementwise(module);
+  bind_reductions(module);
+  bind_sorting(module);
+  bind_indexing(module);
+  bind_generator(module);
+  module.def("matmul", &matmul, "a"_a, "b"_a, dialect(), WithoutGil());
+  module.def("outer", &outer, "a"_a, "b"_a, dialect(), WithoutGil());
+  py::class_<UserKernel>(module, "UserKernel")
+      .def(py::init<std::string, std::string, std::string>())
+      .def_property_readonly("name", &UserKernel::name)
+      .def("build", &UserKernel::build, WithoutGil())
+      .def("run", &UserKernel::run, WithoutGil());
+}
+
+}  // namespace gpula::python

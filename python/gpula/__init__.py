@@ -1,0 +1,31 @@
+"""GPU linear algebra on any OpenCL device, as a namespace of the Python Array API standard.
+
+>>> import gpula
+>>> a = gpula.gpuMatrix([[1.0, 2.0], [3.0, 4.0]])
+>>> (a @ a).to_numpy()
+array([[ 7., 10.],
+       [15., 22.]])
+
+`devices()` lists what there is to run on, and `doctor()` says why a GPU is missing.
+"""
+
+from gpula import _core
+from gpula import linalg as linalg
+from gpula import random as random
+from gpula._array import *
+from gpula._creation import *
+from gpula._devices import *
+from gpula._doctor import *
+from gpula._dtypes import *
+from gpula._einsum import *
+from gpula._elementwise import *
+from gpula._exchange import *
+from gpula._info import *
+from gpula._kernel import *
+from gpula._manipulation import *
+from gpula._products import *
+from gpula._resources import *
+from gpula._searching import *
+from gpula._statistics import *
+
+__version__: str = _core.version

@@ -1,0 +1,326 @@
+"""Making arrays."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import gpula
+from gpula import _core
+from gpula._arguments import arrays_of, device_of, dtype_or, integers_of, order_of
+from gpula._array import Array
+from gpula._host import warn
+from gpula._host_data import clean_host_array
+from gpula._typing import Data, DeviceLike, DType, OrderName, Scalar, ShapeLike
+
+__all__ = [
+    "arange", "array", "asarray", "copy", "diag", "empty", "empty_like", "eye", "full", "full_like",
+    "gpuMatrix", "gpuVector", "linspace", "meshgrid", "ones", "ones_like", "tril", "triu", "zeros",
+    "zeros_like",
+]  # fmt: skip
+
+
+def _converted(x: Array, dtype: DType, device: _core.Device) -> Array:
+    if x.dtype.kind == "c" and dtype.kind not in "bc":
+        warn(
+            "Casting complex values to real discards the imaginary part",
+            np.exceptions.ComplexWarning,
+        )
+    # Doubles must be converted on the side that has them.
+    if x.device.has_double and x.dtype != dtype:
+        x = _core.astype(x, dtype)
+    x = _core.to_device(x, device)
+    return x if x.dtype == dtype else _core.astype(x, dtype)
+
+
+def asarray(
+    obj: Data,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+    copy: bool | None = None,
+) -> Array:
+    """Puts a NumPy array, nested list, number or pandas frame on a device.
+
+    Data keeps its type. On a device without doubles, data with no stated `dtype` becomes float32,
+    with one warning. A device array stays where it is unless `device` is given.
+    """
+    wanted = None if dtype is None else _core.checked_dtype(dtype)
+    if isinstance(obj, Array):
+        target = obj.device if device is None else device_of(device)
+        wanted = dtype_or(wanted, obj.dtype, target)
+        if wanted == obj.dtype and target == obj.device:
+            return _core.copy(obj, None) if copy else obj
+        if copy is False:
+            raise ValueError("asarray: another type or device needs a copy, but copy is False")
+        return _converted(obj, wanted, target)
+    if copy is False:
+        raise ValueError("asarray: host data must be copied to the device, but copy is False")
+    if isinstance(obj, (list, tuple)) and obj and isinstance(obj[0], Array):
+        return asarray(gpula.stack(obj), wanted, device=device)
+    host = clean_host_array(obj, wanted)
+    target = device_of(device)
+    return _core.upload(host, target, dtype_or(wanted, host.dtype, target))
+
+
+def array(obj: Data, /, dtype: DTypeLike | None = None, *, device: DeviceLike = None) -> Array:
+    """As `asarray`, but always a copy."""
+    return asarray(obj, dtype, device=device, copy=True)
+
+
+def copy(x: Array, /, order: OrderName | Literal["K"] = "K") -> Array:
+    """An independent copy, by default laid out like `x`."""
+    return _core.copy(x, None if order == "K" else order_of(order))
+
+
+def gpuMatrix(
+    data: Data | None = None,
+    nrow: int | None = None,
+    ncol: int | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """A two-dimensional device array.
+
+    `data` is a matrix, or a number or flat sequence that fills `nrow` by `ncol` row by row, as
+    `reshape` does. A flat sequence alone gives one column. With no data the matrix holds zeros.
+    """
+    if data is None:
+        if nrow is None or ncol is None:
+            raise ValueError("gpuMatrix: give data, or both nrow and ncol")
+        return zeros((nrow, ncol), dtype, device=device)
+    x = array(data, dtype, device=device)
+    if x.ndim > 2:
+        raise ValueError(f"gpuMatrix: the data has shape {x.shape}. Use asarray for any rank.")
+    if x.ndim == 0:
+        return copy(_core.broadcast_to(x, [1 if n is None else n for n in (nrow, ncol)]))
+    if nrow is None and ncol is None:
+        return x if x.ndim == 2 else x[:, None]
+    return x.reshape([-1 if n is None else n for n in (nrow, ncol)])
+
+
+def gpuVector(
+    data: Data | None = None,
+    length: int | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """A one-dimensional device array: `data`, a number `length` times, or `length` zeros."""
+    if data is None:
+        if length is None:
+            raise ValueError("gpuVector: give data or length")
+        return zeros(length, dtype, device=device)
+    x = array(data, dtype, device=device)
+    if x.ndim == 0:
+        return copy(_core.broadcast_to(x, [1 if length is None else length]))
+    if x.ndim > 1 or length not in (None, x.size):
+        raise ValueError(
+            f"gpuVector: data of shape {x.shape} is not a vector"
+            + ("" if length is None else f" of length {length}")
+            + ". Reshape it first."
+        )
+    return x
+
+
+def empty(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    order: OrderName = "C",
+    device: DeviceLike = None,
+) -> Array:
+    """An array whose elements are not set."""
+    target = device_of(device)
+    return _core.empty(integers_of(shape), dtype_or(dtype, float, target), target, order_of(order))
+
+
+def full(
+    shape: ShapeLike,
+    fill_value: Scalar | Array,
+    dtype: DTypeLike | None = None,
+    *,
+    order: OrderName = "C",
+    device: DeviceLike = None,
+) -> Array:
+    """An array that holds one value throughout."""
+    target = device_of(device)
+    unstated = getattr(fill_value, "dtype", type(fill_value))
+    x = empty(shape, dtype_or(dtype, unstated, target), order=order, device=target)
+    x[...] = fill_value
+    return x
+
+
+def zeros(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    order: OrderName = "C",
+    device: DeviceLike = None,
+) -> Array:
+    """An array of zeros."""
+    return full(shape, 0.0, dtype, order=order, device=device)
+
+
+def ones(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    *,
+    order: OrderName = "C",
+    device: DeviceLike = None,
+) -> Array:
+    """An array of ones."""
+    return full(shape, 1.0, dtype, order=order, device=device)
+
+
+def empty_like(
+    x: Array,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """An array with the shape, type, layout and device of `x`, whose elements are not set."""
+    target = x.device if device is None else device_of(device)
+    extents = x.shape if shape is None else integers_of(shape)
+    return _core.empty(extents, dtype_or(dtype, x.dtype, target), target, x._handle.order)
+
+
+def full_like(
+    x: Array,
+    /,
+    fill_value: Scalar | Array,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """An array like `x` that holds one value throughout."""
+    result = empty_like(x, dtype, shape=shape, device=device)
+    result[...] = fill_value
+    return result
+
+
+def zeros_like(
+    x: Array,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """An array like `x` that holds zeros."""
+    return full_like(x, 0, dtype, shape=shape, device=device)
+
+
+def ones_like(
+    x: Array,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: ShapeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """An array like `x` that holds ones."""
+    return full_like(x, 1, dtype, shape=shape, device=device)
+
+
+def _number(value: Any) -> Any:
+    return value.item() if isinstance(value, (Array, np.generic)) else value
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """Evenly spaced values from `start` up to, but not including, `stop`."""
+    start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
+    step = _number(step)
+    if step == 0:
+        raise ZeroDivisionError("arange: the step is zero")
+    whole = all(isinstance(value, int) for value in (start, stop, step))
+    length = max(int(-((start - stop) // step)) if whole else math.ceil((stop - start) / step), 0)
+    target = device_of(device)
+    chosen = dtype_or(dtype, int if whole else float, target)
+    if chosen.kind in "fc":
+        start, step = float(start), float(step)
+    return _core.arange(start, step if length > 1 else 0, min(length, 2**62), chosen, target)
+
+
+def linspace(
+    start: complex,
+    stop: complex,
+    /,
+    num: int = 50,
+    endpoint: bool = True,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike = None,
+) -> Array:
+    """`num` evenly spaced values from `start` to `stop`."""
+    start, stop = _number(start) * 1.0, _number(stop) * 1.0
+    target = device_of(device)
+    chosen = dtype_or(dtype, type(start + stop), target)
+    return _core.linspace(start, stop, operator.index(num), endpoint, chosen, target)
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike = None,
+) -> Array:
+    """Ones on the diagonal that lies `k` places above the main one, and zeros elsewhere."""
+    target = device_of(device)
+    columns = n_rows if n_cols is None else n_cols
+    return _core.eye(n_rows, columns, k, dtype_or(dtype, float, target), target, _core.Order.C)
+
+
+def diag(x: Array, /, k: int = 0) -> Array:
+    """The diagonal of a matrix, or the matrix that has a vector as its diagonal."""
+    if x.ndim == 2:
+        return _core.diagonal(x, k)
+    if x.ndim != 1:
+        raise ValueError(f"diag takes a vector or a matrix, not shape {x.shape}")
+    matrix = zeros_like(x, shape=(x.size + abs(k),) * 2)
+    _core.assign(_core.diagonal(matrix, k), x)
+    return matrix
+
+
+def tril(x: Array, /, k: int = 0) -> Array:
+    """A copy with zeros above the `k`th diagonal."""
+    return _core.lower_triangle(x, k)
+
+
+def triu(x: Array, /, k: int = 0) -> Array:
+    """A copy with zeros below the `k`th diagonal."""
+    return _core.upper_triangle(x, k)
+
+
+def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
+    """Coordinate arrays for the grid that the vectors span."""
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
+    axes = list(range(len(arrays)))
+    if indexing == "xy":
+        axes[:2] = axes[:2][::-1]
+    lines = [
+        x.reshape([x.size if each == axis else 1 for each in range(len(axes))])
+        for x, axis in zip(arrays_of(*arrays), axes, strict=True)
+    ]
+    return tuple(copy(x, "C") for x in gpula.broadcast_arrays(*lines))

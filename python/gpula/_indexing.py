@@ -1,0 +1,129 @@
+"""NumPy's rules for `x[key]`: slices give views, and arrays in a key gather or scatter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import gpula
+from gpula import _core
+
+
+@dataclass
+class _Selection:
+    """A view, and the arrays that index its axes from `axis` on."""
+
+    view: gpula.Array
+    axis: int
+    arrays: list[gpula.Array]
+
+    @property
+    def mask(self) -> gpula.Array | None:
+        return self.arrays[0] if self.arrays[0].dtype.kind == "b" else None
+
+
+def _checked_item(item: Any, device: _core.Device) -> Any:
+    if item is None or item is Ellipsis or type(item) is int or isinstance(item, slice):
+        return item
+    if not isinstance(item, gpula.Array):
+        host = np.asarray(item)
+        if host.size == 0 and not isinstance(item, np.ndarray):
+            host = host.astype(np.int64)
+        if host.ndim == 0 and host.dtype.kind in "iu":
+            return int(host)
+        item = gpula.asarray(host, device=device) if host.dtype.kind in "biu" else host
+    if item.dtype.kind not in "biu":
+        raise IndexError(
+            f"an index is an integer, a slice, ..., None or an array of integers or booleans, not {item.dtype} data"
+        )
+    return item
+
+
+def _axes_used(item: Any) -> int:
+    if isinstance(item, gpula.Array) and item.dtype.kind == "b":
+        return item.ndim
+    return 0 if item is None or item is Ellipsis else 1
+
+
+def _select(x: gpula.Array, key: Any) -> _Selection:
+    items = [_checked_item(item, x.device) for item in (key if type(key) is tuple else (key,))]
+    spare_axes = x.ndim - sum(map(_axes_used, items))
+    if spare_axes < 0:
+        raise IndexError(f"too many indices: {x.ndim - spare_axes} for an array of shape {x.shape}")
+    if sum(item is Ellipsis for item in items) > 1:
+        raise IndexError("an index can only have a single ellipsis ('...')")
+
+    axis = 0
+    indexed: list[tuple[int, gpula.Array]] = []
+    for item in items:
+        if item is Ellipsis:
+            axis += spare_axes
+        elif item is None:
+            x, axis = _core.expand_axis(x, axis), axis + 1
+        elif isinstance(item, slice):
+            taken = range(x.shape[axis])[item]
+            start, step = (taken.start, taken.step) if len(taken) > 1 else (max(taken.start, 0), 1)
+            x, axis = _core.slice(x, axis, start, len(taken), step), axis + 1
+        elif isinstance(item, int):
+            x = _core.select(x, axis, max(-(2**62), min(item, 2**62)))
+        else:
+            if _axes_used(item) == 0:
+                x, item = _core.expand_axis(x, axis), _core.expand_axis(item, 0)
+            indexed.append((axis, item))
+            axis += _axes_used(item)
+    if not indexed:
+        return _Selection(x, 0, [])
+
+    # Integers count as arrays here. If those stand apart, their axes come first in the result.
+    places = [i for i, item in enumerate(items) if isinstance(item, (int, gpula.Array))]
+    apart = places[-1] - places[0] >= len(places)
+    if len(indexed) == 1 and not apart:
+        return _Selection(x, indexed[0][0], [indexed[0][1]])
+    axes = [first + i for first, item in indexed for i in range(_axes_used(item))]
+    arrays = [each for first, item in indexed for each in _as_integers(x, first, item)]
+    if not apart:
+        return _Selection(x, axes[0], arrays)
+    others = [each for each in range(x.ndim) if each not in axes]
+    return _Selection(_core.permute_axes(x, axes + others), 0, arrays)
+
+
+def _as_integers(x: gpula.Array, axis: int, item: gpula.Array) -> list[gpula.Array]:
+    if item.dtype.kind != "b":
+        return [item]
+    covered = x.shape[axis : axis + item.ndim]
+    if item.shape != covered:
+        raise IndexError(
+            f"a boolean index of shape {item.shape} does not match axes of shape {covered}"
+        )
+    return _core.nonzero(item)
+
+
+def read(x: gpula.Array, key: Any) -> gpula.Array:
+    selection = _select(x, key)
+    if not selection.arrays:
+        # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
+        is_element = selection.view.ndim == 0 and not any(
+            item is Ellipsis for item in (key if type(key) is tuple else (key,))
+        )
+        return _core.copy(selection.view, None) if is_element else selection.view
+    if (mask := selection.mask) is not None:
+        return _core.masked_select(selection.view, selection.axis, mask, _core.Order.C)
+    return _core.gather(selection.view, selection.axis, selection.arrays)
+
+
+def write(x: gpula.Array, key: Any, value: Any) -> None:
+    if isinstance(value, (int, float, complex, np.number, np.bool_)):
+        value = x.dtype.type(value)
+    elif not isinstance(value, gpula.Array):
+        value = gpula.asarray(value, x.dtype, device=x.device)
+    elif value.dtype.kind == "c":
+        value = gpula.astype(value, x.dtype, copy=False)
+    selection = _select(x, key)
+    if not selection.arrays:
+        _core.assign(selection.view, value)
+    elif (mask := selection.mask) is not None:
+        _core.masked_assign(selection.view, selection.axis, mask, value, _core.Order.C)
+    else:
+        _core.scatter(selection.view, selection.axis, selection.arrays, value)

@@ -1,0 +1,192 @@
+"""Reshaping, joining and rearranging. Results are views where NumPy's are."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from gpula import _core
+from gpula._arguments import arrays_of, integers_of, order_of
+from gpula._array import Array
+from gpula._typing import AxisLike, Data, OrderName, ShapeLike
+
+__all__ = [
+    "broadcast_arrays", "broadcast_shapes", "broadcast_to", "column_stack", "concat", "concatenate",
+    "diagonal", "expand_dims", "flip", "hstack", "matrix_transpose", "may_share_memory", "moveaxis",
+    "permute_dims", "ravel", "repeat", "reshape", "roll", "squeeze", "stack", "swapaxes", "tile",
+    "transpose", "unstack", "vstack",
+]  # fmt: skip
+
+
+def _axes_or_all(x: Array, axis: AxisLike) -> tuple[int, ...]:
+    return tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(integers_of(axis), x.ndim)
+
+
+def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
+    """The shape to which all the shapes broadcast."""
+    common: list[int] = []
+    for shape in shapes:
+        common = _core.broadcast_shapes(common, integers_of(shape), "broadcast")
+    return tuple(common)
+
+
+def broadcast_to(x: Array, /, shape: ShapeLike) -> Array:
+    """A read-only view in a larger shape."""
+    return _core.broadcast_to(x, integers_of(shape))
+
+
+def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
+    """Views of the arrays in their common shape."""
+    on_device = arrays_of(*arrays)
+    shape = broadcast_shapes(*(x.shape for x in on_device))
+    return tuple(_core.broadcast_to(x, shape) for x in on_device)
+
+
+def reshape(
+    x: Array, /, shape: ShapeLike, order: OrderName = "C", *, copy: bool | None = None
+) -> Array:
+    """The same elements in a new shape, of which one extent may be -1."""
+    extents, layout = integers_of(shape), order_of(order)
+    if copy is not False:
+        return _core.reshape(_core.copy(x, layout) if copy else x, extents, layout)
+    view = _core.reshape_view(x, extents, layout)
+    if view is None:
+        raise ValueError(
+            f"reshape: this view needs a copy to take shape {shape}, but copy is False"
+        )
+    return view
+
+
+def ravel(x: Array, /, order: OrderName = "C") -> Array:
+    """The elements as a vector."""
+    return reshape(x, -1, order)
+
+
+def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
+    """A view with the axes in the order given."""
+    return _core.permute_axes(x, integers_of(axes))
+
+
+def transpose(x: Array, /, axes: Sequence[int] | None = None) -> Array:
+    """A view with the axes reversed, or in the order given."""
+    return _core.transpose(x) if axes is None else permute_dims(x, axes)
+
+
+def matrix_transpose(x: Array, /) -> Array:
+    """A view with the last two axes swapped."""
+    if x.ndim < 2:
+        raise ValueError(f"matrix_transpose needs two axes, not shape {x.shape}")
+    return _core.swap_axes(x, -1, -2)
+
+
+def swapaxes(x: Array, /, axis1: int, axis2: int) -> Array:
+    """A view with two axes swapped."""
+    return _core.swap_axes(x, axis1, axis2)
+
+
+def moveaxis(x: Array, source: ShapeLike, destination: ShapeLike, /) -> Array:
+    """A view with some axes moved, and the others in their old order."""
+    sources, destinations = _axes_or_all(x, source), _axes_or_all(x, destination)
+    if len(sources) != len(destinations):
+        raise ValueError(f"moveaxis: {source} and {destination} differ in length")
+    order = [axis for axis in range(x.ndim) if axis not in sources]
+    for place, axis in sorted(zip(destinations, sources, strict=True)):
+        order.insert(place, axis)
+    return _core.permute_axes(x, order)
+
+
+def expand_dims(x: Array, /, axis: ShapeLike = 0) -> Array:
+    """A view with new axes of length 1, at these places in the result."""
+    axes = integers_of(axis)
+    return functools.reduce(
+        _core.expand_axis, sorted(normalize_axis_tuple(axes, x.ndim + len(axes))), x
+    )
+
+
+def squeeze(x: Array, /, axis: AxisLike = None) -> Array:
+    """A view without the given axes of length 1, by default all of them."""
+    for each in sorted(_axes_or_all(x, axis), reverse=True):
+        if x.shape[each] == 1:
+            x = _core.select(x, each, 0)
+        elif axis is not None:
+            raise ValueError(f"squeeze: axis {each} has length {x.shape[each]}, not 1")
+    return x
+
+
+def flip(x: Array, /, axis: AxisLike = None) -> Array:
+    """A view with the elements reversed along some axes, by default all."""
+    return functools.reduce(_core.flip, _axes_or_all(x, axis), x)
+
+
+def diagonal(x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    """A view of a diagonal, which becomes the last axis."""
+    return _core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), offset)
+
+
+def may_share_memory(x1: Data, x2: Data, /) -> bool:
+    """Whether both are views of one buffer."""
+    return isinstance(x1, Array) and isinstance(x2, Array) and _core.shares_storage(x1, x2)
+
+
+def concat(arrays: Sequence[Data], /, axis: int | None = 0) -> Array:
+    """Joins along an existing axis. With `axis=None` the arrays are flattened first."""
+    parts = arrays_of(*arrays)
+    return _core.concatenate([ravel(x) for x in parts] if axis is None else parts, axis or 0)
+
+
+concatenate = concat
+
+
+def stack(arrays: Sequence[Data], /, axis: int = 0) -> Array:
+    """Joins along a new axis."""
+    return concat([_core.expand_axis(x, axis) for x in arrays_of(*arrays)], axis)
+
+
+def vstack(arrays: Sequence[Data], /) -> Array:
+    """Joins by rows; a vector is one row."""
+    return concat([x if x.ndim > 1 else reshape(x, (1, x.size)) for x in arrays_of(*arrays)])
+
+
+def hstack(arrays: Sequence[Data], /) -> Array:
+    """Joins by columns, or vectors end to end."""
+    parts = [x if x.ndim else ravel(x) for x in arrays_of(*arrays)]
+    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def column_stack(arrays: Sequence[Data], /) -> Array:
+    """Joins by columns; a vector is one column."""
+    return concat([x if x.ndim > 1 else reshape(x, (x.size, 1)) for x in arrays_of(*arrays)], 1)
+
+
+def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
+    """Views of the slices along an axis."""
+    x = _core.move_axis(x, axis, 0)
+    return tuple(_core.select(x, 0, i) for i in range(len(x)))
+
+
+def repeat(x: Array, repeats: int | Data, /, axis: int | None = None) -> Array:
+    """Repeats each slice along an axis, or each element of the flattened array."""
+    counts = repeats if isinstance(repeats, int) else arrays_of(x, repeats)[1]
+    return _core.repeat(ravel(x) if axis is None else x, counts, axis or 0)
+
+
+def tile(x: Array, repetitions: ShapeLike, /) -> Array:
+    """Repeats the whole array along each axis."""
+    return _core.tile(x, integers_of(repetitions))
+
+
+def roll(x: Array, /, shift: ShapeLike, axis: AxisLike = None) -> Array:
+    """Shifts elements along axes, or through the flattened array, wrapping at the end."""
+    shifts = integers_of(shift)
+    if axis is None:
+        return reshape(_core.roll(ravel(x), sum(shifts), 0), x.shape)
+    axes = integers_of(axis)
+    if len(shifts) == 1:
+        shifts *= len(axes)
+    elif len(axes) == 1:
+        axes *= len(shifts)
+    for each_shift, each_axis in zip(shifts, axes, strict=True):
+        x = _core.roll(x, each_shift, each_axis)
+    return x if axes else _core.copy(x, None)

@@ -1,0 +1,78 @@
+"""Products. All of them are the core's batched matrix product, or one fused reduction."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import DTypeLike
+
+import gpula
+from gpula import _core
+from gpula._arguments import arrays_of, integers_of
+from gpula._array import Array
+from gpula._typing import Data
+
+__all__ = ["dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
+
+
+def matmul(x1: Data, x2: Data, /) -> Array:
+    """The matrix product `x1 @ x2`. Leading axes are a stack of matrices."""
+    return _core.matmul(*arrays_of(x1, x2))
+
+
+def tensordot(x1: Data, x2: Data, /, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
+    """Sums products over pairs of axes: those given, or the last of `x1` and the first of `x2`."""
+    a, b = arrays_of(x1, x2)
+    pair = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
+    of_a, of_b = (
+        normalize_axis_tuple(integers_of(each), x.ndim)
+        for each, x in zip(pair, (a, b), strict=True)
+    )
+    summed = [a.shape[axis] for axis in of_a]
+    if summed != [b.shape[axis] for axis in of_b]:
+        raise ValueError(
+            f"tensordot: axes {of_a} of shape {a.shape} do not match axes {of_b} of shape {b.shape}"
+        )
+    a = gpula.moveaxis(a, of_a, range(-len(summed), 0))
+    b = gpula.moveaxis(b, of_b, range(len(summed)))
+    left, right = a.shape[: a.ndim - len(summed)], b.shape[len(summed) :]
+    depth = math.prod(summed)
+    product = a.reshape(math.prod(left), depth) @ b.reshape(depth, math.prod(right))
+    return product.reshape(left + right)
+
+
+def dot(x1: Data, x2: Data, /) -> Array:
+    """NumPy's `dot`: over the last axis of `x1` and the last but one of `x2`."""
+    a, b = arrays_of(x1, x2)
+    if a.ndim == 0 or b.ndim == 0:
+        return a * b
+    return a @ b if b.ndim <= 2 else tensordot(a, b, ([-1], [-2]))
+
+
+def inner(x1: Data, x2: Data, /) -> Array:
+    """Sums products over the last axes."""
+    a, b = arrays_of(x1, x2)
+    return a * b if a.ndim == 0 or b.ndim == 0 else tensordot(a, b, ([-1], [-1]))
+
+
+def outer(x1: Data, x2: Data, /) -> Array:
+    """The matrix of each element of `x1` times each of `x2`."""
+    return _core.outer(*map(gpula.ravel, arrays_of(x1, x2)))
+
+
+def vecdot(x1: Data, x2: Data, /, *, axis: int = -1) -> Array:
+    """Dot products along an axis, with `x1` conjugated. The other axes broadcast."""
+    a, b = (_core.move_axis(x, axis, -1) for x in arrays_of(x1, x2))
+    if a.shape[-1] != b.shape[-1]:
+        raise ValueError(f"vecdot: the vectors have lengths {a.shape[-1]} and {b.shape[-1]}")
+    products = (gpula.conj(a) if a.dtype.kind == "c" else a) * b
+    return gpula.sum(products, -1, products.dtype)
+
+
+def trace(
+    x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None
+) -> Array:
+    """The sum of a diagonal."""
+    return gpula.sum(gpula.diagonal(x, offset, axis1, axis2), -1, dtype)

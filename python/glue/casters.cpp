@@ -40,6 +40,11 @@ std::optional<Array> array_from(py::handle object) {
   return object.attr(handle_slot).cast<const Handle&>().array;
 }
 
+Array array_or_upload(py::handle object) {
+  if (std::optional<Array> array = array_from(object)) return std::move(*array);
+  return array_from(py::module_::import("gpula").attr("asarray")(object)).value();
+}
+
 py::object to_python(Array array) {
   auto object = py::reinterpret_steal<py::object>(
       PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(array_type.ptr()), 0));

@@ -26,6 +26,8 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void set_array_class(const py::type& array_class);
 std::optional<Array> array_from(py::handle object);
+/// Anything else goes through `gpula.asarray`, which names what it cannot take.
+Array array_or_upload(py::handle object);
 py::object to_python(Array array);
 
 std::optional<Scalar> scalar_from(py::handle object);
@@ -62,7 +64,8 @@ template <>
 struct type_caster<gpula::Array> : gpula::python::LateCaster<gpula::Array> {
   static constexpr auto name = const_name("gpula.Array");
   bool load(handle object, bool /*convert*/) {
-    return (value = gpula::python::array_from(object)).has_value();
+    value = gpula::python::array_or_upload(object);
+    return true;
   }
 };
 
@@ -82,8 +85,10 @@ struct type_caster<gpula::Operand> : gpula::python::LateCaster<gpula::Operand> {
       value = std::move(*array);
     } else if (auto scalar = gpula::python::scalar_from(object)) {
       value = *scalar;
+    } else {
+      value = gpula::python::array_or_upload(object);
     }
-    return value.has_value();
+    return true;
   }
 };
 

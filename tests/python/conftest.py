@@ -1,0 +1,16 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# SciPy and scikit-learn read this when first imported.
+os.environ["SCIPY_ARRAY_API"] = "1"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=200 if os.environ.get("GPULA_TEST_ALL") else 20,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from support import assert_matches, check, sample
+
+import gpula
+
+HOST = sample((5, 6, 7))
+KEYS = [
+    2, -1, (1, 2, 3), np.s_[::-2], np.s_[..., 3], np.s_[None, 1:, None, ::3], np.s_[4:2], np.s_[9:],
+    (), [3, 0, -1], [], np.s_[:, [[0, 1], [2, 3]]], np.s_[[0, 1], :, [2, 3]], np.s_[1, :, [2, 3]],
+    np.s_[:, 1, [2, 3]], np.s_[:, [[0], [1]], [2, 3]], np.s_[[1, 2], None, [2, 3]], HOST > 0,
+    HOST[:, :, 0] > 0, np.s_[:, HOST[0] > 0], np.s_[HOST[:, 0, 0] > 0, :, 2], HOST > 99, True, False,
+    np.s_[HOST[:, 0, 0] > -99, np.arange(5)], np.array([1, 2], "uint8"), np.int32(3),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+def test_reading(key):
+    assert_matches(gpula.asarray(HOST)[key], HOST[key])
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+def test_writing(key):
+    for value in (0.5, sample(HOST[key].shape, seed=1) + 100):
+        x, expected = gpula.asarray(HOST), HOST.copy()
+        x[key] = expected[key] = value
+        assert_matches(x, expected)
+
+
+@pytest.mark.parametrize(
+    "key", [5, -6, 10**30, (0, 0, 0, 0), [0, 5], 0.5, "a", [0.5], (..., ...), HOST[0] > 0]
+)
+def test_bad_keys_change_nothing(key):
+    x = gpula.asarray(HOST)
+    with pytest.raises(IndexError):
+        x[key]
+    with pytest.raises(IndexError):
+        x[key] = 0
+    assert_matches(x, HOST)
+
+
+def test_slices_are_views_and_elements_are_values():
+    def program(xp, x):
+        view = x[1:4]
+        view[::2] = 50
+        x[0], x[1] = x[1], x[0]
+        x[[4, 4, 4]] = xp.asarray([1.0, 2.0, 3.0])
+        x[xp.asarray([5, 6, 7])] = x[6:9]
+        return x
+
+    check(program, np.arange(10.0))
+
+
+def test_large_masks():
+    check(lambda xp, x: x[x > 3], sample(300_007))
+    check(lambda xp, x: x.T[x.T > 3], sample((301, 307)))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, x: xp.take(x, [2, 0], 1),
+        lambda xp, x: xp.take_along_axis(x, xp.argmax(x, 1, keepdims=True), 1),
+        lambda xp, x: xp.stack(xp.nonzero(x > 0)),
+        lambda xp, x: xp.concatenate([x, x[:, :2] > 0], 1),
+        lambda xp, x: xp.hstack([x, x]),
+        lambda xp, x: xp.vstack([x[0, 0], x[1]]),
+        lambda xp, x: xp.column_stack([x[0, :, 0], x[1]]),
+        lambda xp, x: xp.repeat(x, 2),
+        lambda xp, x: xp.repeat(x, [1, 0, 3, 2, 1], 0),
+        lambda xp, x: xp.tile(x[0], (2, 1, 2)),
+        lambda xp, x: xp.roll(x, (1, -9), (0, 2)),
+        lambda xp, x: xp.roll(x, 11),
+        lambda xp, x: xp.flip(xp.moveaxis(x, (0, 1), (2, 0)), 1).reshape(-1, 5),
+        lambda xp, x: xp.squeeze(xp.expand_dims(x, (0, -1))),
+        lambda xp, x: xp.triu(x, 1) - xp.tril(x, -2),
+        lambda xp, x: xp.diag(xp.diag(x[0], 1), -1),
+        lambda xp, x: x.reshape(7, -1, order="F"),
+    ],
+)
+def test_rearranging(function):
+    check(function, HOST)

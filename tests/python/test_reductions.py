@@ -1,0 +1,80 @@
+import math
+import warnings
+
+import numpy as np
+import pytest
+from support import DTYPES, REALS, check, sample, sweep
+
+import gpula
+
+SHAPES = [(1, 1), (1, 257), (255, 1), (67, 129), (20011, 3), (3, 20011), (700, 701)]
+ORDERED = DTYPES[:-2]
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], ORDERED))
+@pytest.mark.parametrize("name", ["sum", "min", "max", "argmin", "argmax", "any", "all"])
+def test_every_shape_and_axis(name, dtype):
+    for shape in SHAPES:
+        for axis in (None, 0, 1):
+            check(lambda xp, x, axis=axis: getattr(xp, name)(x, axis), sample(shape, dtype))
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], DTYPES))
+@pytest.mark.parametrize("name", ["mean", "var", "std", "prod"])
+def test_rounded_reductions(name, dtype):
+    for axis in (None, 0, 1):
+        check(lambda xp, x, axis=axis: getattr(xp, name)(x, axis), sample((5, 7), dtype), rtol=1e-5)
+
+
+@pytest.mark.parametrize("axis", [(), (0, 2), (1, 3), (3, 0, 1), -1])
+def test_several_axes_of_views(axis):
+    check(lambda xp, x: x[::-1, 1:].sum(axis, keepdims=True), sample((4, 5, 6, 7)))
+
+
+def test_empty_arrays():
+    check(lambda xp, x: x.sum(0), np.empty((0, 3)))
+    check(lambda xp, x: x.max(1), np.empty((0, 3)))
+    with pytest.raises(ValueError, match="zero-size"):
+        gpula.empty((0, 3)).max(0)
+    with pytest.raises(np.exceptions.AxisError):
+        gpula.empty((0, 3)).sum(2)
+
+
+@pytest.mark.parametrize("name", ["sum", "max", "argmin", "nansum", "nanmean", "nanmin", "nanvar"])
+def test_nan_and_infinities(name):
+    x = sample((6, 300))
+    x[0, 200], x[1, 7], x[2, 5:7], x[3] = np.nan, np.inf, (np.inf, -np.inf), np.nan
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        check(lambda xp, x: getattr(xp, name)(x, 1), x, rtol=1e-14)
+
+
+def test_sums_are_accurate_and_repeatable():
+    host = np.random.default_rng(0).random(3_000_001, "float32")
+    x = gpula.asarray(host)
+    assert x.sum().item() == pytest.approx(math.fsum(host), rel=2**-23)
+    assert len({x.sum().item() for _ in range(5)}) == 1
+
+
+def test_variance_far_from_the_origin():
+    check(lambda xp, x: x.var(ddof=1), sample(1000) + 1e12, rtol=1e-8)
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], DTYPES))
+def test_running_sums(dtype):
+    for shape in [(0, 3), *SHAPES]:
+        for axis in (None, 0, 1):
+            check(lambda xp, x, axis=axis: xp.cumsum(x, axis), sample(shape, dtype))
+
+
+def test_running_products_and_differences():
+    x = sample((5, 9))
+    check(lambda xp, x: xp.cumulative_prod(x, axis=1, include_initial=True), x)
+    check(lambda xp, x: xp.diff(x, 2, 0, prepend=0), x)
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], [*REALS, "int32"]))
+def test_quantiles(dtype):
+    x = sample((21, 10), dtype)
+    check(lambda xp, x: xp.median(x, 1), x)
+    check(lambda xp, x: xp.quantile(x * np.float64(1), [0, 0.33, 1], keepdims=True), x, rtol=1e-14)

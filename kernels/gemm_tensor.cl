@@ -7,226 +7,236 @@
 
 #include "gemm_common.cl"
 
-#define PAIR PASTE(T, 2)
+#ifndef STEP_DEPTH
+#define STEP_DEPTH 8
+#endif
 #define THREADS (32 * (TILE_M / PIECE_M) * (TILE_N / PIECE_N))
 #define BLOCKS_M (PIECE_M / 16)
-#define BLOCKS_N (PIECE_N / 16)
-#define STEPS (DEPTH / 8)
+#define BLOCKS_N (PIECE_N / 8)
+#define STEPS (DEPTH / STEP_DEPTH)
+#define QUARTETS (STEP_DEPTH / 4)
+#define A_BYTES (TILE_M * DEPTH * SIZE)
+#define STAGE_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
+#define SIZE ((int)sizeof(T))
 
-// A slice in local memory keeps its contiguous axis. The padding avoids bank conflicts.
-#define PADDING (16 / (int)sizeof(T))
-#define SLOT(deep, tile, outer, k) \
-  ((deep) ? (k) / 8 * ((tile) * 8 + 8) + (outer) * 8 + (k) % 8 : (k) * ((tile) + PADDING) + (outer))
-#define A_SLOTS SLOT(A_DEEP, TILE_M, 0, DEPTH)
-#define STAGE_SLOTS (A_SLOTS + SLOT(B_DEEP, TILE_N, 0, DEPTH))
-
-// Copies `bytes` and fills the rest of COPY elements with zeros.
-INLINE void copy_async(local T* to, global const T* from, int bytes) {
-  if (COPY * sizeof(T) == 16) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((uint)(ulong)to),
-                 "l"((ulong)from), "r"(bytes));
-  } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"((uint)(ulong)to),
-                 "l"((ulong)from), "r"(bytes), "n"((int)sizeof(T)));
-  }
-}
-
-// Threads lie along the contiguous axis, and repeat down the other.
+// A slice in local memory keeps its contiguous axis: elements lie `along` that and `down` the other.
 #define ALONG(deep, tile) ((deep) ? DEPTH : (tile))
-#define MY_ALONG(deep, tile) ((uint)get_local_id(0) * COPY % ALONG(deep, tile))
-#define MY_DOWN(deep, tile) ((uint)get_local_id(0) * COPY / ALONG(deep, tile))
 
-INLINE void copy_slice(local T* slice, global const T* from, long lead, int outer_left,
-                       int depth_left, const int deep, const int tile) {
-  const int along = MY_ALONG(deep, tile);
-  const int down = MY_DOWN(deep, tile);
+// An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank conflicts
+// are avoided by shuffling the 16-byte pieces within each line, and not by padding.
+INLINE uint place(uint down, uint along, const int deep, const int tile) {
+  const uint shuffle = down % 4 * 32 + (deep && SIZE == 4 ? down / 4 % 2 * 16 : 0);
+  return ((down * ALONG(deep, tile) + along) * SIZE) ^ shuffle;
+}
+
+// The place of the sum of two positions that share no bit. With a constant `step` it is nearly free.
+INLINE uint moved(uint start, uint step) { return (start ^ step % 128) + step / 128 * 128; }
+
+// One thread's part in copying an operand: threads lie along, and repeat down.
+typedef struct {
+  ulong from;
+  long lead;
+  uint to;
+  int along_left, down_left;
+} Copier;
+
+#define COPIES(tile) ((tile) * DEPTH / (THREADS * COPY))
+
+INLINE Copier copier(global const T* first, long lead, int outers, int depth, const int deep,
+                     const int tile) {
+  const int along = (uint)get_local_id(0) * COPY % ALONG(deep, tile);
+  const int down = (uint)get_local_id(0) * COPY / ALONG(deep, tile);
+  const Copier copier = {(ulong)(first + down * lead + along), lead, place(down, along, deep, tile),
+                         (deep ? depth : outers) - along, (deep ? outers : depth) - down};
+  return copier;
+}
+
+// The compiler would keep a pointer for each copy, and run out of registers, if it saw this sum.
+INLINE void move_source(Copier* copier, long elements) {
+  asm volatile("add.s64 %0, %0, %1;" : "+l"(copier->from) : "l"(elements * SIZE));
+}
+
+// What lies outside the operand is not read, and becomes zero.
+INLINE void start_copy(uint slice, Copier* copier, const int number, const int deep, const int tile) {
   const int step = THREADS * COPY / ALONG(deep, tile);
-  const int copies = tile * DEPTH / (THREADS * COPY);
-  local T* to = slice + (deep ? SLOT(1, tile, down, along) : SLOT(0, tile, along, down));
-  const int to_step = deep ? SLOT(1, tile, step, 0) : SLOT(0, tile, 0, step);
-  if (outer_left == tile && depth_left >= DEPTH) {
-    UNROLL for (int i = 0; i < copies; ++i, from += step * lead) {
-      copy_async(to + i * to_step, from, COPY * sizeof(T));
-    }
-  } else {
-    const int bytes = clamp((deep ? depth_left : outer_left) - along, 0, COPY) * sizeof(T);
-    const int down_left = (deep ? outer_left : depth_left) - down;
-    UNROLL for (int i = 0; i < copies; ++i, from += step * lead) {
-      copy_async(to + i * to_step, from, i * step < down_left ? bytes : 0);
-    }
-  }
-}
-
-// A thread's share of a block of 16 outer positions by 8 depths: [depth][outer].
-typedef struct {
-  T at[2][2];
-} Fragment;
-
-// The instruction does not care which positions and depths a thread holds, if A, B and C agree.
-// So each holds those that it can read in pairs.
-#define OUTER(deep, quad, which) ((deep) ? (quad) + 8 * (which) : 2 * (quad) + (which))
-
-INLINE Fragment read_fragment(local const T* first, const int deep, const int tile) {
-  const PAIR low = *(local const PAIR*)first;
-  const PAIR high = *(local const PAIR*)(first + (deep ? SLOT(1, tile, 8, 0) : SLOT(0, tile, 0, 1)));
-  const Fragment fragment = {{{low.x, deep ? high.x : low.y}, {deep ? low.y : high.x, high.y}}};
-  return fragment;
-}
-
-#if SPLIT_FLOATS
-INLINE void mma(float* out, const float* in, Fragment a, Fragment b, int side) {
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
-      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"
-      : "=f"(out[0]), "=f"(out[1]), "=f"(out[2]), "=f"(out[3])
-      : "r"(as_uint(a.at[0][0])), "r"(as_uint(a.at[0][1])), "r"(as_uint(a.at[1][0])),
-        "r"(as_uint(a.at[1][1])), "r"(as_uint(b.at[0][side])), "r"(as_uint(b.at[1][side])),
-        "f"(in[0]), "f"(in[1]), "f"(in[2]), "f"(in[3]));
-}
-
-// Rounds to tf32's ten bits; the exact remainder is `low`.
-INLINE void split(Fragment whole, Fragment* high, Fragment* low) {
-  UNROLL for (int i = 0; i < 4; ++i) {
-    const float value = whole.at[i / 2][i % 2];
-    const float rounded = as_float((as_uint(value) + 0x1000u) & 0xFFFFE000u);
-    high->at[i / 2][i % 2] = rounded;
-    low->at[i / 2][i % 2] = value - rounded;
-  }
-}
-#elif CAPABILITY >= 90
-INLINE void mma(double* sums, Fragment a, Fragment b, int side) {
-  asm volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
-      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(a.at[0][0]), "d"(a.at[0][1]), "d"(a.at[1][0]), "d"(a.at[1][1]), "d"(b.at[0][side]),
-        "d"(b.at[1][side]));
-}
+  const uint to = moved(slice + copier->to, place(number * step, 0, deep, tile));
+  const int down_left = copier->along_left > 0 ? copier->down_left : 0;
+#define COPY_ASYNC(cache)                                                                \
+  asm volatile("{.reg .pred outside; setp.le.s32 outside, %2, %3; cp.async." cache       \
+               ".shared.global [%0], [%1], %4, outside;}" ::"r"(to),                     \
+               "l"(copier->from), "r"(down_left), "r"(number * step), "n"(COPY * SIZE))
+#if COPY == WIDTH
+  COPY_ASYNC("cg");
 #else
-INLINE void mma(double* sums, Fragment a, Fragment b, int side) {
-  UNROLL for (int i = 0; i < 4; ++i) {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                 : "+d"(sums[i % 2 * 2]), "+d"(sums[i % 2 * 2 + 1])
-                 : "d"(a.at[i / 2][i % 2]), "d"(b.at[i / 2][side]));
+  COPY_ASYNC("ca");
+#endif
+  if (number < COPIES(tile) - 1) {
+    move_source(copier, step * copier->lead);
+  } else {
+    move_source(copier, deep ? DEPTH - number * step * copier->lead : step * copier->lead);
+    copier->along_left -= deep ? DEPTH : 0;
+    copier->down_left -= deep ? 0 : DEPTH;
   }
 }
-#endif
 
+// Starts one of `shares` equal shares of a stage's copies. The last share closes the stage.
+INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const int shares) {
+  UNROLL for (int i = 0; i < COPIES(TILE_M) + COPIES(TILE_N); ++i) {
+    if (i * shares / (COPIES(TILE_M) + COPIES(TILE_N)) != share) continue;
+    if (i < COPIES(TILE_M)) {
+      start_copy(stage, a, i, A_DEEP, TILE_M);
+    } else {
+      start_copy(stage + A_BYTES, b, i - COPIES(TILE_M), B_DEEP, TILE_N);
+    }
+  }
+  if (share == shares - 1) asm volatile("cp.async.commit_group;");
+}
+
+#define AWAIT_ALL_STAGES_BUT(count)                                 \
+  asm volatile("cp.async.wait_group %0;" ::"n"(count) : "memory"); \
+  barrier(CLK_LOCAL_MEM_FENCE)
+
+// A thread's operands for one step, in the instruction's order. Of each 8 outer positions by 4
+// depths, thread t of a warp holds position t / 4 at depth t % 4.
 typedef struct {
-  Fragment a[BLOCKS_M];
-  Fragment b[BLOCKS_N];
+  T a[BLOCKS_M][2 * QUARTETS];
+  T b[BLOCKS_N][QUARTETS];
 } Step;
 
-INLINE Step read_step(local const T* a_first, local const T* b_first, int k) {
+#define PLACE(outer, k, deep, tile) place(deep ? outer : k, deep ? k : outer, deep, tile)
+
+#define READ(first, offset) ((local const T*)(ulong)(first ^ offset % 128))[offset / 128 * (128 / SIZE)]
+
+INLINE Step read_step(uint a_first, uint b_first, const int k) {
   Step step;
   UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
-    step.b[j] = read_fragment(b_first + SLOT(B_DEEP, TILE_N, 16 * j, k), B_DEEP, TILE_N);
+    UNROLL for (int q = 0; q < QUARTETS; ++q) {
+      step.b[j][q] = READ(b_first, PLACE(8 * j, k + 4 * q, B_DEEP, TILE_N));
+    }
   }
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-    step.a[i] = read_fragment(a_first + SLOT(A_DEEP, TILE_M, 16 * i, k), A_DEEP, TILE_M);
+    UNROLL for (int e = 0; e < 2 * QUARTETS; ++e) {
+      const uint offset = PLACE(16 * i + e % 2 * 8, k + e / 2 * 4, A_DEEP, TILE_M);
+      step.a[i][e] = READ(a_first, offset);
+    }
   }
   return step;
 }
 
-typedef T Sums[BLOCKS_M][2 * BLOCKS_N][4];
-
-// With `restart`, the old sums are dropped.
-INLINE void multiply_step(Sums sums, Step step, const bool restart) {
 #if SPLIT_FLOATS
+INLINE void mma(float* out, const float* in, const float* a, const float* b) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"
+      : "=f"(out[0]), "=f"(out[1]), "=f"(out[2]), "=f"(out[3])
+      : "r"(as_uint(a[0])), "r"(as_uint(a[1])), "r"(as_uint(a[2])), "r"(as_uint(a[3])),
+        "r"(as_uint(b[0])), "r"(as_uint(b[1])), "f"(in[0]), "f"(in[1]), "f"(in[2]), "f"(in[3]));
+}
+
+// Rounds to tf32's ten bits; the exact remainder is `low`.
+INLINE void split(float whole, float* high, float* low) {
+  *high = as_float((as_uint(whole) + 0x1000u) & 0xFFFFE000u);
+  *low = whole - *high;
+}
+
+// Tensor cores round towards zero, so they sum only one slice, in `recent`, at a time.
+INLINE void multiply_row(float sums[BLOCKS_N][4], float recent[BLOCKS_N][4], Step step, const int i,
+                         const int s) {
   const float zeros[4] = {0, 0, 0, 0};
-  Step high, low;
-  UNROLL for (int j = 0; j < BLOCKS_N; ++j) split(step.b[j], &high.b[j], &low.b[j]);
-  UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-    split(step.a[i], &high.a[i], &low.a[i]);
-    UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) {
-      mma(sums[i][j], restart ? zeros : sums[i][j], low.a[i], high.b[j / 2], j % 2);
-    }
-    UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) {
-      mma(sums[i][j], sums[i][j], high.a[i], low.b[j / 2], j % 2);
-    }
-    UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) {
-      mma(sums[i][j], sums[i][j], high.a[i], high.b[j / 2], j % 2);
-    }
+  float a_high[4], a_low[4], b_high[BLOCKS_N][2], b_low[BLOCKS_N][2];
+  UNROLL for (int e = 0; e < 4; ++e) split(step.a[i][e], &a_high[e], &a_low[e]);
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
+    UNROLL for (int e = 0; e < 2; ++e) split(step.b[j][e], &b_high[j][e], &b_low[j][e]);
+    mma(recent[j], s == 0 ? zeros : recent[j], a_low, b_high[j]);
   }
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) mma(recent[j], recent[j], a_high, b_low[j]);
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) mma(recent[j], recent[j], a_high, b_high[j]);
+  UNROLL for (int e = 0; e < 4 * BLOCKS_N; ++e) {
+    if (s == STEPS - 1) sums[e / 4][e % 4] += recent[e / 4][e % 4];
+  }
+}
 #else
-  UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-    UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) mma(sums[i][j], step.a[i], step.b[j / 2], j % 2);
+INLINE void mma(double* sums, const double* a, const double* b) {
+#if CAPABILITY >= 90 && STEP_DEPTH == 8
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#elif CAPABILITY >= 90
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+#else
+  UNROLL for (int e = 0; e < 2 * QUARTETS; ++e) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(sums[e % 2 * 2]), "+d"(sums[e % 2 * 2 + 1])
+                 : "d"(a[e]), "d"(b[e / 2]));
   }
 #endif
 }
+#endif
 
-#define FOR_EACH_SUM                             \
-  UNROLL for (int i = 0; i < BLOCKS_M; ++i)      \
-  UNROLL for (int j = 0; j < 2 * BLOCKS_N; ++j) \
+#define FOR_EACH_SUM                        \
+  UNROLL for (int i = 0; i < BLOCKS_M; ++i) \
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) \
   UNROLL for (int r = 0; r < 4; ++r)
 
 GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
-  local T stages[STAGES * STAGE_SLOTS] __attribute__((aligned(16)));
+  local char stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
   Tile tile;
   if (!find_tile(product, gate, &tile)) return;
 
-  const int warp = get_local_id(0) / 32;
-  const int quad = get_local_id(0) % 32 / 4;
-  const int in_quad = get_local_id(0) % 4;
-  const int piece_row = warp % (TILE_M / PIECE_M) * PIECE_M;
-  const int piece_column = warp / (TILE_M / PIECE_M) * PIECE_N;
-  local const T* a_first = stages + SLOT(A_DEEP, TILE_M, piece_row + OUTER(A_DEEP, quad, 0), 2 * in_quad);
-  local const T* b_first =
-      stages + A_SLOTS + SLOT(B_DEEP, TILE_N, piece_column + OUTER(B_DEEP, quad, 0), 2 * in_quad);
+  const uint warp = (uint)get_local_id(0) / 32;
+  const uint quad = (uint)get_local_id(0) % 32 / 4;
+  const uint in_quad = (uint)get_local_id(0) % 4;
+  const uint piece_row = warp % (TILE_M / PIECE_M) * PIECE_M;
+  const uint piece_column = warp / (TILE_M / PIECE_M) * PIECE_N;
+  const uint first_stage = (uint)(ulong)stages;
+  const uint a_first = first_stage + PLACE(piece_row + quad, in_quad, A_DEEP, TILE_M);
+  const uint b_first = first_stage + A_BYTES + PLACE(piece_column + quad, in_quad, B_DEEP, TILE_N);
 
-  a += tile.a + MY_DOWN(A_DEEP, TILE_M) * product.a.lead + MY_ALONG(A_DEEP, TILE_M);
-  b += tile.b + MY_DOWN(B_DEEP, TILE_N) * product.b.lead + MY_ALONG(B_DEEP, TILE_N);
-  int uncopied = tile.depth;
-#define COPY_NEXT_SLICES(stage)                                                                  \
-  if (uncopied > 0) {                                                                            \
-    copy_slice(stages + (stage), a, product.a.lead, tile.rows, uncopied, A_DEEP, TILE_M);        \
-    copy_slice(stages + (stage) + A_SLOTS, b, product.b.lead, tile.columns, uncopied, B_DEEP, TILE_N); \
-  }                                                                                              \
-  asm volatile("cp.async.commit_group;");                                                        \
-  a += A_DEEP ? DEPTH : DEPTH * product.a.lead;                                                  \
-  b += B_DEEP ? DEPTH : DEPTH * product.b.lead;                                                  \
-  uncopied -= DEPTH
-#define AWAIT_OLDEST_SLICES                                         \
-  asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory"); \
-  barrier(CLK_LOCAL_MEM_FENCE)
-
+  Copier a_copier = copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_DEEP, TILE_M);
+  Copier b_copier = copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_DEEP, TILE_N);
   _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
-    COPY_NEXT_SLICES(stage * STAGE_SLOTS);
+    copy_share(first_stage + stage * STAGE_BYTES, &a_copier, &b_copier, 0, 1);
   }
-  Sums sums;
+  T sums[BLOCKS_M][BLOCKS_N][4], recent[BLOCKS_M][BLOCKS_N][4];
   FOR_EACH_SUM sums[i][j][r] = 0;
-  AWAIT_OLDEST_SLICES;
+  AWAIT_ALL_STAGES_BUT(STAGES - 2);
 
-  // Each step's fragments are read while the step before it multiplies.
-  int reading = 0;
-  int writing = (STAGES - 1) * STAGE_SLOTS;
+  // The tensor cores must never wait, so each step's operands are read during the step before it,
+  // and the copies are spread among the multiplications.
+  uint reading = 0;
+  uint writing = (STAGES - 1) * STAGE_BYTES;
   Step next = read_step(a_first, b_first, 0);
   _Pragma("unroll 1") for (int left = tile.depth; left > 0; left -= DEPTH) {
-    COPY_NEXT_SLICES(writing);
-    writing = reading;
-#if SPLIT_FLOATS
-    // Tensor cores round towards zero, so they sum only one slice at a time.
-    Sums recent;
-#endif
-    UNROLL for (int s = 1; s <= STEPS; ++s) {
-      const Step current = next;
-      if (s == STEPS) {
-        AWAIT_OLDEST_SLICES;
-        reading = reading == (STAGES - 1) * STAGE_SLOTS ? 0 : reading + STAGE_SLOTS;
+    const uint emptied = reading;
+    UNROLL for (int s = 0; s < STEPS; ++s) {
+      const Step step = next;
+      if (s == STEPS - 1) {
+        AWAIT_ALL_STAGES_BUT(STAGES - 2);
+        reading = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
       }
-      next = read_step(a_first + reading, b_first + reading, s % STEPS * 8);
+      next = read_step(a_first + reading, b_first + reading, (s + 1) % STEPS * STEP_DEPTH);
+      UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
 #if SPLIT_FLOATS
-      multiply_step(recent, current, s == 1);
+        multiply_row(sums[i], recent[i], step, i, s);
 #else
-      multiply_step(sums, current, false);
+        UNROLL for (int j = 0; j < BLOCKS_N; ++j) mma(sums[i][j], step.a[i], step.b[j]);
 #endif
+        if (s < STEPS - 1) {
+          copy_share(first_stage + writing, &a_copier, &b_copier, s * BLOCKS_M + i, (STEPS - 1) * BLOCKS_M);
+        }
+      }
     }
-#if SPLIT_FLOATS
-    FOR_EACH_SUM sums[i][j][r] += recent[i][j][r];
-#endif
+    writing = emptied;
   }
+  // Zeros are still on their way to memory that the next group will own.
+  asm volatile("cp.async.wait_all;");
 
-#define ROW (piece_row + 16 * i + OUTER(A_DEEP, quad, r / 2))
-#define COLUMN (piece_column + 16 * (j / 2) + OUTER(B_DEEP, 2 * in_quad + r % 2, j % 2))
+#define ROW (piece_row + 16 * i + r / 2 * 8 + quad)
+#define COLUMN (piece_column + 8 * j + 2 * in_quad + r % 2)
   if (is_plain(product, tile, beta)) {
     FOR_EACH_SUM store_plainly(ROW, COLUMN, sums[i][j][r]);
   } else {

@@ -130,6 +130,7 @@ T NAMED(asin)(T z) {
 }
 
 T NAMED(atanh)(T z) {
+  if (isnan(z.x) && !isinf(z.y)) return (T)(NAN, NAN);
   if (IS_HUGE(z)) {
     const T_PART real = isinf(z.x) || isinf(z.y) ? 0 : NAMED(divide)((T)(1, 0), z).x;
     return (T)(copysign(real, z.x), isnan(z.y) ? z.y : copysign(PI(T_PART) / 2, z.y));

@@ -60,7 +60,7 @@ const std::vector<Operation>& operation_table() {
       {"pow", 2, numeric, propagate, nullptr, "pow_$(a, b)", "b == 2 ? a * a : pow(a, b)",
        "pow_$(a, b)"},
       {"square", 1, numeric, propagate, nullptr, "(ulong)a * (ulong)a", "a * a", "multiply_$(a, a)"},
-      {"reciprocal", 1, numeric, propagate, nullptr, "a == 1 || a + 1 == 0 ? a : 0", "1 / a",
+      {"reciprocal", 1, numeric, propagate, nullptr, "a == 1 || (a < 0 && a == -1) ? a : 0", "1 / a",
        "divide_$(($)(1, 0), a)"},
       {"negative", 1, arithmetic, propagate, nullptr, "0 - (ulong)a", "-a", "-a"},
       {"positive", 1, arithmetic, propagate, nullptr, "a", "a", "a"},

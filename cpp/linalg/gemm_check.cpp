@@ -37,9 +37,10 @@ struct CheckOperand {
 
 bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayout& layout) {
   // A whole tile and edges, and enough depth to go round the stages.
-  const std::int64_t m = tiling.tile_m + 3;
-  const std::int64_t n = tiling.tile_n + 5;
-  const std::int64_t k = tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + 3;
+  const std::int64_t edge = layout.aligned ? 4 : 3;
+  const std::int64_t m = tiling.tile_m + edge;
+  const std::int64_t n = tiling.tile_n + 3 * edge;
+  const std::int64_t k = tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + edge;
   const CheckOperand a(m, k, layout.a_deep, layout.aligned, 1);
   const CheckOperand b(n, k, layout.b_deep, layout.aligned, 2);
   const Array c = swap_axes(empty({1, n, m}, like.dtype(), like.device()), 1, 2);

@@ -28,8 +28,10 @@ Placement placement_of(const Array& operand, int depth_axis) {
   return {operand.offset(), operand.stride(lead_axis), operand.extent(0) > 1 ? operand.stride(0) : 0};
 }
 
-bool is_aligned(const Placement& placement, DType dtype) {
-  return (placement.offset | placement.lead | placement.batch_stride) * item_size(dtype) % 16 == 0;
+bool is_aligned(const Array& operand, int depth_axis) {
+  const Placement at = placement_of(operand, depth_axis);
+  const std::int64_t run = operand.extent(is_deep(operand, depth_axis) ? depth_axis : 3 - depth_axis);
+  return (at.offset | at.lead | at.batch_stride | run) * item_size(operand.dtype()) % 16 == 0;
 }
 
 Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
@@ -61,8 +63,7 @@ Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
 GemmLayout::GemmLayout(const Gemm& product)
     : a_deep(is_deep(product.a, 2)),
       b_deep(is_deep(product.b, 1)),
-      aligned(is_aligned(placement_of(product.a, 2), product.a.dtype()) &&
-              is_aligned(placement_of(product.b, 1), product.b.dtype())) {}
+      aligned(is_aligned(product.a, 2) && is_aligned(product.b, 1)) {}
 
 void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {
   const Array& c = product.c;

@@ -42,6 +42,8 @@ bool is_feasible(const Tiling& tiling, const Device& device, DType dtype) {
       (tiling.tile_m / tiling.piece_m % 8 != 0 || tiling.tile_n / tiling.piece_n % 4 != 0)) {
     return false;
   }
+  // Its shuffle works on lines of 128 bytes.
+  if (tiling.family == kTensor && tiling.depth * item_size(dtype) % 128 != 0) return false;
   for (const int tile : {tiling.tile_m, tiling.tile_n}) {
     if (threads % tile != 0 || tile * tiling.depth % (threads * width) != 0) return false;
   }
@@ -119,7 +121,8 @@ int Tiling::threads() const {
 }
 
 std::int64_t Tiling::local_bytes(DType dtype) const {
-  return std::int64_t{stages} * depth * ((tile_m + tile_n) * item_size(dtype) + 32);
+  const int padding = family == kTensor ? 0 : 32;
+  return std::int64_t{stages} * depth * ((tile_m + tile_n) * item_size(dtype) + padding);
 }
 
 std::string Tiling::name() const {

@@ -1,0 +1,21 @@
+# Base R does not dispatch these. As implicit generics they are shared with packages such as Matrix,
+# and plain objects still go to the original function.
+for (name in c(
+  "%o%", "all.equal", "atan2", "colMeans", "colSums", "diag", "diag<-", "drop", "max.col",
+  "outer", "rowMeans", "rowSums", "sd", "sweep", "typeof", "var", "which", "which.max", "which.min"
+)) {
+  setGeneric(name)
+}
+
+# These two are primitives, and so already generic, from R 4.4 on.
+for (name in c("crossprod", "tcrossprod")) {
+  if (is.primitive(get(name))) assign(name, get(name)) else setGeneric(name)
+}
+rm(name)
+
+# Sets a method for the calls in which either of the first two arguments is on a device.
+set_binary_method <- function(generic, method, where = topenv(parent.frame())) {
+  setMethod(generic, c("gpuArray", "gpuArray"), method, where)
+  setMethod(generic, c("gpuArray", "ANY"), method, where)
+  setMethod(generic, c("ANY", "gpuArray"), method, where)
+}

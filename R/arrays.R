@@ -1,0 +1,81 @@
+# The core's routines return bare arrays, of class gpuArray and without labels. finish() makes one
+# fit to return to the user.
+
+is_device <- function(x) isS4(x) && inherits(x, "gpuArray")
+
+rank_of <- function(x) length(x@extent)
+
+family_of <- function(x) if (substr(class(x), 2L, 4L) == "vcl") "vcl" else "gpu"
+
+finish <- function(x, like, labels = list(), family = family_of(like)) {
+  attr(x, "labels") <- if (is.null(labels)) list() else labels
+  rank <- length(x@extent)
+  if (rank <= 2L) {
+    name <- paste0(type_letters[[x@type]], family, if (rank == 1L) "Vector" else "Matrix")
+    attr(x, "class") <- class_tags[[name]]
+  }
+  x
+}
+
+# A vector's labels.
+as_labels <- function(names) if (is.null(names)) list() else list(names)
+
+# The labels of one axis, or NULL.
+labels_along <- function(x, axis) if (length(x@labels)) x@labels[[axis]]
+
+is_whole <- function(x) x@type == "integer" || x@type == "logical"
+
+is_complex <- function(x) x@type == "dcomplex" || x@type == "fcomplex"
+
+is_single <- function(x) x@type == "float" || x@type == "fcomplex"
+
+# The type of the fetched values.
+plain_type <- function(x) if (is_whole(x)) x@type else if (is_complex(x)) "complex" else "double"
+
+first_device <- function(values) Find(is_device, values)
+
+elementwise <- function(name, ...) .Call(C_elementwise, name, list(...))
+
+reduced <- function(name, x, axes = NULL, skip_missing = FALSE) {
+  .Call(C_reduce, name, x, if (!is.null(axes)) axes - 1L, skip_missing)
+}
+
+fetched <- function(x) .Call(C_fetch, x)
+
+converted <- function(x, type) if (x@type == type) x else .Call(C_convert, x, type)
+
+reshaped <- function(x, extent) .Call(C_reshape, x, extent)
+
+flattened <- function(x) reshaped(x, prod(x@extent))
+
+transposed <- function(x) .Call(C_permute, x, 1:0)
+
+filled <- function(value, extent, like, type = NULL) .Call(C_full, value, extent, type, like)
+
+# The flat elements of `x`, repeated or cut to `count`, as by rep_len().
+recycled <- function(x, count) {
+  size <- prod(x@extent)
+  x <- flattened(x)
+  if (size == count) {
+    x
+  } else if (size == 0) {
+    filled(NA, count, x, x@type)
+  } else if (size == 1) {
+    .Call(C_broadcast, x, count)
+  } else {
+    .Call(C_box, if (size > count) x else .Call(C_tile, x, ceiling(count / size)), 1, count)
+  }
+}
+
+# An operand that broadcasts to `extent` as R would recycle it. A plain number stays as it is.
+spread <- function(x, extent) {
+  if (!isS4(x) || base::identical(x@extent, extent)) {
+    return(x)
+  }
+  size <- prod(x@extent)
+  if (size == 1 || size == extent[1L]) {
+    reshaped(x, c(size, rep(1, length(extent) - 1L)))
+  } else {
+    reshaped(recycled(x, prod(extent)), extent)
+  }
+}

@@ -1,0 +1,81 @@
+c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
+  parts <- lapply(list(...), on_device, ..1, "c")
+  named <- !is.null(names(parts)) || any(lengths(lapply(parts, names)) > 0L)
+  names <- if (use.names && named) names(do.call(c, lapply(parts, name_carrier)))
+  finish(.Call(C_concatenate, lapply(parts, flattened), 0L), ..1, as_labels(names))
+}
+
+# What a vector argument contributes to the dimnames: its name, or else its symbol.
+argument_names <- function(expressions, deparse_level) {
+  names <- if (is.null(names(expressions))) character(length(expressions)) else names(expressions)
+  for (i in base::which(names == "")) {
+    shown <- deparse_level == 2 || deparse_level == 1 && is.name(expressions[[i]])
+    if (shown) names[i] <- deparse1(expressions[[i]])
+  }
+  names
+}
+
+# The extent that all the parts share: the matrices', or else the longest vector's.
+shared_extent <- function(parts, shared, operation) {
+  extents <- unique(unlist(lapply(Filter(is.matrix, parts), function(x) x@extent[shared])))
+  if (length(extents) > 1L) {
+    abort(
+      operation, ": number of ", c("rows", "columns")[shared], " of matrices must match, but are ",
+      toString(extents)
+    )
+  }
+  if (length(extents)) extents else max(vapply(parts, length, 0))
+}
+
+bound_labels <- function(parts, names, along, count) {
+  shared <- 3L - along
+  own <- Map(parts, names, f = function(x, name) {
+    if (!is.matrix(x)) name[nzchar(name)] else labels_along(x, along)
+  })
+  widths <- vapply(parts, function(x) if (is.matrix(x)) x@extent[along] else 1, 0)
+  candidates <- c(
+    lapply(Filter(is.matrix, parts), labels_along, shared),
+    lapply(Filter(function(x) length(x) == count, parts), names)
+  )
+  labels <- list(NULL, NULL)
+  labels[shared] <- list(Find(Negate(is.null), candidates))
+  if (any(lengths(own) > 0L)) {
+    padded <- Map(function(given, width) if (length(given)) given else character(width), own, widths)
+    labels[[along]] <- unlist(padded, use.names = FALSE)
+  }
+  if (count == 0) labels else labels_if_any(labels)
+}
+
+bound <- function(arguments, names, along) {
+  operation <- c("rbind", "cbind")[along]
+  shared <- 3L - along
+  like <- first_device(arguments)
+  parts <- lapply(arguments, on_device, like, operation)
+  count <- shared_extent(parts, shared, operation)
+  type <- .Call(C_result_type, parts)
+  # An empty vector is left out, unless everything is empty.
+  used <- base::which(vapply(parts, function(x) is.matrix(x) || length(x) > 0L || count == 0, NA))
+  blocks <- lapply(used, function(i) {
+    x <- converted(parts[[i]], type)
+    if (is.matrix(x)) {
+      return(x)
+    }
+    if (length(x) > count || length(x) && count %% length(x) != 0) {
+      warn(
+        "number of ", c("rows", "columns")[shared],
+        " of result is not a multiple of vector length (arg ", i, ")"
+      )
+    }
+    reshaped(recycled(x, count), replace(c(1, 1), shared, count))
+  })
+  labels <- bound_labels(parts[used], names[used], along, count)
+  finish(.Call(C_concatenate, blocks, along - 1L), like, labels)
+}
+
+cbind.gpuArray <- function(..., deparse.level = 1) {
+  bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
+}
+
+rbind.gpuArray <- function(..., deparse.level = 1) {
+  bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
+}

@@ -1,0 +1,100 @@
+checked_type <- function(type) {
+  if (is.null(type)) {
+    return(NULL)
+  }
+  if (checked_text(type, "type") == "complex") {
+    return("dcomplex")
+  }
+  if (!type %in% names(type_letters)) {
+    abort("type \"", type, "\" is not one of ", toString(names(type_letters)), kind = "type")
+  }
+  type
+}
+
+# The type that the user stated for `data`, if any.
+stated_type <- function(type, data) {
+  if (is.null(type) && is.double(data)) type <- getOption("gpuR.default.type")
+  checked_type(type)
+}
+
+# `data`, plain or not, as a new bare array of `type` on `device`.
+placed <- function(data, type, device, operation) {
+  if (isTRUE(type %in% c("logical", "integer", "float", "double"))) {
+    if (type != "logical" && (is.complex(data) || is_device(data) && is_complex(data))) {
+      warn("imaginary parts discarded in coercion")
+      data <- Re(data)
+    }
+    if (type == "integer" && any(data != trunc(data) | abs(data) >= 2^31, na.rm = TRUE)) {
+      abort(
+        operation, ": type = \"integer\" cannot hold these fractional or large values. ",
+        "Round them first, or leave the type out.",
+        kind = "type"
+      )
+    }
+  }
+  if (!is_device(data)) {
+    return(uploaded(data, device, type))
+  }
+  data <- .Call(C_convert, data, if (is.null(type)) data@type else type)
+  if (is.null(device)) data else .Call(C_to_device, data, device)
+}
+
+# The extents that matrix() would choose for `size` values.
+matrix_extent <- function(size, nrow, ncol) {
+  if (!is.null(nrow)) nrow <- checked_counts(nrow, "nrow")
+  if (!is.null(ncol)) ncol <- checked_counts(ncol, "ncol")
+  if (is.null(nrow) && is.null(ncol)) ncol <- 1
+  if (is.null(nrow)) nrow <- ceiling(size / max(ncol, 1))
+  if (is.null(ncol)) ncol <- ceiling(size / max(nrow, 1))
+  if (max(nrow, ncol) > .Machine$integer.max) {
+    abort("a matrix of ", describe_extent(c(nrow, ncol)), " has more rows or columns than R allows")
+  }
+  if (size > 1 && (size > nrow * ncol || (nrow * ncol) %% size != 0)) {
+    warn("data length [", size, "] does not fit a matrix of ", describe_extent(c(nrow, ncol)))
+  }
+  c(nrow, ncol)
+}
+
+# gpuR writes NA for an extent that is not given.
+given_extent <- function(extent) if (!base::identical(extent, NA)) extent
+
+new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) {
+  operation <- paste0(family, "Matrix")
+  if (!is_device(data)) data <- plain_numbers(data, operation)
+  nrow <- given_extent(nrow)
+  ncol <- given_extent(ncol)
+  as_it_is <- length(dim(data)) == 2L && all(nrow == nrow(data), ncol == ncol(data))
+  if (isTRUE(as_it_is)) {
+    if (is.null(dimnames)) dimnames <- dimnames(data)
+  } else if (length(dim(data)) > 2L && is.null(c(nrow, ncol))) {
+    abort(operation, ": the data is ", describe_extent(dim(data)), ". Give nrow or ncol.")
+  }
+  x <- placed(data, stated_type(type, data), device, operation)
+  if (!isTRUE(as_it_is)) {
+    extent <- matrix_extent(length(data), nrow, ncol)
+    x <- solid(recycled(x, prod(extent)), data)
+    by_row <- checked_flag(byrow, "byrow")
+    x <- if (by_row) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
+  }
+  `dimnames<-`(finish(x, family = family), dimnames)
+}
+
+# One recycled value is only a view of it, so it is given memory of its own.
+solid <- function(x, data) if (length(data) == 1L) .Call(C_convert, x, x@type) else x
+
+new_vector <- function(data, count, type, device, family) {
+  operation <- paste0(family, "Vector")
+  if (!is_device(data)) data <- plain_numbers(data, operation)
+  count <- if (is.null(count)) length(data) else checked_counts(count, "length")
+  x <- solid(recycled(placed(data, stated_type(type, data), device, operation), count), data)
+  finish(x, labels = as_labels(if (count == length(data)) names(data)), family = family)
+}
+
+gpuMatrix <- function(data = 0, nrow = NA, ncol = NA, type = NULL, byrow = FALSE, dimnames = NULL,
+                      device = NULL, ctx_id = NULL) {
+  new_matrix(data, nrow, ncol, type, byrow, dimnames, target_device(device, ctx_id), "gpu")
+}
+
+gpuVector <- function(data = 0, length = NULL, type = NULL, device = NULL, ctx_id = NULL) {
+  new_vector(data, length, type, target_device(device, ctx_id), "gpu")
+}

@@ -1,0 +1,79 @@
+# Conversions to plain R values. Each downloads the whole array.
+
+plain <- function(x) {
+  if (!is_device(x)) {
+    return(x)
+  }
+  values <- fetched(x)
+  if (rank_of(x) == 1L) {
+    names(values) <- names(x)
+  } else {
+    dim(values) <- x@extent
+    dimnames(values) <- dimnames(x)
+  }
+  for (name in setdiff(names(attributes(x)), c(slotNames("gpuArray"), "class"))) {
+    attr(values, name) <- attr(x, name)
+  }
+  values
+}
+
+as.vector.gpuArray <- function(x, mode = "any") as.vector(fetched(x), mode)
+
+as.double.gpuArray <- function(x, ...) as.double(fetched(x))
+
+as.integer.gpuArray <- function(x, ...) as.integer(fetched(x))
+
+as.logical.gpuArray <- function(x, ...) as.logical(fetched(x))
+
+as.complex.gpuArray <- function(x, ...) as.complex(fetched(x))
+
+as.character.gpuArray <- function(x, ...) as.character(fetched(x))
+
+as.list.gpuArray <- function(x, ...) as.list(plain(x), ...)
+
+as.matrix.gpuArray <- function(x, ...) as.matrix(plain(x), ...)
+
+as.array.gpuArray <- function(x, ...) as.array(plain(x), ...)
+
+as.table.gpuArray <- function(x, ...) as.table(plain(x), ...)
+
+as.ts.gpuArray <- function(x, ...) stats::as.ts(plain(x), ...)
+
+as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
+  if (rank_of(x) > 1L) {
+    return(as.data.frame(plain(x), row.names = row.names, optional = optional, ...))
+  }
+  as.data.frame(plain(x), row.names, optional, ..., nm = deparse1(substitute(x)))
+}
+
+format.gpuArray <- function(x, ...) format(plain(x), ...)
+
+# With these two, factor(), table() and match() take device arrays.
+xtfrm.gpuArray <- function(x) fetched(x)
+
+mtfrm.gpuArray <- function(x) fetched(x)
+
+plot.gpuArray <- function(x, y = NULL, ..., xlab = NULL, ylab = NULL) {
+  if (is.null(xlab) && is.null(ylab)) {
+    texts <- list(deparse1(substitute(x)), if (!is.null(y)) deparse1(substitute(y)))
+    x <- plain(x)
+    y <- plain(y)
+    points <- grDevices::xy.coords(x, y, texts[[1L]], texts[[2L]])
+    xlab <- points$xlab
+    ylab <- points$ylab
+  }
+  plot(plain(x), plain(y), ..., xlab = xlab, ylab = ylab)
+}
+
+image.gpuArray <- function(x, ...) graphics::image(plain(x), ...)
+
+hist.gpuArray <- function(x, ..., plot = TRUE, main = paste("Histogram of", name), xlab = name) {
+  name <- deparse1(substitute(x))
+  counts <- if (plot) {
+    graphics::hist(plain(x), ..., main = main, xlab = xlab)
+  } else {
+    graphics::hist(plain(x), ..., plot = FALSE)
+  }
+  counts$xname <- name
+  if (plot) invisible(counts) else counts
+}

@@ -1,0 +1,44 @@
+headline <- function(x) {
+  shape <- c("Vector", "Matrix", "Array")[min(rank_of(x), 3L)]
+  sprintf(
+    "<%s%s> %s %s on %s", family_of(x), shape, describe_extent(x@extent), x@type, deviceOf(x)$id
+  )
+}
+
+# Only this much is downloaded.
+corner <- function(x, counts) {
+  counts <- base::pmin(x@extent, counts)
+  labels <- Map(function(names, count) names[seq_len(count)], x@labels, counts[seq_along(x@labels)])
+  values <- finish(.Call(C_box, x, rep(1, rank_of(x)), counts), x)
+  values@labels <- labels
+  plain(values)
+}
+
+print.gpuArray <- function(x, ..., n = NULL, width = NULL) {
+  n <- if (is.null(n)) if (rank_of(x) == 1L) 20 else 6 else checked_counts(n, "n")
+  width <- if (is.null(width)) 6 else checked_counts(width, "width")
+  shown <- corner(x, c(n, width, rep(2, rank_of(x)))[seq_along(x@extent)])
+  cat(headline(x), "\n", sep = "")
+  print(shown, ...)
+  if (length(shown) < length(x)) {
+    part <- if (rank_of(x) == 1L) length(shown) else dim(shown)
+    cat("(the first ", describe_extent(part), "; x[] fetches all)\n", sep = "")
+  }
+  invisible(x)
+}
+
+setMethod("show", "gpuArray", function(object) print.gpuArray(object))
+
+str.gpuArray <- function(object, vec.len = 5L, digits.d = 3L, ...) {
+  counts <- rep(vec.len, rank_of(object))
+  values <- utils::head(as.vector(corner(object, counts)), vec.len)
+  kind <- c(
+    logical = "logi", integer = "int", float = "flt", double = "num", fcomplex = "cplx",
+    dcomplex = "cplx"
+  )[[object@type]]
+  ranges <- paste0("1:", format(object@extent, scientific = FALSE, trim = TRUE), collapse = ", ")
+  cat(
+    "", kind, paste0("[", ranges, "]"), "on", paste0(deviceOf(object)$id, ":"),
+    vapply(values, format, "", digits = digits.d), if (length(values) < length(object)) "...", "\n"
+  )
+}

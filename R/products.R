@@ -1,0 +1,95 @@
+as_row <- function(x) reshaped(x, c(1, length(x)))
+
+as_column <- function(x) reshaped(x, c(length(x), 1))
+
+# `x` times `y`, of which `turn` says which are transposed first. Vectors lie as base R lays them.
+product <- function(x, y, turn, operation) {
+  like <- if (is_device(x)) x else y
+  device_vector <- c(is_device(x) && !is.matrix(x), is_device(y) && !is.matrix(y))
+  x <- on_device(x, like, operation)
+  y <- on_device(y, like, operation)
+  labels <- labels_if_any(c(axis_labels(x, 1L + turn[1L]), axis_labels(y, 2L - turn[2L])))
+  left <- if (is.matrix(x)) if (turn[1L]) transposed(x) else x
+  right <- if (is.matrix(y)) if (turn[2L]) transposed(y) else y
+  if (is.null(left) && is.null(right)) {
+    outer <- turn[2L] || !turn[1L] && length(y) == 1L
+    left <- if (outer) as_column(x) else as_row(x)
+  } else if (is.null(left)) {
+    left <- if (turn[1L] || length(x) == nrow(right)) as_row(x) else as_column(x)
+  }
+  if (is.null(right)) {
+    right <- if (!turn[2L] && length(y) == ncol(left)) as_column(y) else as_row(y)
+  }
+  result <- .Call(C_matmul, left, right)
+
+  if (!is.matrix(x) && !is.matrix(y)) {
+    result <- finish(result, like)
+    return(if (length(result) == 1L) plain(result) else result)
+  }
+  # As in gpuR, a matrix and a device vector give a vector.
+  axis <- base::which(device_vector & result@extent == 1)
+  if (length(axis)) {
+    return(finish(flattened(result), like, as_labels(if (length(labels)) labels[[3L - axis]])))
+  }
+  finish(result, like, labels)
+}
+
+set_binary_method("%*%", function(x, y) product(x, y, c(FALSE, FALSE), "%*%"))
+
+set_binary_method("crossprod", function(x, y = NULL, ...) {
+  product(x, if (is.null(y)) x else y, c(TRUE, FALSE), "crossprod")
+})
+
+set_binary_method("tcrossprod", function(x, y = NULL, ...) {
+  product(x, if (is.null(y)) x else y, c(FALSE, TRUE), "tcrossprod")
+})
+
+# The values of `f` for every pair, as a bare matrix with a row for each element of `x`.
+all_pairs <- function(x, y, f, ...) {
+  extent <- c(length(x), length(y))
+  if (base::identical(f, "*")) {
+    return(.Call(C_matmul, as_column(x), as_row(y)))
+  }
+  widened <- function(z) finish(flattened(.Call(C_broadcast, z, extent)), x)
+  values <- on_device(match.fun(f)(widened(as_column(x)), widened(as_row(y)), ...), x, "outer")
+  if (length(values) != prod(extent)) {
+    abort("outer: FUN must return ", prod(extent), " values, one a pair, not ", length(values))
+  }
+  reshaped(values, extent)
+}
+
+outer_product <- function(x, y, f, ...) {
+  like <- first_device(list(x, y))
+  x <- on_device(x, like, "outer")
+  y <- on_device(y, like, "outer")
+  padded <- function(z) if (length(z@labels)) z@labels else vector("list", rank_of(z))
+  labels <- if (length(x@labels) || length(y@labels)) c(padded(x), padded(y))
+  finish(reshaped(all_pairs(x, y, f, ...), c(x@extent, y@extent)), like, labels)
+}
+
+set_binary_method("outer", function(X, Y, FUN = "*", ...) {
+  outer_product(X, Y, if (base::identical(FUN, "*")) FUN else match.fun(FUN), ...)
+})
+
+set_binary_method("%o%", function(X, Y) outer_product(X, Y, "*"))
+
+set_binary_method("kronecker", function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
+  like <- first_device(list(X, Y))
+  factors <- lapply(list(X, Y), on_device, like, "kronecker")
+  rank <- max(vapply(factors, rank_of, 0L))
+  extents <- lapply(factors, function(z) c(z@extent, rep(1, rank - rank_of(z))))
+  pairs <- reshaped(all_pairs(factors[[1L]], factors[[2L]], FUN, ...), unlist(extents))
+  interleaved <- .Call(C_permute, pairs, rbind(rank + seq_len(rank), seq_len(rank)) - 1L)
+  labels <- if (make.dimnames && any(vapply(factors, function(z) length(z@labels) > 0L, NA))) {
+    lapply(seq_len(rank), function(axis) {
+      sides <- Map(factors, extents, f = function(z, extent) {
+        given <- if (axis <= rank_of(z)) labels_along(z, axis)
+        if (is.null(given)) character(extent[axis]) else given
+      })
+      paste(rep(sides[[1L]], each = length(sides[[2L]])), sides[[2L]], sep = ":")
+    })
+  }
+  finish(reshaped(interleaved, extents[[1L]] * extents[[2L]]), like, labels)
+})
+
+isSymmetric.gpuMatrix <- function(object, ...) isSymmetric(plain(object), ...)

@@ -1,0 +1,112 @@
+length.gpuArray <- function(x) {
+  size <- prod(x@extent)
+  if (size > .Machine$integer.max) size else as.integer(size)
+}
+
+dim.gpuArray <- function(x) if (length(x@extent) > 1L) as.integer(x@extent)
+
+`dim<-.gpuArray` <- function(x, value) {
+  extent <- if (is.null(value)) length(x) else checked_counts(value, "dim", max(length(value), 1L))
+  if (prod(extent) != length(x)) {
+    abort("dims [product ", prod(extent), "] do not match the length of object [", length(x), "]")
+  }
+  finish(reshaped(x, extent), x, as_labels(if (is.null(value)) names(x)))
+}
+
+is.matrix.gpuArray <- function(x) rank_of(x) == 2L
+
+is.array.gpuArray <- function(x) rank_of(x) > 1L
+
+is.numeric.gpuArray <- function(x) x@type %in% c("integer", "float", "double")
+
+setMethod("typeof", "gpuArray", function(x) x@type)
+
+t.gpuArray <- function(x) {
+  if (rank_of(x) > 2L) abort("t: argument is not a matrix, but ", describe_extent(x@extent))
+  if (rank_of(x) == 2L) {
+    return(finish(transposed(x), x, rev(x@labels)))
+  }
+  finish(reshaped(x, c(1, x@extent)), x, labels_if_any(list(NULL, names(x))))
+}
+
+aperm.gpuArray <- function(a, perm = NULL, ...) {
+  axes <- seq_along(a@extent)
+  if (is.character(perm)) perm <- match(perm, names(a@labels))
+  if (is.null(perm)) perm <- rev(axes)
+  if (!setequal(perm, axes) || length(perm) != length(axes)) {
+    abort("aperm: invalid 'perm' argument ", describe_value(perm), " for ", length(axes), " axes")
+  }
+  finish(.Call(C_permute, a, perm - 1L), a, if (length(a@labels)) a@labels[perm])
+}
+
+# Drops the axes of length one from a bare array. A single element becomes a plain value.
+dropped <- function(x, like, labels) {
+  kept <- x@extent != 1
+  if (!any(kept)) {
+    named <- lengths(labels) > 0L
+    return(structure(fetched(x), names = if (sum(named) == 1L) labels[named][[1L]]))
+  }
+  if (!all(kept)) {
+    x <- reshaped(x, x@extent[kept])
+    labels <- if (length(labels)) labels_if_any(labels[kept])
+  }
+  finish(x, like, if (sum(kept) == 1L) unname(labels) else labels)
+}
+
+setMethod("drop", "gpuArray", function(x) dropped(reshaped(x, x@extent), x, x@labels))
+
+rev.gpuArray <- function(x) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x))))
+
+rep.gpuArray <- function(x, ...) {
+  positions <- do.call(rep, c(list(seq_along(x)), lapply(list(...), plain)))
+  elements_at(x, positions)
+}
+
+rep_len.gpuArray <- function(x, length.out) {
+  finish(recycled(x, checked_counts(length.out, "length.out")), x)
+}
+
+tail.gpuMatrix <- function(x, ...) utils::tail.matrix(x, ...)
+
+diagonal_of <- function(x, keep_names) {
+  count <- seq_len(min(x@extent))
+  names <- rownames(x)[count]
+  same <- keep_names && length(count) && base::identical(names, colnames(x)[count])
+  finish(.Call(C_diagonal, x), x, as_labels(if (same) names))
+}
+
+setMethod("diag", "gpuArray", function(x = 1, nrow, ncol, names = TRUE) {
+  sized <- !missing(nrow) || !missing(ncol)
+  if (rank_of(x) > 2L) abort("diag: 'x' is an array, but not one-dimensional or a matrix")
+  if (rank_of(x) == 2L) {
+    if (sized) abort("diag: 'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+    return(diagonal_of(x, names))
+  }
+  if (!sized && length(x) == 1L) {
+    return(finish(identity_like(fetched(x), x), x))
+  }
+  nrow <- if (missing(nrow)) length(x) else checked_counts(nrow, "nrow")
+  ncol <- if (missing(ncol)) nrow else checked_counts(ncol, "ncol")
+  if (length(x) == 0L && min(nrow, ncol) > 0) abort("diag: 'x' must have positive length")
+  zeros <- filled(FALSE, c(nrow, ncol), x, x@type)
+  labelled <- names && nrow == length(x) && ncol == nrow && nrow > 0
+  labels <- if (labelled) labels_if_any(list(names(x), names(x)))
+  finish(.Call(C_with_diagonal, zeros, recycled(x, min(nrow, ncol))), x, labels)
+})
+
+identity_like <- function(size, device, type = NULL) {
+  .Call(C_with_diagonal, filled(0, rep(checked_counts(size, "x"), 2L), device, type), 1)
+}
+
+setMethod("diag<-", "gpuArray", function(x, value) {
+  if (rank_of(x) != 2L) abort("only matrix diagonals can be replaced")
+  count <- min(x@extent)
+  if (length(value) != 1L && length(value) != count) {
+    abort("replacement diagonal has wrong length: ", length(value), " values for ", count)
+  }
+  if (count == 0) {
+    return(x)
+  }
+  value <- operand(value, x, "diag<-")
+  replaced(x, .Call(C_with_diagonal, widened_for(x, value), spread(value, count)), x@labels)
+})

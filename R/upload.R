@@ -1,0 +1,54 @@
+# Plain data, in any of the forms that hold numbers, on its way to a device.
+
+holds_numbers <- function(x) {
+  (is.numeric(x) || is.logical(x) || is.complex(x)) && !inherits(x, "integer64")
+}
+
+plain_numbers <- function(x, operation) {
+  if (is.data.frame(x)) {
+    for (column in base::which(!vapply(x, holds_numbers, NA))) {
+      abort(
+        operation, ": column \"", names(x)[column], "\" is of class ", class(x[[column]])[1L],
+        ", and a device holds only numbers. Drop the column or code it with model.matrix().",
+        kind = "type"
+      )
+    }
+    x <- as.matrix(x)
+  } else if (inherits(x, "Matrix")) {
+    x <- as.matrix(x)
+  } else if (is.null(x)) {
+    x <- logical()
+  }
+  if (!is.atomic(x) || !holds_numbers(x)) {
+    abort(
+      operation, ": non-numeric argument of class ", class(if (is.object(x)) x else c(x))[1L],
+      ". A device holds only numbers; convert the data first.",
+      kind = "type"
+    )
+  }
+  x
+}
+
+uploaded <- function(x, device, type = NULL, family = "gpu") {
+  is_array <- length(dim(x)) > 1L
+  extent <- if (is_array) dim(x) else length(x)
+  labels <- if (is_array) dimnames(x) else as_labels(names(x))
+  finish(.Call(C_upload, x, extent, type, device), labels = labels, family = family)
+}
+
+# `x` on the device of `partner`. Plain doubles take the partner's precision, as a literal does.
+on_device <- function(x, partner, operation) {
+  if (is_device(x)) {
+    return(x)
+  }
+  x <- plain_numbers(x, operation)
+  type <- if (is_single(partner)) if (is.double(x)) "float" else if (is.complex(x)) "fcomplex"
+  uploaded(x, partner, type)
+}
+
+# Likewise, but a bare number stays plain, to become an argument of the kernel.
+operand <- function(x, partner, operation) {
+  is_number <- !isS4(x) && is.null(attributes(x)) && length(x) == 1L &&
+    (is.numeric(x) || is.logical(x) || is.complex(x))
+  if (is_number) x else on_device(x, partner, operation)
+}

@@ -1,0 +1,121 @@
+// The core's computations under R's rules. Positions count from 1 and axes from 0.
+
+#include <climits>
+#include <map>
+
+#include "binding.h"
+#include "gpula/indexing.hpp"
+#include "gpula/linalg.hpp"
+#include "gpula/scans.hpp"
+#include "gpula/sorting.hpp"
+#include "gpula/user_kernel.hpp"
+
+namespace gpula::r {
+namespace {
+
+using Rcpp::_;
+
+constexpr Dialect kR = Dialect::r;
+
+Reduction reduction_named(const std::string& name) {
+  static const std::map<std::string, Reduction> reductions{
+      {"sum", Reduction::sum},       {"mean", Reduction::mean}, {"prod", Reduction::prod},
+      {"min", Reduction::min},       {"max", Reduction::max},   {"argmin", Reduction::argmin},
+      {"argmax", Reduction::argmax}, {"any", Reduction::any},   {"all", Reduction::all}};
+  return reductions.at(name);
+}
+
+// As in R, positions in a long vector are doubles.
+Array positions_of(const Array& offsets, std::int64_t length) {
+  return astype(elementwise("add", {offsets, 1}),
+                length > INT_MAX ? DType::float64 : DType::r_integer);
+}
+
+void define_reductions(Routines& routines) {
+  routines.define("reduce", [](const std::string& name, const Array& array,
+                               const std::optional<Axes>& axes, bool skip_missing) {
+    const Array result =
+        reduce(reduction_named(name), array, {axes, false, skip_missing, std::nullopt, kR});
+    return result.dtype() == DType::int64 ? positions_of(result, array.size()) : result;
+  });
+  routines.define("exact_sum", [](const Array& array, bool skip_missing) {
+    const std::int64_t sum =
+        item(reduce(Reduction::sum, array, {std::nullopt, false, skip_missing, DType::int64, kR}))
+            .integer();
+    return sum == INT64_MIN ? NA_REAL : static_cast<double>(sum);
+  });
+  routines.define("variance", [](const Array& array, bool skip_missing) {
+    return variance(array, 1, {std::nullopt, false, skip_missing, std::nullopt, kR});
+  });
+  routines.define("scan", [](const std::string& name, const Array& vector) {
+    return scan(reduction_named(name), vector, 0, std::nullopt, kR);
+  });
+  routines.define("sum_by_group", [](const Array& matrix, const Array& groups, std::int64_t count) {
+    const Array sums =
+        sum_by_group(matrix, elementwise("subtract", {astype(groups, DType::int64), 1}), count, kR);
+    return is_floating(sums.dtype()) ? sums : astype(sums, DType::r_integer);
+  });
+}
+
+void define_ordering(Routines& routines) {
+  routines.define("sort", [](const Array& vector, bool decreasing) {
+    return sort(vector, 0, decreasing, kR);
+  });
+  routines.define("order", [](const Array& vector, bool decreasing) {
+    return positions_of(argsort(vector, 0, decreasing, kR), vector.size());
+  });
+  routines.define("which", [](const Array& mask) {
+    return positions_of(flat_nonzero(mask, Order::column_major), mask.size());
+  });
+  routines.define("unique", [](const Array& vector) {
+    const Unique found = unique(vector);
+    Rcpp::List parts = Rcpp::List::create(_["firsts"] = R_NilValue, _["ranks"] = R_NilValue);
+    parts[0] = to_r(positions_of(found.positions, vector.size()));
+    parts[1] = to_r(positions_of(found.inverse, vector.size()));
+    return parts;
+  });
+}
+
+// A kernel is given as a list of its source, name and options, so that it can be saved.
+UserKernel kernel_of(const Rcpp::List& kernel) {
+  return UserKernel(kernel["source"], kernel["name"], kernel["options"]);
+}
+
+void define_user_kernels(Routines& routines) {
+  routines.define("build_kernel", [](const Rcpp::List& description, const Device* device) {
+    const UserKernel kernel = kernel_of(description);
+    kernel.build(*device);
+    std::vector<std::string> names;
+    for (const UserKernel::Parameter& parameter : kernel.parameters()) {
+      names.push_back(parameter.name);
+    }
+    return Rcpp::List::create(_["name"] = kernel.name(), _["parameters"] = names);
+  });
+  routines.define("run_kernel", [](const Rcpp::List& description, const Rcpp::List& arguments,
+                                   const Shape& global, const Shape& local, bool by_row) {
+    const UserKernel kernel = kernel_of(description);
+    const auto& parameters = kernel.parameters();
+    for (R_xlen_t i = 0; i < std::min<R_xlen_t>(arguments.size(), parameters.size()); ++i) {
+      if (TYPEOF(arguments[i]) == S4SXP && !parameters[i].is_const) claim_for_writing(arguments[i]);
+    }
+    kernel.run(from_r(arguments, Tag<std::vector<Operand>>{}), global, local,
+               by_row ? Order::row_major : Order::column_major);
+  });
+}
+
+}  // namespace
+
+void define_operations(Routines& routines) {
+  routines.define("elementwise", [](const std::string& name, std::vector<Operand> operands) {
+    return elementwise(name, std::move(operands), kR);
+  });
+  routines.define("result_type", [](const std::vector<Operand>& operands) {
+    return r_name_of(result_type(operands, kR));
+  });
+  routines.define("matmul", [](const Array& a, const Array& b) { return matmul(a, b, kR); });
+  define_reductions(routines);
+  define_ordering(routines);
+  define_user_kernels(routines);
+}
+
+}  // namespace gpula::r

@@ -27,9 +27,9 @@ shared_extent <- function(parts, shared, operation) {
   if (length(extents)) extents else max(vapply(parts, length, 0))
 }
 
-bound_labels <- function(parts, names, along, count) {
+bound_labels <- function(parts, titles, along, count) {
   shared <- 3L - along
-  own <- Map(parts, names, f = function(x, name) {
+  own <- Map(parts, titles, f = function(x, name) {
     if (!is.matrix(x)) name[nzchar(name)] else labels_along(x, along)
   })
   widths <- vapply(parts, function(x) if (is.matrix(x)) x@extent[along] else 1, 0)
@@ -46,7 +46,7 @@ bound_labels <- function(parts, names, along, count) {
   if (count == 0) labels else labels_if_any(labels)
 }
 
-bound <- function(arguments, names, along) {
+bound <- function(arguments, titles, along) {
   operation <- c("rbind", "cbind")[along]
   shared <- 3L - along
   like <- first_device(arguments)
@@ -68,14 +68,17 @@ bound <- function(arguments, names, along) {
     }
     reshaped(recycled(x, count), replace(c(1, 1), shared, count))
   })
-  labels <- bound_labels(parts[used], names[used], along, count)
+  labels <- bound_labels(parts[used], titles[used], along, count)
   finish(.Call(C_concatenate, blocks, along - 1L), like, labels)
 }
 
-cbind.gpuArray <- function(..., deparse.level = 1) {
+# R 4.2 does not pass this argument on to a method.
+level_of_caller <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)
+
+cbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
   bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
 }
 
-rbind.gpuArray <- function(..., deparse.level = 1) {
+rbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
   bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
 }

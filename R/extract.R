@@ -21,9 +21,6 @@ flat_subset <- function(x, index) {
   } else {
     elements_at(x, flat_positions(index, x))
   }
-  if (is.character(index) && !is.null(names(result))) {
-    names(result)[is.na(names(result))] <- "<NA>"
-  }
   if (length(result) == 1L) plain(result) else result
 }
 

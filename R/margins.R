@@ -46,8 +46,8 @@ rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   groups <- grouping(group, reorder, x)
   values <- reshaped(x, c(NROW(x), NCOL(x)))
   if (checked_flag(na.rm, "na.rm")) values <- elementwise("where", is.na(values), 0L, values)
-  sums <- finish(.Call(C_sum_by_group, values, groups$ranks, length(groups$levels)), x)
-  `dimnames<-`(sums, list(groups$levels, colnames(x)))
+  sums <- .Call(C_sum_by_group, values, groups$ranks, length(groups$levels))
+  finish(sums, x, list(as.character(groups$levels), colnames(x)))
 }
 
 check_margin <- function(margin, stats) {

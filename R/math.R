@@ -36,13 +36,12 @@ setMethod("Math2", "gpuArray", function(x, digits) {
   if (is_complex(x) && .Generic == "round") {
     return(round(Re(x), digits) + 1i * round(Im(x), digits))
   }
-  digits <- spread(operand(digits, x, .Generic), x@extent)
-  result <- elementwise(paste0("r_", .Generic), x, digits)
+  result <- suppressWarnings(binary(.Generic, x, digits), "gpula_warning")
   if (is_whole(x)) {
-    probe <- match.fun(.Generic)(vector(x@type, 1L), if (isS4(digits)) 1 else digits)
-    if (is.integer(probe)) result <- converted(result, "integer")
+    probe <- match.fun(.Generic)(vector(x@type, 1L), plain(digits[1L]))
+    if (is.integer(probe)) result <- finish(converted(result, "integer"), x, result@labels)
   }
-  finish(result, x, x@labels)
+  result
 })
 
 setMethod("Complex", "gpuArray", function(z) {

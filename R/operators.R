@@ -2,7 +2,7 @@ core_operators <- c(
   "+" = "add", "-" = "subtract", "*" = "multiply", "/" = "divide", "^" = "r_pow",
   "%%" = "remainder", "%/%" = "r_floor_divide", "==" = "equal", "!=" = "not_equal", "<" = "less",
   "<=" = "less_equal", ">" = "greater", ">=" = "greater_equal", "&" = "logical_and",
-  "|" = "logical_or", atan2 = "atan2"
+  "|" = "logical_or", atan2 = "atan2", round = "r_round", signif = "r_signif"
 )
 
 vector_extent <- function(sizes) {

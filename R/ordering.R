@@ -46,8 +46,8 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, index.return = FA
   finish(.Call(C_sort, if (is.na(na.last) && anyNA(x)) present(x) else flattened(x), decreasing), x)
 }
 
-unique.gpuVector <- function(x, incomparables = FALSE, ...) {
-  if (!isFALSE(incomparables) || ...length()) abort("unique: on a device, only 'x' can be given")
+unique.gpuVector <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
+  if (!isFALSE(incomparables) || fromLast) abort("unique: on a device, only 'x' can be given")
   values <- flattened(x)
   # The core counts each NA and NaN as a value of its own.
   firsts <- .Call(C_unique, values)$firsts

@@ -55,7 +55,9 @@ dropped <- function(x, like, labels) {
 
 setMethod("drop", "gpuArray", function(x) dropped(reshaped(x, x@extent), x, x@labels))
 
-rev.gpuArray <- function(x) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x))))
+rev.gpuArray <- function(x) {
+  if (length(x)) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x)))) else x
+}
 
 rep.gpuArray <- function(x, ...) {
   positions <- do.call(rep, c(list(seq_along(x)), lapply(list(...), plain)))

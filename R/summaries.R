@@ -129,6 +129,7 @@ covariance <- function(x, y, use) {
   count <- nrow(columns[[1L]])
   result <- do.call(crossprod, centred) / if (count > 1L) count - 1 else NA
   if (count <= 1L) result[] <- NA
+  result@labels <- unname(result@labels)
   if (is.matrix(x) || is.matrix(y)) result else unname(drop(result))
 }
 

@@ -1,0 +1,4 @@
+library(testthat)
+library(gpula)
+
+test_check("gpula")

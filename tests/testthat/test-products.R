@@ -1,0 +1,35 @@
+test_that("products are base R's", {
+  expect_as_base_r(na_or_nan = TRUE, alist(
+    X %*% t(Y), t(X) %*% m, m %*% t(X), X %*% q, p %*% X, X %*% Y, V %*% W, V %*% p, V %*% U,
+    crossprod(X), crossprod(X, Y), crossprod(m, X), crossprod(X, p), crossprod(V), crossprod(V, p),
+    tcrossprod(X), tcrossprod(X, m), tcrossprod(V), tcrossprod(V, U), tcrossprod(X, q),
+    as.vector(X %*% U), as.vector(V %*% X), as.vector(crossprod(X, V)),
+    X[-1, -1, drop = FALSE] %*% t(Y)[-1, , drop = FALSE],
+    V %o% U, outer(V, q), outer(p, U, "+"), outer(V, U, function(a, b) a > b), outer(X, U),
+    kronecker(X, diag(2)), kronecker(diag(2), X, make.dimnames = TRUE), c(kronecker(V, U, "+")),
+    X[, 1, drop = FALSE] %x% t(U), X %*% "a"
+  ))
+})
+
+test_that("a matrix times a device vector is a vector, named by the rows", {
+  x <- gpuMatrix(1:6, 2, dimnames = list(c("a", "b"), NULL))
+  expect_identical((x %*% gpuVector(c(1, 0, 1)))[], c(a = 6, b = 8))
+  expect_identical((gpuVector(c(1, 1)) %*% x)[], c(3, 7, 11))
+})
+
+test_that("NA and NaN stay apart in a product", {
+  x <- gpuMatrix(c(NA, NaN, 1, 1, 1, 1), 3)
+  product <- (x %*% matrix(1, 2, 2))[]
+  expect_identical(is.nan(product[, 1]), c(FALSE, TRUE, FALSE))
+  expect_identical(is.na(product[, 1]), c(TRUE, TRUE, FALSE))
+})
+
+test_that("a cross-product is exactly symmetric", {
+  product <- crossprod(gpuRnorm(c(301, 131), seed = 1))[]
+  expect_identical(product, t(product))
+})
+
+test_that("non-conforming shapes are named", {
+  expect_error(gpuMatrix(0, 2, 3) %*% gpuMatrix(0, 2, 3), "non-conformable.*2 x 3 by 2 x 3")
+  expect_error(gpuMatrix(0, 2, 3) + gpuMatrix(0, 3, 2), "non-conformable.*2 x 3 and 3 x 2")
+})

@@ -36,6 +36,11 @@ setMethod("Math2", "gpuArray", function(x, digits) {
   if (is_complex(x) && .Generic == "round") {
     return(round(Re(x), digits) + 1i * round(Im(x), digits))
   }
+  # Base R settles a tie by which neighbour is nearer in double.
+  if (x@type == "float" && deviceOf(x)$has_double) {
+    result <- match.fun(.Generic)(finish(converted(x, "double"), x, x@labels), digits)
+    return(finish(converted(result, "float"), x, result@labels))
+  }
   result <- suppressWarnings(binary(.Generic, x, digits), "gpula_warning")
   if (is_whole(x)) {
     probe <- match.fun(.Generic)(vector(x@type, 1L), plain(digits[1L]))

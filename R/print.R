@@ -29,9 +29,8 @@ print.gpuArray <- function(x, ..., n = NULL, width = NULL) {
 
 setMethod("show", "gpuArray", function(object) print.gpuArray(object))
 
-str.gpuArray <- function(object, vec.len = 5L, digits.d = 3L, ...) {
-  counts <- rep(vec.len, rank_of(object))
-  values <- utils::head(as.vector(corner(object, counts)), vec.len)
+str.gpuArray <- function(object, digits.d = 3L, ...) {
+  values <- fetched(recycled(object, min(length(object), 5L)))
   kind <- c(
     logical = "logi", integer = "int", float = "flt", double = "num", fcomplex = "cplx",
     dcomplex = "cplx"

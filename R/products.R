@@ -12,13 +12,13 @@ product <- function(x, y, turn, operation) {
   left <- if (is.matrix(x)) if (turn[1L]) transposed(x) else x
   right <- if (is.matrix(y)) if (turn[2L]) transposed(y) else y
   if (is.null(left) && is.null(right)) {
-    outer <- turn[2L] || !turn[1L] && length(y) == 1L
-    left <- if (outer) as_column(x) else as_row(x)
+    left <- if (turn[2L]) as_column(x) else as_row(x)
   } else if (is.null(left)) {
     left <- if (turn[1L] || length(x) == nrow(right)) as_row(x) else as_column(x)
   }
   if (is.null(right)) {
-    right <- if (!turn[2L] && length(y) == ncol(left)) as_column(y) else as_row(y)
+    upright <- if (turn[2L]) is.matrix(x) && nrow(x) == 1L else length(y) == ncol(left)
+    right <- if (upright) as_column(y) else as_row(y)
   }
   result <- .Call(C_matmul, left, right)
 

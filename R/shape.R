@@ -91,9 +91,7 @@ setMethod("diag", "gpuArray", function(x = 1, nrow, ncol, names = TRUE) {
   ncol <- if (missing(ncol)) nrow else checked_counts(ncol, "ncol")
   if (length(x) == 0L && min(nrow, ncol) > 0) abort("diag: 'x' must have positive length")
   zeros <- filled(FALSE, c(nrow, ncol), x, x@type)
-  labelled <- names && nrow == length(x) && ncol == nrow && nrow > 0
-  labels <- if (labelled) labels_if_any(list(names(x), names(x)))
-  finish(.Call(C_with_diagonal, zeros, recycled(x, min(nrow, ncol))), x, labels)
+  finish(.Call(C_with_diagonal, zeros, recycled(x, min(nrow, ncol))), x)
 })
 
 identity_like <- function(size, device, type = NULL) {

@@ -21,7 +21,7 @@ plain_numbers <- function(x, operation) {
   }
   if (!is.atomic(x) || !holds_numbers(x)) {
     abort(
-      operation, ": non-numeric argument of class ", class(if (is.object(x)) x else c(x))[1L],
+      operation, ": non-numeric argument of class ", class(if (is.array(x)) x[0L] else x)[1L],
       ". A device holds only numbers; convert the data first.",
       kind = "type"
     )

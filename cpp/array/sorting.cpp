@@ -63,14 +63,14 @@ Array sort_keys(const Array& values, bool descending, Dialect dialect) {
     const Array negative = elementwise("greater", {keys, sign});
     keys = elementwise("where", {negative, elementwise("bitwise_invert", {keys}),
                                  elementwise("bitwise_or", {keys, sign})});
-  } else if (kind_of(dtype) == Kind::signed_integer) {
+  } else if (kind_of(dtype) == Kind::signed_integer || is_r_type(dtype)) {
     keys = elementwise("add", {keys, sign});
   }
   if (descending) keys = elementwise("bitwise_invert", {keys});
   if (!is_floating(dtype) && !is_r_type(dtype)) return keys;
   const bool missing_last = !descending || dialect == Dialect::r;
   // For R's integers, leaving NA out frees the lowest key; the shift frees the highest.
-  if (is_r_type(dtype) && !descending) keys = elementwise("subtract", {keys, dtype == DType::r_integer ? 1 : 0});
+  if (is_r_type(dtype) && !descending) keys = elementwise("subtract", {keys, 1});
   return elementwise("where", {elementwise("isnan", {values}), missing_last ? ones : 0, keys});
 }
 

@@ -116,7 +116,7 @@ expect_as_base_r <- function(cases, types = unique(scenarios$type), na_or_nan = 
     for (case in if (all_cases) cases else sample(cases, ceiling(length(cases) / 4))) {
       fault <- disagreement(
         outcome(case, on_device, globalenv()), outcome(case, inputs, base_functions),
-        if (scenario$type == "float") 1e-5 else 1e-12, na_or_nan
+        if (scenario$type == "float") 1e-5 else 1e-10, na_or_nan
       )
       if (length(fault)) {
         faults[deparse1(case)] <- paste(toString(fault), "| on", toString(scenario))

@@ -2,9 +2,10 @@
 in_new_process <- function(code, ..., attach = TRUE) {
   files <- c(script = tempfile(fileext = ".R"), value = tempfile())
   on.exit(unlink(files))
+  code <- do.call(bquote, list(substitute(code), parent.frame()))
   program <- bquote({
     if (.(attach)) library(gpula, warn.conflicts = FALSE)
-    saveRDS(.(do.call(bquote, list(substitute(code), parent.frame()))), .(files[["value"]]))
+    saveRDS(.(code), .(files[["value"]]))
   })
   writeLines(deparse(program), files[["script"]])
   variables <- c(..., R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")

@@ -27,7 +27,7 @@ test_that("assignments are base R's", {
   expect_as_base_r(assigned(
     X[1, 1] <- 9L, X[, 1] <- V, X[1, ] <- q, X[-1, ] <- 0.5, X[] <- 1L, X[] <- Y, X[, ] <- p,
     X[c(2, 1, 2), ] <- 1:3, X[1:2, 1:2] <- 1:3, X[c(1, NA), ] <- 0L, X[c(1, NA), 1] <- 1:2,
-    X["r1", "c1"] <- NA, X[999, 1] <- 0L, X[1, ] <- integer(), X[0, ] <- integer(), X[2] <- 7L,
+    X["r1", "c1"] <- NA, X[999, 1] <- 0L, X[, 1] <- integer(), X[0, ] <- integer(), X[2] <- 7L,
     X[length(X) + 2] <- 1L, X[m > 0] <- 0L, X[cbind(1:2, 1:2)] <- 8:9, X[X > 0] <- 0L,
     X[is.na(X)] <- -1, X[!is.na(X)] <- seq_len(sum(!is.na(X))), X[L, ] <- 1L, X[I, 1] <- W[I],
     V[3:4] <- 0L, V[c(2, 5)] <- 0L, V[12] <- 1L, V[c("r1", "new")] <- 1:2, V[1:3] <- 1:2,

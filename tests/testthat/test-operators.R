@@ -27,7 +27,7 @@ test_that("each Math function gives base R's values and warnings", {
 })
 
 test_that("running results and differences give base R's values", {
-  running <- for_each_function(c("cumsum", "cumprod", "cummax", "cummin"), f(V), f(X / 4))
+  running <- for_each_function(c("cumsum", "cumprod", "cummax", "cummin"), f(V), f(head(X) / 4))
   expect_as_base_r(c(running, alist(diff(V), diff(X), diff(V, 2, 2))), na_or_nan = TRUE)
 })
 

@@ -26,7 +26,8 @@ test_that("choices and orders are base R's", {
     pmin(X, 0), pmax(0L, X), pmax(X, Y, V), pmin(V, X), pmax(X, m, na.rm = TRUE), pmin(V, U),
     which(X > 0), which(V > 0), which(X > 0, arr.ind = TRUE), which(V + 1), sort(V), sort(X),
     sort(W, TRUE), sort(V, na.last = TRUE), sort(W, na.last = FALSE), order(V), order(X),
-    order(W, decreasing = TRUE), order(G, V), order(letters[g], W, na.last = FALSE),
+    order(W, decreasing = TRUE), order(L, decreasing = TRUE),
+    order(G, V), order(letters[g], W, na.last = FALSE),
     order(V, na.last = NA), order(G, -W, decreasing = c(TRUE, FALSE), method = "radix"),
     unique(V), unique(G), table(G), tabulate(G, 3)
   ))

@@ -25,11 +25,17 @@ test_that("rows and columns are summarised as in base R", {
   expect_as_base_r(na_or_nan = TRUE, c(
     for_each_function(margins, f(X), f(X, na.rm = TRUE)),
     alist(
-      rowSums(V), rowsum(X, g), rowsum(X, G, na.rm = TRUE), rowsum(V, letters[g], reorder = FALSE),
-      rowsum(X, L), rowsum(X, 1:99), max.col(X, "first"), max.col(X, "last"), sweep(X, 2, U),
+      rowSums(V), max.col(X, "first"), max.col(X, "last"), sweep(X, 2, U),
       sweep(X, 1, p, "/"), sweep(m, 2, U, pmax), sweep(X, 2, 1:2), sweep(X, 2:1, t(Y)), scale(X),
-      scale(X, FALSE), scale(X, q, FALSE), scale(V), scale(X, 1:99), apply(X, 1, max)
+      scale(X, FALSE), scale(X, q + 0, FALSE), scale(V), scale(X, 1:99), apply(X, 1, max)
     )
+  ))
+})
+
+test_that("rows are summed by group as in base R", {
+  expect_as_base_r(scenarios_run = scenarios[scenarios$rows > 0, ], na_or_nan = TRUE, alist(
+    rowsum(X, g), rowsum(X, G, na.rm = TRUE), rowsum(V, letters[g], reorder = FALSE), rowsum(X, L),
+    rowsum(X, 1:99)
   ))
 })
 

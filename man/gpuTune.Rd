@@ -1,0 +1,24 @@
+\name{gpuTune}
+\alias{gpuTune}
+\alias{productTier}
+\title{Tune Matrix Products for a Device}
+\description{
+  \code{gpuTune} times and checks candidate kernels, and stores the fastest for this device and
+  driver, for R and Python alike. It is worth running once on hardware other than NVIDIA's.
+}
+\usage{
+gpuTune(seconds = 60, device = NULL)
+productTier(type = "double", device = NULL)
+}
+\arguments{
+  \item{seconds}{about how long to search.}
+  \item{device}{a \link[=setDevice]{selector}; by default the current device.}
+  \item{type}{\code{"double"} or \code{"float"}.}
+}
+\value{
+  \code{gpuTune} gives a data frame of the winners, with the speed before and after.
+  \code{productTier} gives \code{"tensor"}, \code{"portable"} or \code{"viennacl"}.
+}
+\examples{
+if (any(listDevices()$available)) productTier("float")
+}

@@ -1,0 +1,19 @@
+\name{gpula-package}
+\alias{gpula-package}
+\alias{gpula}
+\title{GPU Linear Algebra on Any OpenCL Device}
+\description{
+  Wrap data in \code{\link{gpuMatrix}} and leave the rest of the script alone: the
+  \link[=gpuArray-methods]{usual functions} then run on the best device and give base R's answers.
+  See \code{\link{setDevice}} to choose another device, and \code{\link{gpuDoctor}} if one is missing.
+}
+\section{Conditions}{
+  Errors inherit \code{gpula_error}, and one of \code{gpula_value_error}, \code{gpula_type_error},
+  \code{gpula_index_error}, \code{gpula_memory_error} and \code{gpula_device_error}. Warnings inherit
+  \code{gpula_warning}.
+}
+\section{Parallel work}{
+  OpenCL does not survive \code{fork}, so a device cannot be used in \code{parallel::mclapply} once
+  its parent has used one. Use a PSOCK cluster. Device arrays travel to its workers, and through
+  \code{saveRDS}, by value.
+}

@@ -57,8 +57,7 @@ ifelse <- function(test, yes, no) {
   if (any(lengths(branches) == 0L)) abort("ifelse: replacement has length zero")
   test <- on_device(test, like, "ifelse")
   branches <- lapply(branches, function(x) spread(operand(x, like, "ifelse"), test@extent))
-  chosen <- elementwise("where", test, branches[[1L]], branches[[2L]])
-  finish(elementwise("where", is.na(test), NA, chosen), like, test@labels)
+  finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, test@labels)
 }
 
 parallel_extreme <- function(name, values) {

@@ -45,6 +45,13 @@ void fill(global T* out, long count, ulong seed, ulong first_block, long low, ul
     if (block * PER_BLOCK >= count) return;
     T values[PER_BLOCK];
     draw(values, philox(first_block + block, seed), low, span);
+#if PER_BLOCK > 1
+    // One wide store writes whole sectors of memory.
+    if ((block + 1) * PER_BLOCK <= count) {
+      ((global PASTE(T, PER_BLOCK)*)out)[block] = PASTE(vload, PER_BLOCK)(0, values);
+      continue;
+    }
+#endif
     UNROLL for (int i = 0; i < PER_BLOCK; ++i) {
       if (block * PER_BLOCK + i < count) out[block * PER_BLOCK + i] = values[i];
     }

@@ -6,6 +6,7 @@
 #include "gpula/views.hpp"
 #include "linalg/gemm.hpp"
 #include "runtime/messages.hpp"
+#include "runtime/transfers.hpp"
 
 namespace gpula {
 namespace {
@@ -36,6 +37,7 @@ struct CheckOperand {
 };
 
 bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayout& layout) {
+  const Transfers::Uncounted uncounted;
   // A whole tile and edges, and enough depth to go round the stages.
   const std::int64_t edge = layout.aligned ? 4 : 3;
   const std::int64_t m = tiling.tile_m + edge;

@@ -36,7 +36,7 @@ struct DrainQueuesAtExit {
   }
 };
 
-cl_int poll_until_done(cl_event event) {
+cl_int poll_until_done(cl_event event, bool device_needs_cores) {
   using Clock = std::chrono::steady_clock;
   constexpr auto kSpinTime = std::chrono::milliseconds(20);
   constexpr auto kInterruptPeriod = std::chrono::milliseconds(50);
@@ -53,10 +53,10 @@ cl_int poll_until_done(cl_event event) {
       check_interrupt();
       next_check = now + kInterruptPeriod;
     }
-    if (now - start < kSpinTime) {
-      std::this_thread::yield();
-    } else {
+    if (now - start >= kSpinTime) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
+    } else if (device_needs_cores) {
+      std::this_thread::yield();
     }
   }
 }
@@ -90,7 +90,7 @@ void Context::wait() {
   check_status(cl().clEnqueueMarker(queue_, &marker), "waiting for the device");
   const std::shared_ptr<_cl_event> release(marker, cl().clReleaseEvent);
   check_status(cl().clFlush(queue_), "submitting work to the device");
-  check_status(poll_until_done(marker), "the work on " + device_.id);
+  check_status(poll_until_done(marker, device_.shares_host_memory), "the work on " + device_.id);
 }
 
 void Context::note_launch() {

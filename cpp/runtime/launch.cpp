@@ -33,7 +33,7 @@ std::string with_includes_expanded(std::string_view source) {
 
 }  // namespace
 
-Program::Program(std::string_view file) : file_(file) {}
+Program::Program(std::string_view file) : file_(file) { preamble_.reserve(1000); }
 
 Program Program::verbatim(std::string source, std::string options) {
   Program program("");
@@ -66,6 +66,13 @@ std::int64_t usual_group_size(const Device& device) {
   std::int64_t size = 256;
   while (size > 1 && size > std::min(device.max_group_size, device.max_item_sizes.at(0))) size /= 2;
   return size;
+}
+
+// Growing step by step would be a good part of a tiny operation's time.
+Arguments::Arguments() {
+  bytes_.reserve(256);
+  sizes_.reserve(24);
+  buffers_.reserve(6);
 }
 
 Arguments& Arguments::add_bytes(const void* value, std::size_t size) {

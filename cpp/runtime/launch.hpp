@@ -58,6 +58,8 @@ std::int64_t usual_group_size(const Device& device);
 /// A kernel's arguments, in order. OpenCL's `long` is std::int64_t.
 class Arguments {
  public:
+  Arguments();
+
   Arguments& add_bytes(const void* value, std::size_t size);
   /// Keeps the buffer out of the pool until the launch is enqueued.
   Arguments& add(std::shared_ptr<Buffer> buffer);

@@ -13,7 +13,13 @@ namespace {
 constexpr std::int64_t kChunkBytes = std::int64_t{2} << 20;
 constexpr std::int64_t kMostLanes = 12;
 
+thread_local int uncounted_scopes = 0;
+
 }  // namespace
+
+Transfers::Uncounted::Uncounted() { ++uncounted_scopes; }
+
+Transfers::Uncounted::~Uncounted() { --uncounted_scopes; }
 
 /// A chunk of pinned memory, and the device copy that is using it.
 struct Transfers::Slot {
@@ -53,7 +59,7 @@ void Transfers::upload(const Buffer& buffer, std::int64_t offset, const void* da
                                            bytes, data, 0, nullptr, nullptr),
                  "uploading");
   }
-  bytes_uploaded_ += bytes;
+  if (uncounted_scopes == 0) bytes_uploaded_ += bytes;
 }
 
 void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,
@@ -84,7 +90,7 @@ void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,
                                           data, 0, nullptr, nullptr),
                  "downloading");
   }
-  bytes_downloaded_ += bytes;
+  if (uncounted_scopes == 0) bytes_downloaded_ += bytes;
 }
 
 bool Transfers::staged(std::int64_t bytes, const LaneWork& work) {

@@ -22,6 +22,14 @@ class Transfers {
   void upload(const Buffer& buffer, std::int64_t offset, const void* data, std::int64_t bytes);
   void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
 
+  /// While one lives, its thread's transfers are gpula's own, and stay out of the counters.
+  struct Uncounted {
+    Uncounted();
+    Uncounted(const Uncounted&) = delete;
+    Uncounted& operator=(const Uncounted&) = delete;
+    ~Uncounted();
+  };
+
   std::int64_t bytes_uploaded() const { return bytes_uploaded_; }
   std::int64_t bytes_downloaded() const { return bytes_downloaded_; }
 

@@ -11,6 +11,9 @@ identical <- function(x, y, ...) {
   if (!is_device(x) && !is_device(y)) {
     return(base::identical(x, y, ...))
   }
+  if (length(x) != length(y)) {
+    return(FALSE)
+  }
   comparable <- is_device(x) && is_device(y) && ...length() == 0L && x@type == y@type &&
     deviceOf(x)$id == deviceOf(y)$id
   if (!comparable) {

@@ -62,10 +62,15 @@ common_labels <- function(operands, extent) {
 }
 
 binary <- function(symbol, e1, e2) {
+  name <- core_operators[[symbol]]
+  # A loop of small steps spends its time here, so the commonest case skips the rest.
+  if (isS4(e1) && isS4(e2) && base::identical(attr(e1, "extent"), attr(e2, "extent"))) {
+    labels <- if (length(e1@labels)) e1@labels else e2@labels
+    return(finish(.Call(C_elementwise, name, list(e1, e2)), e1, labels))
+  }
   like <- if (is_device(e1)) e1 else e2
   e1 <- operand(e1, like, symbol)
   e2 <- operand(e2, like, symbol)
-  name <- core_operators[[symbol]]
   if (!isS4(e1) || !isS4(e2)) {
     return(finish(elementwise(name, e1, e2), like, like@labels))
   }

@@ -29,7 +29,7 @@ typedef struct {
   long a, b, c;
 } Tile;
 
-#define PRODUCT_PARAMETERS                                                                   \
+#define PRODUCT_PARAMETERS                                                                     \
   global const T *restrict a, global const T *restrict b, global T *c, global const int *gate, \
       Product product, T alpha, T beta
 
@@ -57,8 +57,9 @@ INLINE bool find_tile(Product product, global const int* gate, Tile* tile) {
   tile->depth = min(product.k - start, product.part_depth);
   tile->a = product.a.offset + batch * product.a.batch_stride +
             (A_DEEP ? tile->row * product.a.lead + start : start * product.a.lead + tile->row);
-  tile->b = product.b.offset + batch * product.b.batch_stride +
-            (B_DEEP ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
+  tile->b =
+      product.b.offset + batch * product.b.batch_stride +
+      (B_DEEP ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
   tile->c = product.c.offset + matrix * product.c.batch_stride;
   return true;
 }

@@ -1,5 +1,6 @@
 // Products on a CPU, with one work-item to a tile. It packs slices of A and B, DEPTH deep, into
-// panels that stay in the cache, and multiplies them with PIECE_M x PIECE_N sums in vector registers.
+// panels that stay in the cache, and multiplies them with PIECE_M x PIECE_N sums in vector
+// registers.
 
 #include "gemm_common.cl"
 
@@ -7,38 +8,39 @@
 #define VECTORS (PIECE_M / WIDTH)
 
 // Panel p holds the outer positions from p * PIECE on, depth by depth. Past the edge it is zero.
-#define DEFINE_PACK(name, deep, PIECE)                                               \
+#define DEFINE_PACK(name, deep, PIECE)                                                  \
   INLINE void name(T* panels, global const T* from, long lead, int outers, int depth) { \
-    const int whole = outers / PIECE * PIECE;                                        \
-    if (deep) {                                                                      \
-      for (int outer = 0; outer < whole; outer += PIECE) {                           \
-        for (int k = 0; k < depth; ++k) {                                            \
-          UNROLL for (int i = 0; i < PIECE; ++i) {                                   \
-            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];    \
-          }                                                                          \
-        }                                                                            \
-      }                                                                              \
-    } else {                                                                         \
-      for (int k = 0; k < depth; ++k) {                                              \
-        for (int outer = 0; outer < whole; outer += PIECE) {                         \
-          UNROLL for (int i = 0; i < PIECE; ++i) {                                   \
-            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];      \
-          }                                                                          \
-        }                                                                            \
-      }                                                                              \
-    }                                                                                \
-    for (int k = 0; k < depth && whole < outers; ++k) {                              \
-      for (int outer = whole; outer < whole + PIECE; ++outer) {                      \
-        panels[whole * DEPTH + k * PIECE + outer - whole] =                          \
-            outer < outers ? from[deep ? outer * lead + k : k * lead + outer] : 0;   \
-      }                                                                              \
-    }                                                                                \
+    const int whole = outers / PIECE * PIECE;                                           \
+    if (deep) {                                                                         \
+      for (int outer = 0; outer < whole; outer += PIECE) {                              \
+        for (int k = 0; k < depth; ++k) {                                               \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
+            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];       \
+          }                                                                             \
+        }                                                                               \
+      }                                                                                 \
+    } else {                                                                            \
+      for (int k = 0; k < depth; ++k) {                                                 \
+        for (int outer = 0; outer < whole; outer += PIECE) {                            \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
+            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];         \
+          }                                                                             \
+        }                                                                               \
+      }                                                                                 \
+    }                                                                                   \
+    for (int k = 0; k < depth && whole < outers; ++k) {                                 \
+      for (int outer = whole; outer < whole + PIECE; ++outer) {                         \
+        panels[whole * DEPTH + k * PIECE + outer - whole] =                             \
+            outer < outers ? from[deep ? outer * lead + k : k * lead + outer] : 0;      \
+      }                                                                                 \
+    }                                                                                   \
   }
 
 DEFINE_PACK(pack_a, A_DEEP, PIECE_M)
 DEFINE_PACK(pack_b, B_DEEP, PIECE_N)
 
-#define FOR_EACH_SUM UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
+#define FOR_EACH_SUM \
+  UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
 
 INLINE void multiply_panels(VECTOR* totals, const VECTOR* a_panel, const T* b_panel, int depth,
                             bool is_first) {

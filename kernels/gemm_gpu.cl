@@ -24,11 +24,12 @@ typedef union {
 #define MY_ALONG(deep, tile) ((uint)get_local_id(0) * COPY % ALONG(deep, tile))
 #define MY_DOWN(deep, tile) ((uint)get_local_id(0) * COPY / ALONG(deep, tile))
 #define DOWN_STEP(deep, tile) (THREADS * COPY / ALONG(deep, tile))
-#define SHARE(tile) ((tile) * DEPTH / THREADS)
+#define SHARE(tile) ((tile)*DEPTH / THREADS)
 
 // `share` has room for the larger of the two operands' shares.
 #define MOST_SHARE (SHARE(TILE_M) > SHARE(TILE_N) ? SHARE(TILE_M) : SHARE(TILE_N))
-#define FOR_EACH_COPY(tile) UNROLL for (int i = 0; i < MOST_SHARE / COPY; ++i) if (i < SHARE(tile) / COPY)
+#define FOR_EACH_COPY(tile) \
+  UNROLL for (int i = 0; i < MOST_SHARE / COPY; ++i) if (i < SHARE(tile) / COPY)
 
 INLINE void fetch_whole(T* share, global const T* from, long lead, const int deep, const int tile) {
   FOR_EACH_COPY(tile) {
@@ -60,7 +61,8 @@ INLINE void publish(local T* slice, const T* share, const int deep, const int ti
     const int down = MY_DOWN(deep, tile) + i * DOWN_STEP(deep, tile);
     if (deep || COPY == 1) {
       UNROLL for (int e = 0; e < COPY; ++e) {
-        slice[deep ? (along + e) * PITCH(tile) + down : down * PITCH(tile) + along] = share[i * COPY + e];
+        slice[deep ? (along + e) * PITCH(tile) + down : down * PITCH(tile) + along] =
+            share[i * COPY + e];
       }
     } else {
       Vector written;
@@ -85,12 +87,14 @@ INLINE Step read_step(local const T* stage, int k, int item_m, int item_n) {
     step.a[i / WIDTH].whole = *(local const VECTOR*)(stage + k * PITCH(TILE_M) + ROW(i));
   }
   UNROLL for (int j = 0; j < PIECE_N; j += WIDTH) {
-    step.b[j / WIDTH].whole = *(local const VECTOR*)(stage + A_SLOTS + k * PITCH(TILE_N) + COLUMN(j));
+    step.b[j / WIDTH].whole =
+        *(local const VECTOR*)(stage + A_SLOTS + k * PITCH(TILE_N) + COLUMN(j));
   }
   return step;
 }
 
-#define FOR_EACH_SUM UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < PIECE_M; ++i)
+#define FOR_EACH_SUM \
+  UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < PIECE_M; ++i)
 
 GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   local VECTOR memory[2 * STAGE_SLOTS / WIDTH];

@@ -7,9 +7,7 @@
 
 #include "gemm_common.cl"
 
-#ifndef STEP_DEPTH
 #define STEP_DEPTH 8
-#endif
 #define THREADS (32 * (TILE_M / PIECE_M) * (TILE_N / PIECE_N))
 #define BLOCKS_M (PIECE_M / 16)
 #define BLOCKS_N (PIECE_N / 8)
@@ -19,17 +17,19 @@
 #define STAGE_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
 #define SIZE ((int)sizeof(T))
 
-// A slice in local memory keeps its contiguous axis: elements lie `along` that and `down` the other.
+// A slice in local memory keeps its contiguous axis: elements lie `along` that and `down` the
+// other.
 #define ALONG(deep, tile) ((deep) ? DEPTH : (tile))
 
-// An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank conflicts
-// are avoided by shuffling the 16-byte pieces within each line, and not by padding.
+// An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank
+// conflicts are avoided by shuffling the 16-byte pieces within each line, and not by padding.
 INLINE uint place(uint down, uint along, const int deep, const int tile) {
   const uint shuffle = down % 4 * 32 + (deep && SIZE == 4 ? down / 4 % 2 * 16 : 0);
   return ((down * ALONG(deep, tile) + along) * SIZE) ^ shuffle;
 }
 
-// The place of the sum of two positions that share no bit. With a constant `step` it is nearly free.
+// The place of the sum of two positions that share no bit. With a constant `step` it is nearly
+// free.
 INLINE uint moved(uint start, uint step) { return (start ^ step % 128) + step / 128 * 128; }
 
 // One thread's part in copying an operand: threads lie along, and repeat down.
@@ -40,7 +40,7 @@ typedef struct {
   int along_left, down_left;
 } Copier;
 
-#define COPIES(tile) ((tile) * DEPTH / (THREADS * COPY))
+#define COPIES(tile) ((tile)*DEPTH / (THREADS * COPY))
 
 INLINE Copier copier(global const T* first, long lead, int outers, int depth, const int deep,
                      const int tile) {
@@ -57,13 +57,14 @@ INLINE void move_source(Copier* copier, long elements) {
 }
 
 // What lies outside the operand is not read, and becomes zero.
-INLINE void start_copy(uint slice, Copier* copier, const int number, const int deep, const int tile) {
+INLINE void start_copy(uint slice, Copier* copier, const int number, const int deep,
+                       const int tile) {
   const int step = THREADS * COPY / ALONG(deep, tile);
   const uint to = moved(slice + copier->to, place(number * step, 0, deep, tile));
   const int down_left = copier->along_left > 0 ? copier->down_left : 0;
-#define COPY_ASYNC(cache)                                                                \
-  asm volatile("{.reg .pred outside; setp.le.s32 outside, %2, %3; cp.async." cache       \
-               ".shared.global [%0], [%1], %4, outside;}" ::"r"(to),                     \
+#define COPY_ASYNC(cache)                                                          \
+  asm volatile("{.reg .pred outside; setp.le.s32 outside, %2, %3; cp.async." cache \
+               ".shared.global [%0], [%1], %4, outside;}" ::"r"(to),               \
                "l"(copier->from), "r"(down_left), "r"(number * step), "n"(COPY * SIZE))
 #if COPY == WIDTH
   COPY_ASYNC("cg");
@@ -92,7 +93,7 @@ INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const 
   if (share == shares - 1) asm volatile("cp.async.commit_group;");
 }
 
-#define AWAIT_ALL_STAGES_BUT(count)                                 \
+#define AWAIT_ALL_STAGES_BUT(count)                                \
   asm volatile("cp.async.wait_group %0;" ::"n"(count) : "memory"); \
   barrier(CLK_LOCAL_MEM_FENCE)
 
@@ -105,7 +106,8 @@ typedef struct {
 
 #define PLACE(outer, k, deep, tile) place(deep ? outer : k, deep ? k : outer, deep, tile)
 
-#define READ(first, offset) ((local const T*)(ulong)(first ^ offset % 128))[offset / 128 * (128 / SIZE)]
+#define READ(first, offset) \
+  ((local const T*)(ulong)(first ^ offset % 128))[offset / 128 * (128 / SIZE)]
 
 INLINE Step read_step(uint a_first, uint b_first, const int k) {
   Step step;
@@ -156,17 +158,12 @@ INLINE void multiply_row(float sums[BLOCKS_N][4], float recent[BLOCKS_N][4], Ste
 }
 #else
 INLINE void mma(double* sums, const double* a, const double* b) {
-#if CAPABILITY >= 90 && STEP_DEPTH == 8
+#if CAPABILITY >= 90
   asm volatile(
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
       : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-#elif CAPABILITY >= 90
-  asm volatile(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
 #else
   UNROLL for (int e = 0; e < 2 * QUARTETS; ++e) {
     asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
@@ -177,10 +174,9 @@ INLINE void mma(double* sums, const double* a, const double* b) {
 }
 #endif
 
-#define FOR_EACH_SUM                        \
-  UNROLL for (int i = 0; i < BLOCKS_M; ++i) \
-  UNROLL for (int j = 0; j < BLOCKS_N; ++j) \
-  UNROLL for (int r = 0; r < 4; ++r)
+#define FOR_EACH_SUM                                                                  \
+  UNROLL for (int i = 0; i < BLOCKS_M; ++i) UNROLL for (int j = 0; j < BLOCKS_N; ++j) \
+      UNROLL for (int r = 0; r < 4; ++r)
 
 GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   local char stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
@@ -226,7 +222,8 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
         UNROLL for (int j = 0; j < BLOCKS_N; ++j) mma(sums[i][j], step.a[i], step.b[j]);
 #endif
         if (s < STEPS - 1) {
-          copy_share(first_stage + writing, &a_copier, &b_copier, s * BLOCKS_M + i, (STEPS - 1) * BLOCKS_M);
+          copy_share(first_stage + writing, &a_copier, &b_copier, s * BLOCKS_M + i,
+                     (STEPS - 1) * BLOCKS_M);
         }
       }
     }

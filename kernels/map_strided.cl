@@ -1,5 +1,6 @@
 // Stores `element` for operands of any strides. A group covers a tile of GROUP * BATCH elements in
-// axes 0 and 1, which is 2^width_bits wide. A square tile lets the cache serve a transposed operand.
+// axes 0 and 1, which is 2^width_bits wide. A square tile lets the cache serve a transposed
+// operand.
 
 GROUP_KERNEL(GROUP)
 void map(global RESULT* out, Layout out_layout, Extents extent, int width_bits, uint tiles_across,

@@ -1,5 +1,6 @@
-// Helpers of the operation table for the complex type T, whose parts are of type T_PART. Branch cuts
-// follow C99, and the inverse functions Kahan's "Branch cuts for complex elementary functions".
+// Helpers of the operation table for the complex type T, whose parts are of type T_PART. Branch
+// cuts follow C99, and the inverse functions Kahan's "Branch cuts for complex elementary
+// functions".
 
 #define NAMED(name) PASTE(name##_, T)
 
@@ -86,7 +87,8 @@ T NAMED(sinh)(T z) {
 
 T NAMED(cosh)(T z) {
   if (z.y == 0) return (T)(cosh(z.x), copysign((T_PART)1, z.x) * z.y);
-  if (!isfinite(z.y) && (z.x == 0 || isinf(z.x))) return z.x == 0 ? (T)(NAN, 0) : (T)(INFINITY, NAN);
+  if (!isfinite(z.y) && (z.x == 0 || isinf(z.x)))
+    return z.x == 0 ? (T)(NAN, 0) : (T)(INFINITY, NAN);
   return (T)(cosh(z.x) * cos(z.y), sinh(z.x) * sin(z.y));
 }
 
@@ -139,7 +141,7 @@ T NAMED(atanh)(T z) {
   const T_PART x = fabs(z.x);
   const T_PART distance = hypot(1 - x, z.y);
   const T_PART real = distance < (T_PART)0.5f ? (log(hypot(1 + x, z.y)) - log(distance)) / 2
-                                          : log1p(4 * x / distance / distance) / 4;
+                                              : log1p(4 * x / distance / distance) / 4;
   return (T)(copysign(real, z.x), atan2(2 * z.y, (1 - x) * (1 + x) - z.y * z.y) / 2);
 }
 

@@ -11,12 +11,15 @@ T NAMED(remainder)(T a, T b) {
 }
 
 // Consistent with the remainder, which floor(a / b) is not where the quotient rounds up.
-T NAMED(floor_divide)(T a, T b) {
+T NAMED(floored_quotient)(T a, T b) {
   if (b == 0) return a / b;
   const T rest = fmod(a, b);
   const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
   return quotient == 0 ? copysign((T)0, a / b) : rint(quotient);
 }
+
+// For infinities the Array API standard's results differ from NumPy's.
+T NAMED(floor_divide)(T a, T b) { return isinf(a) || isinf(b) ? a / b : NAMED(floored_quotient)(a, b); }
 
 T NAMED(logaddexp)(T a, T b) {
   if (a == b) return a + log((T)2);
@@ -25,7 +28,7 @@ T NAMED(logaddexp)(T a, T b) {
 
 T NAMED(r_floor_divide)(T a, T b) {
   const T quotient = a / b;
-  return fabs(quotient) * EPSILON <= 1 ? NAMED(floor_divide)(a, b) : quotient;
+  return fabs(quotient) * EPSILON <= 1 ? NAMED(floored_quotient)(a, b) : quotient;
 }
 
 T NAMED(r_pow)(T a, T b) {
@@ -53,15 +56,16 @@ T NAMED(r_round)(T x, T digits_wanted) {
   if (digits + (logb(x) + (T)0.5f) * log10((T)2) > (sizeof(T) == 8 ? 15 : 7)) return x;
   const int largest = sizeof(T) == 8 ? 308 : 38;
   if (digits < -largest) return 0;
-  const T scale = digits < 0 ? 1 / NAMED(power_of_ten)(-digits)
-                             : NAMED(power_of_ten)(min(digits, largest));
+  const T scale =
+      digits < 0 ? 1 / NAMED(power_of_ten)(-digits) : NAMED(power_of_ten)(min(digits, largest));
   const T further = NAMED(power_of_ten)(digits - largest);
   const T scaled = fabs(x) * scale * further;
   const T below = floor(scaled) / scale / further;
   const T above = ceil(scaled) / scale / further;
   const T gap_below = fabs(x) - below;
   const T gap_above = above - fabs(x);
-  const bool down = gap_below < gap_above || (gap_below == gap_above && fmod(floor(scaled), 2) == 0);
+  const bool down =
+      gap_below < gap_above || (gap_below == gap_above && fmod(floor(scaled), 2) == 0);
   return copysign(down ? below : above, x);
 }
 
@@ -81,7 +85,8 @@ T NAMED(digamma)(T x) {
   T sum = x < 0 ? -PI(T) * cospi(x) / sinpi(x) : 0;
   for (x = x < 0 ? 1 - x : x; x < 16; x += 1) sum -= 1 / x;
   const T r = 1 / (x * x);
-  const T series = r * ((T)1 / 12 - r * ((T)1 / 120 - r * ((T)1 / 252 - r * ((T)1 / 240 - r / 132))));
+  const T series =
+      r * ((T)1 / 12 - r * ((T)1 / 120 - r * ((T)1 / 252 - r * ((T)1 / 240 - r / 132))));
   return sum + log(x) - 1 / (2 * x) - series;
 }
 
@@ -91,7 +96,8 @@ T NAMED(trigamma)(T x) {
   T sum = 0;
   for (; z < 16; z += 1) sum += 1 / (z * z);
   const T r = 1 / (z * z);
-  const T series = r * ((T)1 / 6 - r * ((T)1 / 30 - r * ((T)1 / 42 - r * ((T)1 / 30 - r * 5 / 66))));
+  const T series =
+      r * ((T)1 / 6 - r * ((T)1 / 30 - r * ((T)1 / 42 - r * ((T)1 / 30 - r * 5 / 66))));
   sum += (1 + 1 / (2 * z) + series) / z;
   return x < 0 ? PI(T) * PI(T) / (sinpi(x) * sinpi(x)) - sum : sum;
 }

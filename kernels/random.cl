@@ -14,11 +14,33 @@ INLINE uint4 philox(ulong block, ulong seed) {
   return words;
 }
 
+#if defined(NORMAL)
+// The point on the unit circle after `turns`. Whole quarters come off exactly, which makes this
+// faster than sincos, and the Taylor series are exact to rounding on what is left.
+INLINE void on_circle(T turns, T* cosine, T* sine) {
+  const int quarters = convert_int_rte(4 * turns);
+  const T angle = (4 * turns - quarters) * (PI(T) / 2);
+  T even = 0, odd = 0;
+  UNROLL for (int power = sizeof(T) == 8 ? 16 : 8; power >= 0; power -= 2) {
+    T factorial = 1;
+    UNROLL for (int factor = 2; factor <= power; ++factor) factorial *= factor;
+    even = even * -(angle * angle) + 1 / factorial;
+    odd = odd * -(angle * angle) + 1 / (factorial * (power + 1));
+  }
+  odd *= angle;
+  *cosine = quarters & 1 ? odd : even;
+  *sine = quarters & 1 ? even : odd;
+  if ((quarters + 1) & 2) *cosine = -*cosine;
+  if (quarters & 2) *sine = -*sine;
+}
+#endif
+
 INLINE void draw(T* values, uint4 words, long low, ulong span) {
   const ulong wide[2] = {upsample(words.y, words.x), upsample(words.w, words.z)};
 #if defined(INTEGERS)
   // Scaling 128 bits leaves a bias below 2^-64. A span of 0 stands for 2^64.
-  const ulong carry = add_sat(wide[1] * span, mul_hi(wide[0], span)) != wide[1] * span + mul_hi(wide[0], span);
+  const ulong carry =
+      add_sat(wide[1] * span, mul_hi(wide[0], span)) != wide[1] * span + mul_hi(wide[0], span);
   values[0] = (T)((ulong)low + (span == 0 ? wide[1] : mul_hi(wide[1], span) + carry));
 #else
   const uint narrow[4] = {words.x, words.y, words.z, words.w};
@@ -30,8 +52,8 @@ INLINE void draw(T* values, uint4 words, long low, ulong span) {
   // Box and Muller's transform.
   UNROLL for (int i = 0; i < PER_BLOCK; i += 2) {
     const T radius = sqrt(-2 * log(1 - values[i]));
-    T cosine;
-    const T sine = sincos(PI(T) * (2 * values[i + 1] - 1), &cosine);
+    T cosine, sine;
+    on_circle(values[i + 1] - 0.5f, &cosine, &sine);
     values[i] = radius * cosine;
     values[i + 1] = radius * sine;
   }

@@ -51,7 +51,8 @@ INLINE State merged(State a, State b) {
 #else
   // A NaN that was not skipped beats every number.
   const bool tied = b.value == a.value || (IS_MISSING(a.value) && IS_MISSING(b.value));
-  if (b.count != 0 && (a.count == 0 || (tied ? b.count < a.count : better || IS_MISSING(b.value)))) {
+  if (b.count != 0 &&
+      (a.count == 0 || (tied ? b.count < a.count : better || IS_MISSING(b.value)))) {
     a.value = b.value;
     a.count = b.count;
   }
@@ -174,8 +175,10 @@ void merge_parts(global OUTPUT* out, global const State* partials, long results,
   const int lane = get_local_id(0) & (lanes - 1);
   const long result = get_global_id(0) >> lane_bits;
   State state = nothing();
-  for (uint part = lane; part < parts && result < results; part += lanes) {
-    state = merged(state, partials[result * parts + part]);
+  if (result < results) {
+    _Pragma("unroll 4") for (uint part = lane; part < parts; part += lanes) {
+      state = merged(state, partials[result * parts + part]);
+    }
   }
   state = across_lanes(state, shared, lane, lanes, 1);
   if (lane == 0 && result < results) out[result] = finished(state);

@@ -37,8 +37,8 @@ INLINE long destination_of(int digit, global const COUNT* counts) {
   return entry == 0 ? 0 : counts[entry - 1];
 }
 
-#define MOVE_PARAMETERS                                                                     \
-  global const KEY *keys, global const COUNT *positions, long count, int shift,             \
+#define MOVE_PARAMETERS                                                         \
+  global const KEY *keys, global const COUNT *positions, long count, int shift, \
       global const COUNT *counts, global KEY *sorted_keys, global COUNT *sorted_positions
 
 #if GROUP == 1

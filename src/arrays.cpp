@@ -82,14 +82,14 @@ void define_creation(Routines& routines) {
     return full(shape, value, dtype ? *dtype : default_dtype(value.dtype(), *device), *device,
                 kOrder);
   });
-  routines.define("random", [](const std::string& distribution, std::int64_t seed,
-                               const Shape& shape, std::optional<DType> dtype,
-                               const Device* device) {
-    Generator generator(seed);
-    const DType real = dtype ? *dtype : default_dtype(DType::float64, *device);
-    return distribution == "normal" ? generator.normal(shape, real, *device, kOrder)
-                                    : generator.uniform(shape, real, *device, kOrder);
-  });
+  routines.define(
+      "random", [](const std::string& distribution, std::int64_t seed, const Shape& shape,
+                   std::optional<DType> dtype, const Device* device) {
+        Generator generator(seed);
+        const DType real = dtype ? *dtype : default_dtype(DType::float64, *device);
+        return distribution == "normal" ? generator.normal(shape, real, *device, kOrder)
+                                        : generator.uniform(shape, real, *device, kOrder);
+      });
   routines.define("random_integers", [](std::int64_t low, std::int64_t high, std::int64_t seed,
                                         const Shape& shape, const Device* device) {
     return Generator(seed).integers(low, high, shape, DType::r_integer, *device, kOrder);
@@ -111,7 +111,8 @@ void define_rearrangement(Routines& routines) {
   });
   routines.define("flip", [](const Array& array, int axis) { return flip(array, axis); });
   routines.define("diagonal", [](const Array& array) { return copy(diagonal(array)); });
-  routines.define("tile", [](const Array& array, const Shape& times) { return tile(array, times); });
+  routines.define("tile",
+                  [](const Array& array, const Shape& times) { return tile(array, times); });
   routines.define("concatenate", [](const std::vector<Array>& arrays, int axis) {
     return concatenate(arrays, axis, Dialect::r);
   });
@@ -134,13 +135,12 @@ void define_indexing(Routines& routines) {
     assign(box_of(result, firsts, counts), value);
     return result;
   });
-  routines.define("with_scattered",
-                  [](const Array& array, const Rcpp::List& positions, const Operand& value) {
-                    Array result = copy(array, kOrder);
-                    scatter(result, 0, crossed_offsets(result, positions), value,
-                            OutOfRange::missing);
-                    return result;
-                  });
+  routines.define(
+      "with_scattered", [](const Array& array, const Rcpp::List& positions, const Operand& value) {
+        Array result = copy(array, kOrder);
+        scatter(result, 0, crossed_offsets(result, positions), value, OutOfRange::missing);
+        return result;
+      });
   routines.define("with_diagonal", [](const Array& array, const Operand& value) {
     Array result = copy(array, kOrder);
     assign(diagonal(result), value);

@@ -58,9 +58,8 @@ void define_reductions(Routines& routines) {
 }
 
 void define_ordering(Routines& routines) {
-  routines.define("sort", [](const Array& vector, bool decreasing) {
-    return sort(vector, 0, decreasing, kR);
-  });
+  routines.define(
+      "sort", [](const Array& vector, bool decreasing) { return sort(vector, 0, decreasing, kR); });
   routines.define("order", [](const Array& vector, bool decreasing) {
     return positions_of(argsort(vector, 0, decreasing, kR), vector.size());
   });

@@ -26,8 +26,8 @@ Axes checked_axes(std::string_view operation, const Axes& axes, int rank) {
 
 void require_same_device(std::string_view operation, const Array& a, const Array& b) {
   if (&a.device() == &b.device()) return;
-  throw ValueError(text(operation, ": the arrays are on different devices, ", a.device().id, " and ",
-                        b.device().id, ". Move one with ",
+  throw ValueError(text(operation, ": the arrays are on different devices, ", a.device().id,
+                        " and ", b.device().id, ". Move one with ",
                         in_host_language("toDevice(x, device).", "x.to_device(device).")));
 }
 
@@ -66,7 +66,8 @@ void require_valid_shape(std::string_view operation, const Shape& shape) {
   }
   // Leaves room for 16 bytes to an element.
   if (count >= 0x1p59) {
-    throw MemoryError(text(operation, " of shape ", describe(shape), " does not fit on any device"));
+    throw MemoryError(
+        text(operation, " of shape ", describe(shape), " does not fit on any device"));
   }
 }
 

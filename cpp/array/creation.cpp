@@ -20,7 +20,8 @@ Array triangle(const char* comparison, const Array& array, std::int64_t above) {
   if (array.rank() < 2) {
     throw ValueError(text("a triangle needs two axes, not shape ", describe(array.shape())));
   }
-  const Array distance = distance_above_diagonal(array.extent(-2), array.extent(-1), array.device());
+  const Array distance =
+      distance_above_diagonal(array.extent(-2), array.extent(-1), array.device());
   return elementwise("where", {elementwise(comparison, {distance, above}), array, false});
 }
 
@@ -33,7 +34,8 @@ Array arange(const Scalar& start, const Scalar& step, std::int64_t length, DType
   DType working = whole ? DType::int64 : widest_real(device);
   if (kind_of(dtype) == Kind::complex) working = promote(working, dtype);
   if (needs_double(working) && !device.has_double) working = dtype;
-  const Array steps = elementwise("multiply", {as_type(iota(length, device), working), step.to(working)});
+  const Array steps =
+      elementwise("multiply", {as_type(iota(length, device), working), step.to(working)});
   return as_type(elementwise("add", {steps, start.to(working)}), dtype);
 }
 
@@ -43,7 +45,8 @@ Array linspace(const Scalar& start, const Scalar& stop, std::int64_t length, boo
   const auto step = [&](double from, double to) {
     return std::isinf(to - from) && gaps > 1 ? to / gaps - from / gaps : (to - from) / gaps;
   };
-  const Scalar steps = Scalar::complex(step(start.real(), stop.real()), step(start.imaginary(), stop.imaginary()));
+  const Scalar steps =
+      Scalar::complex(step(start.real(), stop.real()), step(start.imaginary(), stop.imaginary()));
   Array values = arange(start, steps, length, dtype, device);
   if (length > 0) assign(select(values, 0, 0), start.to(dtype));
   if (endpoint && length > 1) assign(select(values, 0, -1), stop.to(dtype));
@@ -114,7 +117,8 @@ Array roll(const Array& array, std::int64_t shift, int axis) {
   const std::int64_t extent = array.extent(checked_axis("roll", axis, array.rank()));
   if (extent == 0) return copy(array);
   const std::int64_t moved = (shift % extent + extent) % extent;
-  return concatenate({slice(array, axis, extent - moved, moved), slice(array, axis, 0, extent - moved)}, axis);
+  return concatenate(
+      {slice(array, axis, extent - moved, moved), slice(array, axis, 0, extent - moved)}, axis);
 }
 
 }  // namespace gpula

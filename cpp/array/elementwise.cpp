@@ -40,7 +40,8 @@ DType operation_dtype(const Operation& operation, const std::vector<Operand>& op
                       Dialect dialect) {
   const bool in_r = dialect == Dialect::r;
   if (operation.typing == Typing::logic) return in_r ? DType::r_logical : DType::boolean;
-  if (operation.typing == Typing::selection) return result_type({operands[1], operands[2]}, dialect);
+  if (operation.typing == Typing::selection)
+    return result_type({operands[1], operands[2]}, dialect);
   const DType common = result_type(operands, dialect);
   if (is_floating(common)) return common;
   switch (operation.typing) {

@@ -21,9 +21,10 @@ Array sum_by_group(const Array& matrix, const Array& groups, std::int64_t group_
   const Array order = argsort(groups, 0);
   const Array ends = search_sorted(look_up(copy(groups), order, 0, Order::row_major),
                                    iota(group_count, device), true);
-  const std::int64_t pieces =
-      std::clamp<std::int64_t>(matrix.extent(0) / std::max<std::int64_t>(group_count, 1) / 64, 1, 1024);
-  const Array sums = empty({pieces, group_count, matrix.extent(1)}, values.dtype(), device, Order::column_major);
+  const std::int64_t pieces = std::clamp<std::int64_t>(
+      matrix.extent(0) / std::max<std::int64_t>(group_count, 1) / 64, 1, 1024);
+  const Array sums =
+      empty({pieces, group_count, matrix.extent(1)}, values.dtype(), device, Order::column_major);
   Program program("group_sums.cl");
   describe_value_type(program, values.dtype(), dialect);
   launch_items(device, program, "sum_groups", sums.size(),

@@ -47,8 +47,8 @@ void download(const Array& array, void* data, Order order, std::optional<DType> 
   for (std::int64_t done = 0; done < dense.size(); done += kConversionBlock) {
     const std::int64_t count = std::min(kConversionBlock, dense.size() - done);
     transfers.download(*buffer, (dense.offset() + done) * size, block.data(), count * size);
-    convert_on_host(block.data(), dense.dtype(), static_cast<char*>(data) + done * item_size(*wanted),
-                    *wanted, count);
+    convert_on_host(block.data(), dense.dtype(),
+                    static_cast<char*>(data) + done * item_size(*wanted), *wanted, count);
   }
 }
 

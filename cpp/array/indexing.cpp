@@ -16,7 +16,11 @@ namespace {
 // An unsigned type that moves elements of this size, so that all types of a size share a kernel.
 const char* carrier_type(DType dtype) {
   const std::int64_t size = item_size(dtype);
-  return size == 1 ? "uchar" : size == 2 ? "ushort" : size == 4 ? "uint" : size == 8 ? "ulong" : "ulong2";
+  return size == 1   ? "uchar"
+         : size == 2 ? "ushort"
+         : size == 4 ? "uint"
+         : size == 8 ? "ulong"
+                     : "ulong2";
 }
 
 // Counted from 0. Under OutOfRange::missing it may still be out of range.
@@ -34,9 +38,11 @@ Array checked_index(const Array& array, int axis, const Array& index, OutOfRange
   const std::int64_t least = index.dtype() == DType::uint64 ? 0 : -extent;
   for (const std::int64_t value : {item(lowest).integer(), item(highest).integer()}) {
     if (value >= least && value < extent) continue;
-    throw IndexError(text("index ", value, " is out of bounds for axis ", axis, " with size ", extent));
+    throw IndexError(
+        text("index ", value, " is out of bounds for axis ", axis, " with size ", extent));
   }
-  return elementwise("where", {elementwise("less", {wide, 0}), elementwise("add", {wide, extent}), wide});
+  return elementwise("where",
+                     {elementwise("less", {wide, 0}), elementwise("add", {wide, extent}), wide});
 }
 
 // Where in the array's memory each indexed element is, or -1. The result is pending.
@@ -69,7 +75,8 @@ Array addresses_of(const Array& array, int first_axis, const std::vector<Array>&
     Array index = trusted ? given : checked_index(array, axis, given, policy);
     for (int after = last_axis; after < array.rank(); ++after) index = expand_axis(index, -1);
     index = broadcast_to(index, shape);
-    addresses = elementwise("add", {addresses, elementwise("multiply", {index, array.stride(axis)})});
+    addresses =
+        elementwise("add", {addresses, elementwise("multiply", {index, array.stride(axis)})});
     if (policy == OutOfRange::raise) continue;
     const Array inside = elementwise("less", {astype(index, DType::uint64), array.extent(axis)});
     valid = valid ? elementwise("logical_and", {*valid, inside}) : inside;
@@ -118,7 +125,9 @@ Array compacted(const Array& mask, const std::optional<Array>& values) {
   const Array counts = empty({words}, DType::int64, device);
   const std::int64_t group = usual_group_size(device);
   Program program("compact.cl");
-  program.define("T", carrier_type(dtype)).define("VALUES", values.has_value()).define("GROUP", group);
+  program.define("T", carrier_type(dtype))
+      .define("VALUES", values.has_value())
+      .define("GROUP", group);
   const Array bytes = mask.offset() == 0 ? contiguous(mask) : copy(mask);
   launch_items(device, program, "pack_mask", words,
                Arguments::of(readable(bytes), mask.size(), writable(bits), writable(counts)));
@@ -126,8 +135,8 @@ Array compacted(const Array& mask, const std::optional<Array>& values) {
   Array out = empty({item(select(ends, 0, -1)).integer()}, dtype, device);
   const Array source = values ? contiguous(*values) : ends;
   launch(context_of(device), program, "compact", Grid::of(ceil_div(mask.size(), 8 * group), group),
-         Arguments::of(readable(bits), readable(ends), mask.size(), readable(source), source.offset(),
-                       writable(out)));
+         Arguments::of(readable(bits), readable(ends), mask.size(), readable(source),
+                       source.offset(), writable(out)));
   return out;
 }
 
@@ -154,16 +163,18 @@ void require_mask_fits(const Array& array, int first_axis, const Array& mask) {
   if (first_axis + mask.rank() > array.rank() ||
       !std::equal(mask.shape().begin(), mask.shape().end(), array.shape().begin() + first_axis)) {
     throw IndexError(text("a boolean index of shape ", describe(mask.shape()),
-                          " does not match an array of shape ", describe(array.shape()), " at axis ",
-                          first_axis));
+                          " does not match an array of shape ", describe(array.shape()),
+                          " at axis ", first_axis));
   }
 }
 
 Array masked_addresses(const Array& array, int first_axis, const Array& mask, Order order) {
   if (mask.rank() == 0) {
-    return masked_addresses(expand_axis(array, first_axis), first_axis, expand_axis(mask, 0), order);
+    return masked_addresses(expand_axis(array, first_axis), first_axis, expand_axis(mask, 0),
+                            order);
   }
-  return addresses_of(array, first_axis, coordinates_of(flat_nonzero(mask, order), mask.shape(), order),
+  return addresses_of(array, first_axis,
+                      coordinates_of(flat_nonzero(mask, order), mask.shape(), order),
                       OutOfRange::raise, true);
 }
 
@@ -171,7 +182,8 @@ Array masked_addresses(const Array& array, int first_axis, const Array& mask, Or
 
 Array gather(const Array& array, int first_axis, const std::vector<Array>& indices,
              OutOfRange policy, Order order) {
-  return look_up(array, addresses_of(array, first_axis, indices, policy), Scalar::na(array.dtype()), order);
+  return look_up(array, addresses_of(array, first_axis, indices, policy), Scalar::na(array.dtype()),
+                 order);
 }
 
 void scatter(const Array& target, int first_axis, const std::vector<Array>& indices,
@@ -188,9 +200,11 @@ Array take_along_axis(const Array& array, const Array& indices, int axis) {
   Shape shape = array.shape();
   Strides strides = array.strides();
   shape[axis] = 1;
-  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, strides, array.offset());
+  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, strides,
+                     array.offset());
   const Array index = checked_index(array, axis, indices, OutOfRange::raise);
-  const Array addresses = elementwise("add", {starts, elementwise("multiply", {index, array.stride(axis)})});
+  const Array addresses =
+      elementwise("add", {starts, elementwise("multiply", {index, array.stride(axis)})});
   return look_up(array, addresses, 0, indices.nearest_order());
 }
 
@@ -216,7 +230,8 @@ void masked_assign(const Array& target, int first_axis, const Array& mask, const
   require_mask_fits(target, first_axis, mask);
   const auto* array = std::get_if<Array>(&value);
   if (array && array->size() != 1) {
-    return write_to_addresses(target, masked_addresses(target, first_axis, mask, order), value, false);
+    return write_to_addresses(target, masked_addresses(target, first_axis, mask, order), value,
+                              false);
   }
   Array spread = mask.dtype() == DType::r_logical ? elementwise("equal", {mask, true}) : mask;
   while (first_axis + spread.rank() < target.rank()) spread = expand_axis(spread, -1);
@@ -229,15 +244,18 @@ Array repeat(const Array& array, const Operand& counts, int axis) {
   axis = checked_axis("repeat", axis, array.rank());
   const Device& device = array.device();
   const auto* given = std::get_if<Array>(&counts);
-  const Array each = given ? *given : full({}, std::get<Scalar>(counts), std::get<Scalar>(counts).dtype(), device);
+  const Array each =
+      given ? *given : full({}, std::get<Scalar>(counts), std::get<Scalar>(counts).dtype(), device);
   if (!is_integer(each.dtype())) throw TypeError("repeat: the counts must be integers");
   const Array spread = broadcast_to(as_type(each, DType::int64), {array.extent(axis)});
   if (spread.size() == 0) return copy(array);
   const std::int64_t least = item(reduce(Reduction::min, spread)).integer();
   if (least < 0) throw ValueError(text("repeat: a count is ", least, ", and none may be negative"));
   const Array ends = scan(Reduction::sum, spread, 0);
-  const Array sources = search_sorted(ends, iota(item(select(ends, 0, -1)).integer(), device), true);
-  return look_up(array, addresses_of(array, axis, {sources}, OutOfRange::raise, true), 0, Order::row_major);
+  const Array sources =
+      search_sorted(ends, iota(item(select(ends, 0, -1)).integer(), device), true);
+  return look_up(array, addresses_of(array, axis, {sources}, OutOfRange::raise, true), 0,
+                 Order::row_major);
 }
 
 }  // namespace gpula

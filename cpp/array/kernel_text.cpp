@@ -61,7 +61,8 @@ std::string conversion_text(const std::string& value, DType from, DType to) {
   std::string plain = plain_conversion(value, from, to);
   const bool keeps_na = can_be_na(to) || (to == DType::int64 && is_r_type(from));
   if (!can_be_na(from) || !keeps_na) return plain;
-  const std::string missing = is_r_type(to) ? is_missing_text(value, from) : is_na_text(value, from);
+  const std::string missing =
+      is_r_type(to) ? is_missing_text(value, from) : is_na_text(value, from);
   return missing + " ? " + na_text(to) + " : (" + plain + ')';
 }
 

@@ -70,9 +70,11 @@ void run_strided(const Fusion& fusion, std::vector<LoopAxis> axes,
                                                       }));
   }
   const std::int64_t widest = map.group == 1 ? area : map.group;
-  const std::int64_t preferred = crossing > 0 ? std::max<std::int64_t>(16, area / axes[1].extent) : area;
+  const std::int64_t preferred =
+      crossing > 0 ? std::max<std::int64_t>(16, area / axes[1].extent) : area;
   std::int32_t width_bits = 0;
-  while (std::int64_t{1} << width_bits < std::min({axes[0].extent, widest, preferred})) ++width_bits;
+  while (std::int64_t{1} << width_bits < std::min({axes[0].extent, widest, preferred}))
+    ++width_bits;
 
   const std::int64_t across = ceil_div(axes[0].extent, std::int64_t{1} << width_bits);
   const std::int64_t down = ceil_div(axes[1].extent, area >> width_bits);

@@ -49,7 +49,8 @@ struct Division {
     const std::int64_t group = group_size_for(device);
     if (along_memory) {
       // A few elements to a lane at least, but enough lanes to read whole cache lines.
-      lane_bits = bits_to_cover(std::max(length / 16, std::min<std::int64_t>(length / 2, 8)), group);
+      lane_bits =
+          bits_to_cover(std::max(length / 16, std::min<std::int64_t>(length / 2, 8)), group);
     } else {
       const std::int64_t width = length < 64 ? group : std::min<std::int64_t>(group, 64);
       lane_bits = bits_to_cover(group, group) - bits_to_cover(results, width);
@@ -57,11 +58,14 @@ struct Division {
     const std::int64_t step = kReduceBatch << lane_bits;
     groups_per_part = ceil_div(results, group >> lane_bits);
     // On a CPU, short parts keep the lines that neighbouring results share in the cache.
-    const std::int64_t wanted = group == 1 && !along_memory
-                                    ? ceil_div(length, 256)
-                                    : ceil_div(std::int64_t{device.compute_units} * 16, groups_per_part);
+    const std::int64_t wanted =
+        group == 1 && !along_memory
+            ? ceil_div(length, 256)
+            : ceil_div(std::int64_t{device.compute_units} * 16, groups_per_part);
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
-    part_length = ceil_div(std::max(shortest, ceil_div(length, std::max<std::int64_t>(wanted, 1))), step) * step;
+    part_length =
+        ceil_div(std::max(shortest, ceil_div(length, std::max<std::int64_t>(wanted, 1))), step) *
+        step;
     parts = std::max<std::int64_t>(1, ceil_div(length, part_length));
   }
 };
@@ -91,8 +95,9 @@ void run_reduction(Reduction reduction, const Array& values, const Axes& reduced
     std::vector<LoopAxis> loops;
     for (const int axis : axes) loops.push_back(fusion.loop_axis(axis, values.extent(axis)));
     if (any_order) {
-      std::stable_sort(loops.begin(), loops.end(),
-                       [](const LoopAxis& a, const LoopAxis& b) { return pace_of(a) < pace_of(b); });
+      std::stable_sort(loops.begin(), loops.end(), [](const LoopAxis& a, const LoopAxis& b) {
+        return pace_of(a) < pace_of(b);
+      });
     }
     loops = merged_axes(loops);
     if (loops.empty()) loops.push_back({1, Strides(fusion.leaves().size(), 0)});
@@ -138,7 +143,8 @@ Axes axes_to_reduce(std::string_view name, const Array& array, const ReduceOptio
 }  // namespace
 
 const char* macro_name(Reduction reduction) {
-  constexpr std::array kNames{"SUM", "MEAN", "PROD", "MIN", "MAX", "ARGMIN", "ARGMAX", "ANY", "ALL"};
+  constexpr std::array kNames{"SUM",    "MEAN",   "PROD", "MIN", "MAX",
+                              "ARGMIN", "ARGMAX", "ANY",  "ALL"};
   return kNames[static_cast<int>(reduction)];
 }
 
@@ -147,7 +153,8 @@ DType accumulator_dtype(Reduction reduction, const Array& array, std::optional<D
   const DType dtype = array.dtype();
   if (reduction >= Reduction::any) return dialect == Dialect::r ? DType::r_logical : DType::boolean;
   if (is_extreme(reduction)) {
-    if (kind_of(dtype) != Kind::complex) return dtype == DType::r_logical ? DType::r_integer : dtype;
+    if (kind_of(dtype) != Kind::complex)
+      return dtype == DType::r_logical ? DType::r_integer : dtype;
     throw TypeError(text(lower_case(macro_name(reduction)),
                          ": complex numbers have no order. Take their moduli or real parts."));
   }
@@ -205,9 +212,11 @@ Array variance(const Array& array, double correction, const ReduceOptions& optio
   if (options.skip_missing) {
     // Only what was missing at first is skipped: the NaN that an infinite value makes must stay.
     const Array missing = elementwise("isnan", {array}, dialect);
-    const Array sum = reduce(Reduction::sum, elementwise("where", {missing, 0, squares}, dialect), summing);
+    const Array sum =
+        reduce(Reduction::sum, elementwise("where", {missing, 0, squares}, dialect), summing);
     summing.dtype = sum.dtype();
-    const Array count = reduce(Reduction::sum, elementwise("logical_not", {missing}, dialect), summing);
+    const Array count =
+        reduce(Reduction::sum, elementwise("logical_not", {missing}, dialect), summing);
     const Array divisor = elementwise("subtract", {count, correction}, dialect);
     return elementwise("divide", {sum, elementwise("maximum", {divisor, 0}, dialect)}, dialect);
   }

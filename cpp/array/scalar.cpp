@@ -98,7 +98,8 @@ Scalar Scalar::to(DType dtype) const {
     const std::array narrow{narrowed(wide[0]), narrowed(wide[1])};
     return needs_double(dtype) ? Scalar(dtype, wide.data()) : Scalar(dtype, narrow.data());
   }
-  std::int64_t value = kind_of(dtype) == Kind::boolean ? real() != 0 || imaginary() != 0 : integer();
+  std::int64_t value =
+      kind_of(dtype) == Kind::boolean ? real() != 0 || imaginary() != 0 : integer();
   if (dtype == DType::r_logical && std::isnan(real())) value = kIntegerNa;
   if (dtype == DType::r_integer && !(std::abs(real()) < 0x1p31)) value = kIntegerNa;
   if (dtype == DType::int64 && is_na()) value = std::numeric_limits<std::int64_t>::min();

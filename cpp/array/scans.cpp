@@ -22,8 +22,8 @@ Array scan_lines(const Program& program, const Array& lines) {
   const std::int64_t items = lines.extent(0) * pieces * inner;
   const auto pass = [&](const Array& out, const Array& totals, bool totals_only) {
     launch_items(device, program, "scan", items,
-                 Arguments::of(readable(lines), lines.offset(), writable(out), readable(totals), items,
-                               length, inner, piece_length, pieces, cl_int{totals_only}));
+                 Arguments::of(readable(lines), lines.offset(), writable(out), readable(totals),
+                               items, length, inner, piece_length, pieces, cl_int{totals_only}));
     return out;
   };
   const Array out = empty(lines.shape(), lines.dtype(), device);
@@ -41,7 +41,8 @@ Array r_integer_sums(const Array& array, int axis) {
   if (item(reduce(Reduction::any, elementwise("not_equal", {lost, was_na}))).integer()) {
     warn("integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'");
   }
-  return elementwise("where", {scan(Reduction::max, lost, axis), Scalar::na(DType::r_integer), narrow});
+  return elementwise("where",
+                     {scan(Reduction::max, lost, axis), Scalar::na(DType::r_integer), narrow});
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ Array scan(Reduction reduction, const Array& array, int axis, std::optional<DTyp
     return r_integer_sums(array, axis);
   }
   if (dtype == DType::boolean && reduction <= Reduction::prod) {
-    return scan(reduction == Reduction::sum ? Reduction::max : Reduction::min, as_type(array, *dtype), axis);
+    return scan(reduction == Reduction::sum ? Reduction::max : Reduction::min,
+                as_type(array, *dtype), axis);
   }
   if (array.nearest_order() == Order::column_major) {
     const Array turned = contiguous(transpose(array), Order::row_major);

@@ -44,8 +44,9 @@ SortedKeys radix_sorted(SortedKeys data, std::int64_t bits) {
            Arguments::of(readable(data.keys), count, shift, writable(counts)));
     const Array ends = scan(Reduction::sum, counts, 0, counts.dtype());
     launch(context_of(device), program, "move_keys", grid,
-           Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count, shift,
-                         readable(ends), writable(spare.keys), writable(spare.positions.value_or(spare.keys))));
+           Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count,
+                         shift, readable(ends), writable(spare.keys),
+                         writable(spare.positions.value_or(spare.keys))));
     std::swap(data.keys, spare.keys);
     if (data.positions && spare.positions) std::swap(*data.positions, *spare.positions);
   }
@@ -79,15 +80,21 @@ Array sorting_positions(const Array& lines, bool descending, Dialect dialect) {
   const std::int64_t count = lines.size();
   const Array flat = reshape(contiguous(lines), {count});
   Array positions = astype(iota(count, lines.device()), count_dtype(count));
-  const auto in_order = [&](const Array& keys) { return look_up(keys, positions, 0, Order::row_major); };
+  const auto in_order = [&](const Array& keys) {
+    return look_up(keys, positions, 0, Order::row_major);
+  };
   // Complex numbers go by their real parts, then their imaginary ones.
   if (kind_of(lines.dtype()) == Kind::complex) {
     const std::int64_t bits = 4 * item_size(lines.dtype());
-    positions = *radix_sorted({sort_keys(complex_part(flat, 1), descending, dialect), positions}, bits).positions;
+    positions =
+        *radix_sorted({sort_keys(complex_part(flat, 1), descending, dialect), positions}, bits)
+             .positions;
     const Array keys = in_order(sort_keys(complex_part(flat, 0), descending, dialect));
     positions = *radix_sorted({keys, positions}, bits).positions;
   } else {
-    positions = *radix_sorted({sort_keys(flat, descending, dialect), positions}, 8 * item_size(lines.dtype())).positions;
+    positions = *radix_sorted({sort_keys(flat, descending, dialect), positions},
+                              8 * item_size(lines.dtype()))
+                     .positions;
   }
   // Being stable, a sort by line number keeps each line in order.
   const std::int64_t line_count = count / lines.extent(-1);
@@ -105,9 +112,12 @@ std::optional<Array> sorted_by_keys_alone(const Array& vector, bool descending) 
   const Array minus_zero = elementwise("equal", {reinterpret(vector, key_dtype), sign});
   const Array lossy = elementwise("logical_or", {elementwise("isnan", {vector}), minus_zero});
   if (item(reduce(Reduction::any, lossy)).integer()) return std::nullopt;
-  Array keys = radix_sorted({sort_keys(vector, descending, Dialect::numpy), {}}, 8 * item_size(key_dtype)).keys;
+  Array keys =
+      radix_sorted({sort_keys(vector, descending, Dialect::numpy), {}}, 8 * item_size(key_dtype))
+          .keys;
   if (descending) keys = elementwise("bitwise_invert", {keys});
-  return reinterpret(elementwise("where", {elementwise("less", {keys, sign}), elementwise("bitwise_invert", {keys}),
+  return reinterpret(elementwise("where", {elementwise("less", {keys, sign}),
+                                           elementwise("bitwise_invert", {keys}),
                                            elementwise("bitwise_xor", {keys, sign})}),
                      vector.dtype());
 }
@@ -122,7 +132,9 @@ Array sort(const Array& array, int axis, bool descending, Dialect dialect) {
   }
   const Array lines = contiguous(move_axis(array, axis, -1));
   const Array positions = astype(sorting_positions(lines, descending, dialect), DType::int64);
-  return move_axis(look_up(lines, elementwise("add", {positions, lines.offset()}), 0, Order::row_major), -1, axis);
+  return move_axis(
+      look_up(lines, elementwise("add", {positions, lines.offset()}), 0, Order::row_major), -1,
+      axis);
 }
 
 Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
@@ -130,7 +142,8 @@ Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
   if (array.size() == 0) return empty(array.shape(), DType::int64, array.device());
   const Array lines = move_axis(array, axis, -1);
   Array positions = sorting_positions(lines, descending, dialect);
-  if (lines.size() > lines.extent(-1)) positions = elementwise("remainder", {positions, lines.extent(-1)});
+  if (lines.size() > lines.extent(-1))
+    positions = elementwise("remainder", {positions, lines.extent(-1)});
   return move_axis(astype(positions, DType::int64), -1, axis);
 }
 
@@ -144,9 +157,11 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals)
   const Array table = contiguous(as_type(sorted, dtype));
   const Array sought = contiguous(as_type(values, dtype));
   Array places = empty(values.shape(), DType::int64, values.device());
-  launch_items(values.device(), Program("search.cl").define("T", kernel_type(dtype)), "search", values.size(),
-               Arguments::of(readable(table), table.offset(), table.size(), readable(sought), sought.offset(),
-                             values.size(), cl_int{after_equals}, writable(places)));
+  launch_items(
+      values.device(), Program("search.cl").define("T", kernel_type(dtype)), "search",
+      values.size(),
+      Arguments::of(readable(table), table.offset(), table.size(), readable(sought),
+                    sought.offset(), values.size(), cl_int{after_equals}, writable(places)));
   return places;
 }
 
@@ -158,11 +173,13 @@ Unique unique(const Array& array) {
   const Array sorted = gather(flat, 0, {order});
   const Array is_first = full({count}, true, DType::boolean, device);
   if (count > 1) {
-    assign(slice(is_first, 0, 1, count - 1),
-           elementwise("not_equal", {slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)}));
+    assign(
+        slice(is_first, 0, 1, count - 1),
+        elementwise("not_equal", {slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)}));
   }
   const Array starts = flat_nonzero(is_first);
-  const Array ends = slice(concatenate({starts, full({1}, count, DType::int64, device)}, 0), 0, 1, starts.size());
+  const Array ends =
+      slice(concatenate({starts, full({1}, count, DType::int64, device)}, 0), 0, 1, starts.size());
   const Array inverse = empty({count}, DType::int64, device);
   scatter(inverse, 0, {order}, elementwise("subtract", {scan(Reduction::sum, is_first, 0), 1}));
   return {gather(sorted, 0, {starts}), gather(order, 0, {starts}), reshape(inverse, array.shape()),
@@ -176,7 +193,8 @@ Array quantile(const Array& array, const std::vector<double>& probabilities, int
   if (length == 0 || probabilities.empty() || kind_of(array.dtype()) == Kind::complex) {
     throw ValueError("quantile needs real values, at least one of them, and a probability");
   }
-  const DType dtype = is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
+  const DType dtype =
+      is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
   const Array sorted = as_type(sort(array, axis, false, dialect), dtype);
   const Array last = slice(sorted, axis, length - 1, 1);
   std::vector<Array> results;

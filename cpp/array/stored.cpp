@@ -60,13 +60,14 @@ StoredArray open_stored(std::string_view bytes) {
   StoredHeader header{};
   std::memcpy(&header, bytes.data(), sizeof header);
   if (header.format > kStoredFormat) {
-    throw ValueError(text("the array was stored in format ", header.format, ", and gpula ", version(),
-                          " reads up to format ", kStoredFormat, ". Upgrade gpula."));
+    throw ValueError(text("the array was stored in format ", header.format, ", and gpula ",
+                          version(), " reads up to format ", kStoredFormat, ". Upgrade gpula."));
   }
   std::uint64_t hash = 0;
   std::memcpy(&hash, &bytes[size - kWord], sizeof hash);
   if (hash != fnv1a(bytes.substr(0, size - kWord))) refuse_damaged("its checksum does not match");
-  if (header.rank < 0 || header.rank > kMaxRank || kHeaderBytes + (header.rank + 1) * kWord > size) {
+  if (header.rank < 0 || header.rank > kMaxRank ||
+      kHeaderBytes + (header.rank + 1) * kWord > size) {
     refuse_damaged("its rank is impossible");
   }
   header.dtype.back() = '\0';
@@ -74,7 +75,8 @@ StoredArray open_stored(std::string_view bytes) {
   StoredArray stored{dtype_named(header.dtype.data()), Shape(header.rank),
                      header.column_major ? Order::column_major : Order::row_major,
                      &bytes[data_start]};
-  std::copy_n(&bytes[kHeaderBytes], header.rank * kWord, reinterpret_cast<char*>(stored.shape.data()));
+  std::copy_n(&bytes[kHeaderBytes], header.rank * kWord,
+              reinterpret_cast<char*>(stored.shape.data()));
   require_valid_shape("a stored array", stored.shape);
   if (element_count(stored.shape) * item_size(stored.dtype) != size - data_start - kWord) {
     refuse_damaged("its size does not match its shape");

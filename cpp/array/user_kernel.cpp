@@ -9,7 +9,9 @@
 namespace gpula {
 namespace {
 
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_';
+}
 
 // Words and single punctuation marks, without comments or attributes.
 std::vector<std::string> source_tokens(const std::string& source) {
@@ -42,14 +44,18 @@ std::vector<std::string> source_tokens(const std::string& source) {
 }
 
 UserKernel::Parameter parameter_from(const std::vector<std::string>& words) {
-  const auto has = [&](const char* word) { return std::count(words.begin(), words.end(), word) > 0; };
-  UserKernel::Parameter parameter{words.back(), std::nullopt, has("*"), has("constant") || has("__constant")};
+  const auto has = [&](const char* word) {
+    return std::count(words.begin(), words.end(), word) > 0;
+  };
+  UserKernel::Parameter parameter{words.back(), std::nullopt, has("*"),
+                                  has("constant") || has("__constant")};
   const auto star = std::find(words.begin(), words.end(), "*");
   parameter.is_const |= std::find(words.begin(), star, "const") != star;
   parameter.is_local = has("local") || has("__local");
   for (int i = static_cast<int>(DType::int8); i <= static_cast<int>(DType::complex128); ++i) {
     const std::string type = kernel_type(static_cast<DType>(i));
-    const bool is_spelt_out = type[0] == 'u' && has("unsigned") && (has(&type[1]) || (type == "uint" && !parameter.dtype));
+    const bool is_spelt_out = type[0] == 'u' && has("unsigned") &&
+                              (has(&type[1]) || (type == "uint" && !parameter.dtype));
     if (has(type.c_str()) || is_spelt_out) parameter.dtype = static_cast<DType>(i);
   }
   return parameter;
@@ -68,8 +74,9 @@ UserKernel::UserKernel(std::string source, std::string name, std::string options
     if (name_.empty() || names.back() == name_) start = i + 4;
   }
   if (start == 0 || (name_.empty() && names.size() > 1)) {
-    throw ValueError(names.empty() ? "the source has no function declared as `kernel void name(...)`"
-                                   : text("name one of the source's kernels: ", join(names)));
+    throw ValueError(names.empty()
+                         ? "the source has no function declared as `kernel void name(...)`"
+                         : text("name one of the source's kernels: ", join(names)));
   }
   name_ = tokens[start - 2];
   std::vector<std::string> words;
@@ -105,7 +112,8 @@ void UserKernel::check_argument(const Parameter& parameter, const Operand& argum
   if (array || !is_integer(*parameter.dtype)) return;
   const auto& number = std::get<Scalar>(argument);
   if (number.to(*parameter.dtype).real() != number.real()) {
-    throw OverflowError(text(which, " is of type ", kernel_type(*parameter.dtype), ", which cannot hold ", number.real()));
+    throw OverflowError(text(which, " is of type ", kernel_type(*parameter.dtype),
+                             ", which cannot hold ", number.real()));
   }
 }
 
@@ -127,7 +135,8 @@ Grid UserKernel::grid_of(const Shape& global_size, const Shape& local_size) cons
 void UserKernel::run(const std::vector<Operand>& arguments, const Shape& global_size,
                      const Shape& local_size, Order order) const {
   if (arguments.size() != parameters_.size()) {
-    throw TypeError(text("kernel ", name_, " takes ", parameters_.size(), " arguments, not ", arguments.size()));
+    throw TypeError(text("kernel ", name_, " takes ", parameters_.size(), " arguments, not ",
+                         arguments.size()));
   }
   const Grid grid = grid_of(global_size, local_size);
   const Array* first = nullptr;
@@ -151,7 +160,8 @@ void UserKernel::run(const std::vector<Operand>& arguments, const Shape& global_
     require_distinct_elements("kernel " + name_, *array);
     copies_to_return.emplace_back(*array, dense);
   }
-  launch(context_of(first ? first->device() : current_device()), Program::verbatim(source_, options_), name_, grid, bound);
+  launch(context_of(first ? first->device() : current_device()),
+         Program::verbatim(source_, options_), name_, grid, bound);
   for (const auto& [view, dense] : copies_to_return) assign(view, dense);
 }
 

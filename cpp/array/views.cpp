@@ -42,7 +42,8 @@ Array slice(const Array& array, int axis, std::int64_t start, std::int64_t count
   axis = checked_axis("slice", axis, array.rank());
   const std::int64_t extent = array.extent(axis);
   if (count <= 1) step = 1;
-  const double last = static_cast<double>(start) + static_cast<double>(count - 1) * static_cast<double>(step);
+  const double last =
+      static_cast<double>(start) + static_cast<double>(count - 1) * static_cast<double>(step);
   if (count < 0 || (count > 0 && (start < 0 || start >= extent || last < 0 ||
                                   last >= static_cast<double>(extent)))) {
     throw IndexError(text("slice: ", count, " elements from ", start, " in steps of ", step,
@@ -52,7 +53,8 @@ Array slice(const Array& array, int axis, std::int64_t start, std::int64_t count
   Strides strides = array.strides();
   shape[axis] = count;
   strides[axis] *= step;
-  return view_of(array, std::move(shape), std::move(strides), count ? start * array.stride(axis) : 0);
+  return view_of(array, std::move(shape), std::move(strides),
+                 count ? start * array.stride(axis) : 0);
 }
 
 Array select(const Array& array, int axis, std::int64_t index) {

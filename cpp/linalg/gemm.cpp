@@ -69,21 +69,25 @@ template <typename Launch>
 void run_in_parts(const Gemm& product, std::int64_t parts, Launch launch_into) {
   if (parts == 1) return launch_into(product);
   const Array& c = product.c;
-  const Array partial = empty({c.extent(0), parts, product.n(), product.m()}, c.dtype(), c.device());
-  launch_into({product.a, product.b, swap_axes(reshape(partial, {-1, product.n(), product.m()}), 1, 2),
-               product.alpha, 0, product.symmetric});
+  const Array partial =
+      empty({c.extent(0), parts, product.n(), product.m()}, c.dtype(), c.device());
+  launch_into({product.a, product.b,
+               swap_axes(reshape(partial, {-1, product.n(), product.m()}), 1, 2), product.alpha, 0,
+               product.symmetric});
   ReduceOptions over_parts;
   over_parts.axes = Axes{1};
   over_parts.dtype = c.dtype();
   Array sum = swap_axes(reduce(Reduction::sum, partial, over_parts), 1, 2);
-  if (product.beta != 0) sum = elementwise("add", {sum, elementwise("multiply", {c, product.beta})});
+  if (product.beta != 0)
+    sum = elementwise("add", {sum, elementwise("multiply", {c, product.beta})});
   assign(c, std::move(sum));
 }
 
 bool suits_split_floats(const Gemm& product) {
   if (os::environment("GPULA_GEMM") == "tensor") return true;
   return product.k() >= kLeastDepthForSplitFloats && std::min(product.m(), product.n()) >= 128 &&
-         static_cast<double>(product.c.size()) * static_cast<double>(product.k()) >= kLeastWorkForSplitFloats;
+         static_cast<double>(product.c.size()) * static_cast<double>(product.k()) >=
+             kLeastWorkForSplitFloats;
 }
 
 void flag_unsplittable(const Array& operand, const Array& flag) {
@@ -127,7 +131,8 @@ void gemm(Gemm product) {
     if (family == KernelFamily::tensor && dtype == DType::float32) {
       if (run_split_floats(product)) return;
     } else if (const std::optional<GemmPlan> plan = trusted_plan(product, family)) {
-      return run_in_parts(product, plan->parts, [&](const Gemm& part) { launch_gemm(part, *plan); });
+      return run_in_parts(product, plan->parts,
+                          [&](const Gemm& part) { launch_gemm(part, *plan); });
     }
   }
   if (!is_floating(dtype)) {

@@ -32,7 +32,8 @@ struct CheckOperand {
   Array on_device(const Array& like, std::int64_t outers, std::int64_t depth) const {
     const Array flat = upload(values.data(), {static_cast<std::int64_t>(values.size())},
                               DType::float64, Order::row_major, like.device(), like.dtype());
-    return {flat.storage(), flat.dtype(), {1, outers, depth}, {0, deep ? lead : 1, deep ? 1 : lead}, 0};
+    return {
+        flat.storage(), flat.dtype(), {1, outers, depth}, {0, deep ? lead : 1, deep ? 1 : lead}, 0};
   }
 };
 
@@ -42,7 +43,8 @@ bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayou
   const std::int64_t edge = layout.aligned ? 4 : 3;
   const std::int64_t m = tiling.tile_m + edge;
   const std::int64_t n = tiling.tile_n + 3 * edge;
-  const std::int64_t k = tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + edge;
+  const std::int64_t k =
+      tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + edge;
   const CheckOperand a(m, k, layout.a_deep, layout.aligned, 1);
   const CheckOperand b(n, k, layout.b_deep, layout.aligned, 2);
   const Array c = swap_axes(empty({1, n, m}, like.dtype(), like.device()), 1, 2);
@@ -58,7 +60,8 @@ bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayou
   for (std::int64_t i = 0; i < m; ++i) {
     double difference = 0;
     for (std::int64_t p = 0; p < k; ++p) difference += a.at(i, p) * weighted_b[p];
-    for (std::int64_t j = 0; j < n; ++j) difference -= result[i + j * m] * static_cast<double>(j + 1);
+    for (std::int64_t j = 0; j < n; ++j)
+      difference -= result[i + j * m] * static_cast<double>(j + 1);
     if (difference != 0) return false;
   }
   return true;
@@ -68,12 +71,14 @@ bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayou
 
 std::optional<std::string> self_check(const Gemm& product, const Tiling& tiling) {
   static std::mutex mutex;
-  static std::map<std::tuple<const Device*, DType, std::array<int, 10>>, std::optional<std::string>> verdicts;
+  static std::map<std::tuple<const Device*, DType, std::array<int, 10>>, std::optional<std::string>>
+      verdicts;
   const GemmLayout layout(product);
-  const std::tuple key{&product.c.device(), product.c.dtype(),
-                       std::array<int, 10>{static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
-                                  tiling.piece_m, tiling.piece_n, tiling.depth, tiling.stages,
-                                  layout.a_deep, layout.b_deep, layout.aligned}};
+  const std::tuple key{
+      &product.c.device(), product.c.dtype(),
+      std::array<int, 10>{static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
+                          tiling.piece_m, tiling.piece_n, tiling.depth, tiling.stages,
+                          layout.a_deep, layout.b_deep, layout.aligned}};
   {
     const std::lock_guard lock(mutex);
     if (const auto found = verdicts.find(key); found != verdicts.end()) return found->second;

@@ -25,12 +25,14 @@ bool is_deep(const Array& operand, int depth_axis) {
 
 Placement placement_of(const Array& operand, int depth_axis) {
   const int lead_axis = is_deep(operand, depth_axis) ? 3 - depth_axis : depth_axis;
-  return {operand.offset(), operand.stride(lead_axis), operand.extent(0) > 1 ? operand.stride(0) : 0};
+  return {operand.offset(), operand.stride(lead_axis),
+          operand.extent(0) > 1 ? operand.stride(0) : 0};
 }
 
 bool is_aligned(const Array& operand, int depth_axis) {
   const Placement at = placement_of(operand, depth_axis);
-  const std::int64_t run = operand.extent(is_deep(operand, depth_axis) ? depth_axis : 3 - depth_axis);
+  const std::int64_t run =
+      operand.extent(is_deep(operand, depth_axis) ? depth_axis : 3 - depth_axis);
   return (at.offset | at.lead | at.batch_stride | run) * item_size(operand.dtype()) % 16 == 0;
 }
 
@@ -75,7 +77,7 @@ void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<
                                  placement_of(product.b, 1),
                                  {c.offset(), c.stride(2), c.stride(0)},
                                  plan.parts,
-part_depth(product.k(), plan.parts),
+                                 part_depth(product.k(), plan.parts),
                                  product.symmetric,
                                  gate ? gate->value : -1};
   Arguments arguments = Arguments::of(readable(product.a), readable(product.b), writable(c),

@@ -11,7 +11,9 @@
 namespace gpula {
 namespace {
 
-Shape stack_shape(const Array& matrices) { return {matrices.shape().begin(), matrices.shape().end() - 2}; }
+Shape stack_shape(const Array& matrices) {
+  return {matrices.shape().begin(), matrices.shape().end() - 2};
+}
 
 Shape with_matrix(Shape stack, std::int64_t rows, std::int64_t columns) {
   stack.insert(stack.end(), {rows, columns});
@@ -20,7 +22,8 @@ Shape with_matrix(Shape stack, std::int64_t rows, std::int64_t columns) {
 
 DType product_dtype(const Array& a, const Array& b, Dialect dialect) {
   const DType dtype = promote(a.dtype(), b.dtype(), dialect);
-  return default_dtype(dialect == Dialect::r && !is_floating(dtype) ? DType::float64 : dtype, a.device());
+  return default_dtype(dialect == Dialect::r && !is_floating(dtype) ? DType::float64 : dtype,
+                       a.device());
 }
 
 bool is_transpose_of(const Array& a, const Array& b) {
@@ -36,7 +39,8 @@ Array product_by_reduction(const Array& a, const Array& b, Dialect dialect) {
   options.dtype = a.dtype();
   options.dialect = dialect;
   return reduce(Reduction::sum,
-                elementwise("multiply", {expand_axis(a, -1), expand_axis(b, -3)}, dialect), options);
+                elementwise("multiply", {expand_axis(a, -1), expand_axis(b, -3)}, dialect),
+                options);
 }
 
 // The result is column-major. The operands are real or unsigned, and of one type.
@@ -48,7 +52,8 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, bool s
   const auto stacked = [&](const Array& operand, std::int64_t rows, std::int64_t columns) {
     return reshape(broadcast_to(operand, with_matrix(stack, rows, columns)), {-1, rows, columns});
   };
-  gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(turned, n, m), 1, 2), 1, 0, symmetric});
+  gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(turned, n, m), 1, 2), 1, 0,
+        symmetric});
   return swap_axes(turned, -1, -2);
 }
 
@@ -70,7 +75,9 @@ Array complex_product(const Array& a, const Array& b, const Shape& stack, Dialec
   const auto part = [](const Array& z, int which) { return copy(complex_part(z, which)); };
   const std::array left{part(a, 0), part(a, 1)};
   const std::array right{part(b, 0), part(b, 1)};
-  const auto times = [&](int i, int j) { return matrix_product(left[i], right[j], stack, dialect); };
+  const auto times = [&](int i, int j) {
+    return matrix_product(left[i], right[j], stack, dialect);
+  };
   Array c = empty(with_matrix(stack, a.extent(-2), b.extent(-1)), a.dtype(), a.device(),
                   dialect == Dialect::r ? Order::column_major : Order::row_major);
   assign(complex_part(c, 0), elementwise("subtract", {times(0, 0), times(1, 1)}, dialect));
@@ -83,7 +90,8 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
   const Shape shape = with_matrix(stack, a.extent(-2), b.extent(-1));
   require_valid_shape("a product", shape);
   if (element_count(shape) == 0 || a.extent(-1) == 0) {
-    return full(shape, 0, dtype, a.device(), dialect == Dialect::r ? Order::column_major : Order::row_major);
+    return full(shape, 0, dtype, a.device(),
+                dialect == Dialect::r ? Order::column_major : Order::row_major);
   }
   if (a.extent(-2) == 1 || b.extent(-1) == 1) {
     return product_by_reduction(as_type(a, dtype), as_type(b, dtype), dialect);
@@ -92,7 +100,9 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
     return complex_product(as_type(a, dtype), as_type(b, dtype), stack, dialect);
   }
   // Unsigned sums wrap to the same bits as signed ones.
-  const DType working = is_floating(dtype) ? dtype : item_size(dtype) == 8 ? DType::uint64 : DType::uint32;
+  const DType working = is_floating(dtype)      ? dtype
+                        : item_size(dtype) == 8 ? DType::uint64
+                                                : DType::uint32;
   const bool symmetric = is_transpose_of(a, b);
   a = as_type(a, working);
   b = symmetric ? swap_axes(a, -1, -2) : as_type(b, working);
@@ -117,11 +127,13 @@ Array matmul(const Array& a, const Array& b, Dialect dialect) {
   const Array left = a.rank() == 1 ? expand_axis(a, 0) : a;
   const Array right = b.rank() == 1 ? expand_axis(b, 1) : b;
   if (left.extent(-1) != right.extent(-2)) {
-    throw ValueError(text(name, ": cannot multiply ", describe(a.shape()), " by ", describe(b.shape()),
-                          ". The first's ", left.extent(-1), " columns must match the second's ",
-                          right.extent(-2), " rows; check whether one needs transposing."));
+    throw ValueError(text(name, ": cannot multiply ", describe(a.shape()), " by ",
+                          describe(b.shape()), ". The first's ", left.extent(-1),
+                          " columns must match the second's ", right.extent(-2),
+                          " rows; check whether one needs transposing."));
   }
-  Array c = matrix_product(left, right, broadcast_shapes(stack_shape(left), stack_shape(right), name), dialect);
+  Array c = matrix_product(left, right,
+                           broadcast_shapes(stack_shape(left), stack_shape(right), name), dialect);
   if (a.rank() == 1) c = select(c, -2, 0);
   return b.rank() == 1 ? select(c, -1, 0) : c;
 }

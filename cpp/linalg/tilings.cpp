@@ -29,7 +29,9 @@ bool has_tensor_cores(const Device& device, DType dtype) {
 std::int64_t usable_local_bytes(const Device& device, KernelFamily family) {
   const int capability = device.compute_capability;
   if (family != kTensor) return device.local_memory_bytes;
-  return std::int64_t{1024} * (capability == 90 || capability == 100 ? 227 : capability == 80 ? 163 : 99);
+  return std::int64_t{1024} * (capability == 90 || capability == 100 ? 227
+                               : capability == 80                    ? 163
+                                                                     : 99);
 }
 
 // Whether the kernel's copying scheme divides evenly, and the device has room for it.
@@ -66,15 +68,18 @@ std::vector<Tiling> default_tilings(const Device& device, KernelFamily family, D
     return {{kCpu, 128, 192, 2 * width, 6, 128}};
   }
   if (family == kTensor && wide) {
-    return {{kTensor, 128, 128, 64, 32, 16, 4, 1},
-            {kTensor, 128, 64, 64, 32, 16, 3, 0.97},
-            {kTensor, 64, 64, 32, 32, 16, 3, 0.85},
-            {kTensor, 32, 32, 16, 16, 16, 4, 0.45}};
+    return {{kTensor, 128, 128, 64, 32, 32, 3, 1},
+            {kTensor, 128, 64, 64, 32, 16, 4, 0.95},
+            {kTensor, 64, 64, 32, 32, 16, 4, 0.9},
+            {kTensor, 64, 32, 32, 16, 16, 4, 0.75},
+            {kTensor, 32, 32, 16, 16, 16, 4, 0.6}};
   }
   if (family == kTensor) {
-    return {{kTensor, 128, 128, 64, 32, 32, 3, 1}, {kTensor, 64, 64, 32, 32, 32, 3, 0.8}};
+    return {{kTensor, 128, 128, 64, 32, 64, 3, 1},
+            {kTensor, 128, 64, 64, 32, 32, 3, 0.97},
+            {kTensor, 64, 64, 32, 32, 32, 3, 0.8}};
   }
-  std::vector<Tiling> all{{kGpu, 128, 128, 8, 8, 8, 2, 1},
+  std::vector<Tiling> all{{kGpu, 128, wide ? 64 : 128, 8, 8, 8, 2, 1},
                           {kGpu, 64, 64, 4, 4, 16, 2, 0.7},
                           {kGpu, 32, 32, 4, 4, wide ? 8 : 16, 2, 0.5}};
   // An integrated GPU has too few registers for 64 sums to an item.
@@ -95,22 +100,28 @@ struct TilingTable {
 double estimated_cost(const Gemm& product, const Tiling& tiling, std::int64_t parts) {
   const auto down = static_cast<double>(ceil_div(product.m(), tiling.tile_m));
   const auto across = static_cast<double>(ceil_div(product.n(), tiling.tile_n));
-  const double tiles = product.symmetric ? (down * across + std::max(down, across)) / 2 : down * across;
+  const double tiles =
+      product.symmetric ? (down * across + std::max(down, across)) / 2 : down * across;
   const double groups = tiles * static_cast<double>(parts * product.c.extent(0));
   const double units = product.c.device().compute_units;
   const double turns = std::ceil(groups / units);
   // A GPU's unit needs several warps to hide latency; a CPU skips what lies outside the product.
   const bool on_cpu = tiling.family == kCpu;
   const double occupancy = on_cpu ? 1 : std::min(1.0, 0.6 + 0.4 * turns * tiling.threads() / 256);
-  const double area = static_cast<double>(on_cpu ? std::min<std::int64_t>(product.m(), tiling.tile_m) * std::min<std::int64_t>(product.n(), tiling.tile_n)
-                                                 : std::int64_t{tiling.tile_m} * tiling.tile_n);
-  constexpr double kStartAndFinish = 48;
+  const double area =
+      static_cast<double>(on_cpu ? std::min<std::int64_t>(product.m(), tiling.tile_m) *
+                                       std::min<std::int64_t>(product.n(), tiling.tile_n)
+                                 : std::int64_t{tiling.tile_m} * tiling.tile_n);
+  // A group that fills its unit has no neighbour to work while it starts and finishes.
+  const double start_and_finish = tiling.family == kTensor && tiling.threads() > 128 ? 96 : 48;
   const auto depth = static_cast<double>(ceil_div(product.k(), parts));
-  const double multiplying = turns * area * (depth + kStartAndFinish) / tiling.efficiency / occupancy;
+  const double multiplying =
+      turns * area * (depth + start_and_finish) / tiling.efficiency / occupancy;
   if (parts == 1) return multiplying;
   constexpr double kLaunches = 2e6;
   constexpr double kPerSummedElement = 200;
-  return multiplying + kLaunches + kPerSummedElement * static_cast<double>(parts * product.c.size()) / units;
+  return multiplying + kLaunches +
+         kPerSummedElement * static_cast<double>(parts * product.c.size()) / units;
 }
 
 }  // namespace
@@ -189,11 +200,14 @@ void store_tiling(const Device& device, DType dtype, const Tiling& tiling) {
 std::vector<Tiling> candidate_tilings(const Device& device, KernelFamily family, DType dtype) {
   using Pairs = std::vector<std::pair<int, int>>;
   const int width = cpu_vector_width(device, dtype);
-  const Pairs tiles = family == kCpu ? Pairs{{256, 192}, {192, 192}, {128, 192}, {96, 96}}
-                                     : Pairs{{128, 128}, {128, 64}, {64, 128}, {64, 64}, {256, 128}, {32, 32}};
-  const Pairs pieces = family == kCpu   ? Pairs{{2 * width, 6}, {2 * width, 12}, {3 * width, 8}, {4 * width, 6}, {3 * width, 4}}
-                       : family == kGpu ? Pairs{{8, 8}, {8, 4}, {4, 4}, {16, 8}}
-                                        : Pairs{{64, 32}, {32, 64}, {32, 32}};
+  const Pairs tiles = family == kCpu
+                          ? Pairs{{256, 192}, {192, 192}, {128, 192}, {96, 96}}
+                          : Pairs{{128, 128}, {128, 64}, {64, 128}, {64, 64}, {256, 128}, {32, 32}};
+  const Pairs pieces =
+      family == kCpu
+          ? Pairs{{2 * width, 6}, {2 * width, 12}, {3 * width, 8}, {4 * width, 6}, {3 * width, 4}}
+      : family == kGpu ? Pairs{{8, 8}, {8, 4}, {4, 4}, {16, 8}}
+                       : Pairs{{64, 32}, {32, 64}, {32, 32}};
   const Pairs depths_and_stages = family == kCpu   ? Pairs{{128, 2}, {256, 2}}
                                   : family == kGpu ? Pairs{{8, 2}, {16, 2}}
                                                    : Pairs{{16, 3}, {16, 4}, {32, 3}};

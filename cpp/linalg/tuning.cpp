@@ -62,8 +62,9 @@ std::optional<TuningResult> tune_type(const Device& device, DType dtype, double 
   for (const Tiling& candidate : candidates) {
     if (result.candidates_tried > 0 && seconds_since(start) > seconds) break;
     check_interrupt();
-    progress(std::min(0.99, std::max(seconds_since(start) / seconds,
-                                     result.candidates_tried / static_cast<double>(candidates.size()))));
+    progress(
+        std::min(0.99, std::max(seconds_since(start) / seconds,
+                                result.candidates_tried / static_cast<double>(candidates.size()))));
     ++result.candidates_tried;
     if (self_check(product, candidate)) continue;
     const double speed = gigaflop / best_seconds(product, candidate);
@@ -88,8 +89,11 @@ std::vector<TuningResult> tune(const Device& device, double seconds) {
   std::vector<TuningResult> results;
   double done = 0;
   for (const DType dtype : dtypes) {
-    const auto progress = [&](double fraction) { report_progress(task, (done + fraction) / count); };
-    if (auto result = tune_type(device, dtype, seconds / count, progress)) results.push_back(*result);
+    const auto progress = [&](double fraction) {
+      report_progress(task, (done + fraction) / count);
+    };
+    if (auto result = tune_type(device, dtype, seconds / count, progress))
+      results.push_back(*result);
     ++done;
   }
   report_progress(task, 1);

@@ -131,12 +131,14 @@ Finding check_empty_bus() {
             "use a Linux machine, or PoCL built with its CUDA back end"};
   }
   const bool is_virtual = contains(system_text("/proc/cpuinfo"), " hypervisor");
-  const bool expected = system_has("/usr/local/cuda") || system_has("/etc/OpenCL/vendors/nvidia.icd");
-  return {"hardware", expected ? Status::problem : Status::note, "no-gpu-on-bus",
-          text(is_virtual ? "this virtual machine" : "this machine", " has no GPU on its PCI bus",
-               expected ? "; CUDA's software is installed, but no driver or .icd file can help" : ""),
-          is_virtual ? "choose an instance type with a GPU, or pass one through to the VM"
-                     : "if one is fitted, check that lspci lists it"};
+  const bool expected =
+      system_has("/usr/local/cuda") || system_has("/etc/OpenCL/vendors/nvidia.icd");
+  return {
+      "hardware", expected ? Status::problem : Status::note, "no-gpu-on-bus",
+      text(is_virtual ? "this virtual machine" : "this machine", " has no GPU on its PCI bus",
+           expected ? "; CUDA's software is installed, but no driver or .icd file can help" : ""),
+      is_virtual ? "choose an instance type with a GPU, or pass one through to the VM"
+                 : "if one is fitted, check that lspci lists it"};
 }
 
 Finding check_kernel_module(const BusGpu& gpu) {

@@ -41,7 +41,8 @@ void check_loader(Findings& findings) {
   }
   if (!found.loader_in_use) {
     findings.push_back({"loader", Status::note, "loader-bypassed",
-                        "gpula opened the sound drivers itself, because a loader would open all", ""});
+                        "gpula opened the sound drivers itself, because a loader would open all",
+                        ""});
   }
   if (!found.probed) {
     findings.push_back({"loader", Status::note, "not-probed",
@@ -62,7 +63,8 @@ std::optional<Finding> hiding_variable(const char* variable) {
 Finding explain_left_out(const Driver& driver) {
   if (const auto vendors = os::environment("OCL_ICD_VENDORS")) {
     return {"variables", Status::note, "driver-left-out",
-            text("OCL_ICD_VENDORS=", *vendors, " leaves out ", driver.name), "unset OCL_ICD_VENDORS"};
+            text("OCL_ICD_VENDORS=", *vendors, " leaves out ", driver.name),
+            "unset OCL_ICD_VENDORS"};
   }
   return {"variables", Status::note, "driver-left-out",
           "the loader does not list " + driver.name + " and GPULA_ADOPT_DRIVERS is 0",
@@ -114,10 +116,10 @@ void check_drivers(Findings& findings) {
     if (driver.fault) findings.push_back(*driver.fault);
     if (driver.entry_fault || driver.fault) continue;
     if (driver.registered && !registered.insert(driver.file).second) {
-      findings.push_back({"icd", Status::note, "registered-twice",
-                          driver.source + " registers " + driver.name +
-                              " a second time; gpula counts it once",
-                          "remove that entry"});
+      findings.push_back(
+          {"icd", Status::note, "registered-twice",
+           driver.source + " registers " + driver.name + " a second time; gpula counts it once",
+           "remove that entry"});
     } else if (driver.platforms.empty()) {
       findings.push_back(
           {"driver", Status::note, "no-platform", driver.file + " offers no platform", ""});
@@ -160,11 +162,12 @@ void check_empty_platforms(Findings& findings) {
                           "PoCL lists no device because it cannot write to " + pocl_cache_folder(),
                           "export POCL_CACHE_DIR=$(mktemp -d)"});
     } else {
-      findings.push_back({"device", devices().empty() ? Status::problem : Status::note,
-                          "empty-platform", text("platform ", platform.name, ": ", platform.problem),
-                          devices().empty() ? "install your GPU vendor's driver, or one for the CPU: "
-                                              "sudo apt-get install pocl-opencl-icd"
-                                            : ""});
+      findings.push_back(
+          {"device", devices().empty() ? Status::problem : Status::note, "empty-platform",
+           text("platform ", platform.name, ": ", platform.problem),
+           devices().empty() ? "install your GPU vendor's driver, or one for the CPU: "
+                               "sudo apt-get install pocl-opencl-icd"
+                             : ""});
     }
   }
 }
@@ -200,8 +203,9 @@ Findings check_software() {
 std::optional<Finding> software_fault_for(const BusGpu& gpu) {
   const Discovery& found = discovery();
   if (!found.variable_faults.empty()) return found.variable_faults[0];
-  const auto driver = std::find_if(found.drivers.begin(), found.drivers.end(),
-                                   [&](const Driver& one) { return serves_vendor(one, gpu.vendor); });
+  const auto driver =
+      std::find_if(found.drivers.begin(), found.drivers.end(),
+                   [&](const Driver& one) { return serves_vendor(one, gpu.vendor); });
   if (driver == found.drivers.end()) return explain_no_vendor_driver(gpu);
   if (!is_in_play(*driver)) return explain_left_out(*driver);
   if (driver->entry_fault && !driver->adopted) return driver->entry_fault;

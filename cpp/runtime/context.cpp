@@ -70,10 +70,10 @@ Context::Context(const Device& device) : device_(device) {
   // No CL_CONTEXT_PLATFORM: ocl-icd refuses a platform that gpula adopted.
   handle_ = cl().clCreateContext(nullptr, 1, &id, nullptr, nullptr, &status);
   if (status == CL_INVALID_DEVICE || status == CL_DEVICE_NOT_AVAILABLE) {
-    throw DeviceError(text(device.id, " (", device.name, ") refused a context with ",
-                           describe_status(status),
-                           ". A card in exclusive mode does that while another program holds it: "
-                           "end that program, or allow sharing with `sudo nvidia-smi -c DEFAULT`."));
+    throw DeviceError(
+        text(device.id, " (", device.name, ") refused a context with ", describe_status(status),
+             ". A card in exclusive mode does that while another program holds it: "
+             "end that program, or allow sharing with `sudo nvidia-smi -c DEFAULT`."));
   }
   check_status(status, "opening " + device.id);
   queue_ = cl().clCreateCommandQueue(handle_, id, 0, &status);

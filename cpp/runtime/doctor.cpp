@@ -22,7 +22,8 @@ bool vendor_is_listed(std::uint32_t vendor) {
 Finding first_broken_step(const BusGpu& gpu) {
   Finding broken = check_kernel_module(gpu);
   if (broken.status == Status::ok) broken = check_device_nodes(gpu);
-  if (broken.status == Status::ok) broken = software_fault_for(gpu).value_or(guess_at_unlisted(gpu));
+  if (broken.status == Status::ok)
+    broken = software_fault_for(gpu).value_or(guess_at_unlisted(gpu));
   broken.status = Status::problem;
   broken.message = gpu.label() + ": " + broken.message;
   return broken;
@@ -51,7 +52,8 @@ std::vector<Finding> check_hardware() {
     findings.push_back({"hardware", Status::ok, "", gpu.label(), ""});
     for (const Finding& finding : {check_kernel_module(gpu), check_device_nodes(gpu)}) {
       // Sandboxes hide parts of /sys and /dev from GPUs that work.
-      if (finding.status == Status::ok || !vendor_is_listed(gpu.vendor)) findings.push_back(finding);
+      if (finding.status == Status::ok || !vendor_is_listed(gpu.vendor))
+        findings.push_back(finding);
       if (finding.status != Status::ok) break;
     }
   }

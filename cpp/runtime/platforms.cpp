@@ -178,8 +178,8 @@ const std::vector<const Device*>& devices() { return inventory().devices; }
 
 int count_devices(DeviceType type, const Platform* platform) {
   const std::vector<const Device*>& all = platform ? platform->devices : devices();
-  return static_cast<int>(std::count_if(all.begin(), all.end(),
-                                        [&](const Device* device) { return device->type == type; }));
+  return static_cast<int>(std::count_if(
+      all.begin(), all.end(), [&](const Device* device) { return device->type == type; }));
 }
 
 }  // namespace gpula

@@ -52,10 +52,9 @@ bool is_harmless(const std::string& verdict) {
 
 void condemn(Driver& driver, const char* cause, const std::string& what, const char* remedy) {
   driver.dangerous = true;
-  driver.fault = {"driver", Status::problem, cause,
-                  text(driver.file, ' ', what, ", so gpula leaves it out"),
-                  text(remedy, "; to try the same file again, rm -r ", os::cache_directory(),
-                       "/drivers")};
+  driver.fault = {
+      "driver", Status::problem, cause, text(driver.file, ' ', what, ", so gpula leaves it out"),
+      text(remedy, "; to try the same file again, rm -r ", os::cache_directory(), "/drivers")};
 }
 
 std::vector<std::string> files_of(const std::vector<Driver*>& drivers) {

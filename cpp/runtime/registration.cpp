@@ -9,10 +9,9 @@ namespace gpula {
 namespace {
 
 constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
-constexpr std::array kWellKnownDrivers{"libnvidia-opencl.so.1", "libamdocl64.so",
-                                       "/opt/rocm/lib/libamdocl64.so",
-                                       "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
-                                       "/usr/lib64/intel-opencl/libigdrcl.so"};
+constexpr std::array kWellKnownDrivers{
+    "libnvidia-opencl.so.1", "libamdocl64.so", "/opt/rocm/lib/libamdocl64.so",
+    "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "/usr/lib64/intel-opencl/libigdrcl.so"};
 
 bool ends_with(const std::string& whole, const std::string& ending) {
   return whole.size() >= ending.size() && whole.substr(whole.size() - ending.size()) == ending;
@@ -132,10 +131,10 @@ class DriverList {
                             path + " is skipped by loaders, which need the ending .icd",
                             text("sudo mv ", path, ' ', path.substr(0, path.size() - 3), "icd")};
     } else if (!one_line) {
-      driver.entry_fault = {
-          "icd", Status::problem, "malformed-icd",
-          text(path, " holds ", escaped_bytes(contents), ", not one plain line, so loaders skip it"),
-          text("echo ", name, " | sudo tee ", path)};
+      driver.entry_fault = {"icd", Status::problem, "malformed-icd",
+                            text(path, " holds ", escaped_bytes(contents),
+                                 ", not one plain line, so loaders skip it"),
+                            text("echo ", name, " | sudo tee ", path)};
     }
     add(driver);
   }
@@ -170,8 +169,8 @@ class DriverList {
 // Faults that show without running any of the driver's code.
 void inspect_driver_file(Driver& driver) {
   if (driver.name.empty()) return;
-  const std::string undo = contains(driver.source, "/") ? "sudo rm " + driver.source
-                                                        : "remove it from " + driver.source;
+  const std::string undo =
+      contains(driver.source, "/") ? "sudo rm " + driver.source : "remove it from " + driver.source;
   if (library_stem(driver.name) == "libOpenCL") {
     driver.dangerous = true;
     driver.fault = {"icd", Status::note, "icd-names-loader",

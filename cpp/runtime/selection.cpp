@@ -126,7 +126,8 @@ const Platform& platform_at(std::int64_t number, int first) {
   for (const Platform& platform : platforms()) {
     entries.push_back(text(platform.index + first, " (", platform.name, ")"));
   }
-  throw IndexError(text("platform ", number, " is out of range. Choose from: ", join(entries), "."));
+  throw IndexError(
+      text("platform ", number, " is out of range. Choose from: ", join(entries), "."));
 }
 
 const Device& best_device(DeviceType type, const Platform* platform) {
@@ -159,7 +160,8 @@ std::string current_device_reason() {
   if (overriding_device || chosen_device) return "it was chosen in this program";
   if (const auto selector = os::environment("GPULA_DEVICE")) return "GPULA_DEVICE is " + *selector;
   if (devices().size() == 1) return "it is the only device";
-  if (device.type != DeviceType::gpu) return "there is no usable GPU, and it is the best of the rest";
+  if (device.type != DeviceType::gpu)
+    return "there is no usable GPU, and it is the best of the rest";
   return text("it is the best ", device.shares_host_memory ? "integrated" : "discrete",
               " GPU of all platforms");
 }

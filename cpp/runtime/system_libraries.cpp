@@ -56,7 +56,8 @@ std::vector<std::string> find_library(const std::string& name) {
   std::vector<std::string> candidates{name};
   if (!contains(name, "/")) {
     candidates.clear();
-    for (const std::string& folder : library_folders()) candidates.push_back(text(folder, '/', name));
+    for (const std::string& folder : library_folders())
+      candidates.push_back(text(folder, '/', name));
     for (const std::string& path : cached_library_paths(name)) candidates.push_back(path);
   }
   std::vector<std::string> files;

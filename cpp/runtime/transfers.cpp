@@ -45,10 +45,10 @@ void Transfers::upload(const Buffer& buffer, std::int64_t offset, const void* da
       const std::int64_t size = std::min(kChunkBytes, end - at);
       check_status(slot.finish(), "uploading");
       std::memcpy(slot.memory, static_cast<const char*>(data) + at, size);
-      check_status(cl().clEnqueueWriteBuffer(context_.queue(), buffer.handle(), CL_FALSE,
-                                             offset + at, size, slot.memory, 0, nullptr,
-                                             &slot.copying),
-                   "uploading");
+      check_status(
+          cl().clEnqueueWriteBuffer(context_.queue(), buffer.handle(), CL_FALSE, offset + at, size,
+                                    slot.memory, 0, nullptr, &slot.copying),
+          "uploading");
       cl().clFlush(context_.queue());
     }
     for (Slot& slot : lane) check_status(slot.finish(), "uploading");

@@ -33,8 +33,9 @@ cl_int vcl_detail::device_info(cl_device_id device, cl_device_info key, std::siz
 
 void vcl_detail::require_viewable(const Array& array, int rank, DType dtype) {
   if (array.rank() != rank || array.dtype() != dtype) {
-    throw TypeError(text("ViennaCL was asked to view a ", name_of(array.dtype()), " array of shape ",
-                         describe(array.shape()), " as ", name_of(dtype), " of rank ", rank));
+    throw TypeError(text("ViennaCL was asked to view a ", name_of(array.dtype()),
+                         " array of shape ", describe(array.shape()), " as ", name_of(dtype),
+                         " of rank ", rank));
   }
   std::int64_t last = array.offset();
   for (int axis = 0; axis < rank; ++axis) {
@@ -42,8 +43,9 @@ void vcl_detail::require_viewable(const Array& array, int rank, DType dtype) {
     last += (array.extent(axis) - 1) * array.stride(axis);
   }
   if (array.size() == 0 || last > std::numeric_limits<cl_uint>::max()) {
-    throw ValueError(text("ViennaCL addresses 1 to 2^32 elements, so it cannot view an array of shape ",
-                          describe(array.shape())));
+    throw ValueError(
+        text("ViennaCL addresses 1 to 2^32 elements, so it cannot view an array of shape ",
+             describe(array.shape())));
   }
 }
 
@@ -100,7 +102,8 @@ void viennacl_gemm(const Gemm& product) {
     context_of(c).note_launch();
     const Array target = select(c, 0, i);
     if (product.alpha != 1) sum = elementwise("multiply", {sum, product.alpha});
-    if (product.beta != 0) sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
+    if (product.beta != 0)
+      sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
     assign(target, std::move(sum));
   }
 }

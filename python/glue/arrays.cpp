@@ -13,7 +13,8 @@ Order order_of(const py::array& host) {
 }
 
 py::array host_array(DType dtype, const Shape& shape, Order order) {
-  return py::module_::import("numpy").attr("empty")(shape, dtype, order == Order::row_major ? "C" : "F");
+  return py::module_::import("numpy").attr("empty")(shape, dtype,
+                                                    order == Order::row_major ? "C" : "F");
 }
 
 // `host` is contiguous, aligned and in this machine's byte order.
@@ -52,17 +53,23 @@ py::array open_stored_bytes(const py::bytes& bytes) {
 
 void bind_handle(py::module_& module) {
   py::class_<Handle>(module, "Handle")
-      .def_property_readonly("shape", [](const Handle& h) { return py::tuple(py::cast(h.array.shape())); })
+      .def_property_readonly("shape",
+                             [](const Handle& h) { return py::tuple(py::cast(h.array.shape())); })
       .def_property_readonly("strides", [](const Handle& h) { return h.array.strides(); })
       .def_property_readonly("offset", [](const Handle& h) { return h.array.offset(); })
       .def_property_readonly("rank", [](const Handle& h) { return h.array.rank(); })
       .def_property_readonly("size", [](const Handle& h) { return h.array.size(); })
       .def_property_readonly("dtype", [](const Handle& h) { return h.array.dtype(); })
       .def_property_readonly("order", [](const Handle& h) { return h.array.nearest_order(); })
-      .def_property_readonly("device", [](const Handle& h) { return &h.array.device(); },
-                             py::return_value_policy::reference);
-  module.def("shares_storage", [](const Array& a, const Array& b) { return a.storage() == b.storage(); });
-  module.def("native_buffer", [](const Array& array) { return reinterpret_cast<std::uintptr_t>(native_buffer(array)); }, WithoutGil());
+      .def_property_readonly(
+          "device", [](const Handle& h) { return &h.array.device(); },
+          py::return_value_policy::reference);
+  module.def("shares_storage",
+             [](const Array& a, const Array& b) { return a.storage() == b.storage(); });
+  module.def(
+      "native_buffer",
+      [](const Array& array) { return reinterpret_cast<std::uintptr_t>(native_buffer(array)); },
+      WithoutGil());
 }
 
 void bind_transfers(py::module_& module) {
@@ -72,7 +79,8 @@ void bind_transfers(py::module_& module) {
   module.def("open_stored", &open_stored_bytes);
   module.def("item", &item, WithoutGil());
   module.def("to_device", &to_device, WithoutGil());
-  module.def("synchronize", py::overload_cast<const std::vector<Array>&>(&synchronize), WithoutGil());
+  module.def("synchronize", py::overload_cast<const std::vector<Array>&>(&synchronize),
+             WithoutGil());
   module.def("synchronize_all", py::overload_cast<>(&synchronize), WithoutGil());
 }
 
@@ -85,7 +93,8 @@ void bind_creation(py::module_& module) {
   module.def("eye", &eye, WithoutGil());
   module.def("lower_triangle", &lower_triangle, WithoutGil());
   module.def("upper_triangle", &upper_triangle, WithoutGil());
-  module.def("concatenate", &concatenate, "arrays"_a, "axis"_a, "dialect"_a = Dialect::numpy, WithoutGil());
+  module.def("concatenate", &concatenate, "arrays"_a, "axis"_a, "dialect"_a = Dialect::numpy,
+             WithoutGil());
   module.def("tile", &tile, WithoutGil());
   module.def("roll", &roll, WithoutGil());
 }

@@ -82,9 +82,10 @@ DType dtype_from(const py::dtype& dtype) {
   const std::string_view kinds = "OSUTMmV";
   constexpr std::array kNames{"object", "text", "text", "text", "date", "duration", "structured"};
   const std::size_t found = kinds.find(dtype.kind());
-  throw TypeError("gpula cannot hold " + std::string(found < kinds.size() ? kNames[found] : "such") +
-                  " data (dtype " + py::str(dtype).cast<std::string>() +
-                  "). Convert it to bool, an integer type, float32, float64, complex64 or complex128.");
+  throw TypeError(
+      "gpula cannot hold " + std::string(found < kinds.size() ? kNames[found] : "such") +
+      " data (dtype " + py::str(dtype).cast<std::string>() +
+      "). Convert it to bool, an integer type, float32, float64, complex64 or complex128.");
 }
 
 py::object to_python(DType dtype) {

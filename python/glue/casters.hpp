@@ -97,7 +97,8 @@ struct type_caster<gpula::DType> : gpula::python::LateCaster<gpula::DType> {
   static constexpr auto name = const_name("numpy.dtype");
   bool load(handle object, bool /*convert*/) {
     if (object.is_none()) return false;
-    value = gpula::python::dtype_from(dtype::from_args(reinterpret_borrow<pybind11::object>(object)));
+    value =
+        gpula::python::dtype_from(dtype::from_args(reinterpret_borrow<pybind11::object>(object)));
     return true;
   }
 };

@@ -35,12 +35,15 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("max_group_size", &Device::max_group_size)
       .def_readonly("max_item_sizes", &Device::max_item_sizes)
       .def_readonly("extensions", &Device::extensions)
-      .def("__eq__", [](const Device& a, const Device& b) { return &a == &b; }, py::is_operator())
+      .def(
+          "__eq__", [](const Device& a, const Device& b) { return &a == &b; }, py::is_operator())
       .def("__hash__", [](const Device& device) { return py::hash(py::str(device.id)); })
       .def("__str__", [](const Device& device) { return device.id; })
-      .def("__repr__", [](const Device& device) { return "<Device " + device.id + ": " + device.name + ">"; })
+      .def("__repr__",
+           [](const Device& device) { return "<Device " + device.id + ": " + device.name + ">"; })
       .def("__reduce__", [](const Device& device) {
-        return py::make_tuple(py::module_::import("gpula").attr("find_device"), py::make_tuple(device.id));
+        return py::make_tuple(py::module_::import("gpula").attr("find_device"),
+                              py::make_tuple(device.id));
       });
 
   py::class_<Platform>(module, "Platform", "One OpenCL driver and its devices.")
@@ -52,7 +55,9 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("devices", &Platform::devices, kBorrowed)
       .def_readonly("adopted", &Platform::adopted)
       .def_readonly("problem", &Platform::problem)
-      .def("__eq__", [](const Platform& a, const Platform& b) { return &a == &b; }, py::is_operator())
+      .def(
+          "__eq__", [](const Platform& a, const Platform& b) { return &a == &b; },
+          py::is_operator())
       .def("__hash__", [](const Platform& platform) { return platform.index; })
       .def("__repr__", [](const Platform& platform) {
         return "<Platform " + std::to_string(platform.index) + ": " + platform.name + ">";
@@ -88,8 +93,14 @@ void bind_resources(py::module_& module) {
   module.def("memory_limit", &memory_limit, WithoutGil());
   module.def("set_memory_limit", &set_memory_limit, WithoutGil());
   module.def("release_cached_memory", &release_cached_memory, WithoutGil());
-  module.def("native_context", [](const Device& device) { return reinterpret_cast<std::uintptr_t>(native_context(device)); }, WithoutGil());
-  module.def("native_queue", [](const Device& device) { return reinterpret_cast<std::uintptr_t>(native_queue(device)); }, WithoutGil());
+  module.def(
+      "native_context",
+      [](const Device& device) { return reinterpret_cast<std::uintptr_t>(native_context(device)); },
+      WithoutGil());
+  module.def(
+      "native_queue",
+      [](const Device& device) { return reinterpret_cast<std::uintptr_t>(native_queue(device)); },
+      WithoutGil());
 
   py::class_<TuningResult>(module, "TuningResult")
       .def_readonly("dtype", &TuningResult::dtype)
@@ -104,7 +115,8 @@ void bind_resources(py::module_& module) {
 void bind_doctor(py::module_& module) {
   py::class_<Finding>(module, "Finding")
       .def_readonly("step", &Finding::step)
-      .def_property_readonly("status", [](const Finding& finding) { return name_of(finding.status); })
+      .def_property_readonly("status",
+                             [](const Finding& finding) { return name_of(finding.status); })
       .def_readonly("cause", &Finding::cause)
       .def_readonly("message", &Finding::message)
       .def_readonly("remedy", &Finding::remedy);

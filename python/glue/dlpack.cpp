@@ -61,16 +61,23 @@ py::capsule capsule_of(const Array& array, int device_number) {
   auto* owner = new Array(array);
   auto* record = new Record;
   const std::int64_t size = item_size(array.dtype());
-  record->tensor = {buffer, kOpenCL, device_number, array.rank(), type_code(kind_of(array.dtype())),
-                    static_cast<std::uint8_t>(8 * size), 1, owner->shape().data(), owner->strides().data(),
+  record->tensor = {buffer,
+                    kOpenCL,
+                    device_number,
+                    array.rank(),
+                    type_code(kind_of(array.dtype())),
+                    static_cast<std::uint8_t>(8 * size),
+                    1,
+                    owner->shape().data(),
+                    owner->strides().data(),
                     static_cast<std::uint64_t>(array.offset() * size)};
   record->owner = owner;
   record->deleter = &delete_record<Record>;
   return py::capsule(record, Record::kName, [](PyObject* capsule) {
-            // A consumer renames the capsule when it takes the record over.
-            if (!PyCapsule_IsValid(capsule, Record::kName)) return;
-            delete_record(static_cast<Record*>(PyCapsule_GetPointer(capsule, Record::kName)));
-          });
+    // A consumer renames the capsule when it takes the record over.
+    if (!PyCapsule_IsValid(capsule, Record::kName)) return;
+    delete_record(static_cast<Record*>(PyCapsule_GetPointer(capsule, Record::kName)));
+  });
 }
 
 // A record names no context, so only our own buffers can be used in place.

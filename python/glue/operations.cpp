@@ -21,20 +21,27 @@ void update(std::string_view name, const Array& target, const Operand& other) {
   const bool unsigned_from_signed = kind_of(target.dtype()) == Kind::unsigned_integer &&
                                     kind_of(result.dtype()) == Kind::signed_integer;
   const bool both_integers = is_integer(target.dtype()) && is_integer(result.dtype());
-  if (unsigned_from_signed || (!both_integers && kind_of(result.dtype()) > kind_of(target.dtype()))) {
+  if (unsigned_from_signed ||
+      (!both_integers && kind_of(result.dtype()) > kind_of(target.dtype()))) {
     throw TypeError(std::string(name) + " in place: a result of type " + name_of(result.dtype()) +
                     " cannot be stored in an array of type " + name_of(target.dtype()) +
                     ". Write x = x + y, or convert x first.");
   }
   if (result.shape() != target.shape()) {
-    throw ValueError(std::string(name) + " in place: a result of shape " + describe(result.shape()) +
-                     " cannot be stored in an array of shape " + describe(target.shape()));
+    throw ValueError(std::string(name) + " in place: a result of shape " +
+                     describe(result.shape()) + " cannot be stored in an array of shape " +
+                     describe(target.shape()));
   }
   assign(target, std::move(result));
 }
 
 void bind_elementwise(py::module_& module) {
-  module.def("elementwise", [](std::string_view name, Operands operands) { return elementwise(name, std::move(operands)); }, WithoutGil());
+  module.def(
+      "elementwise",
+      [](std::string_view name, Operands operands) {
+        return elementwise(name, std::move(operands));
+      },
+      WithoutGil());
   module.def("update", &update, WithoutGil());
   module.def("astype", &astype, WithoutGil());
   module.def("copy", &copy, WithoutGil());
@@ -62,17 +69,31 @@ void bind_reductions(py::module_& module) {
 void bind_sorting(py::module_& module) {
   module.def("sort", &sort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
   module.def("argsort", &argsort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
-  module.def("quantile", &quantile, "array"_a, "probabilities"_a, "axis"_a, dialect(), WithoutGil());
+  module.def("quantile", &quantile, "array"_a, "probabilities"_a, "axis"_a, dialect(),
+             WithoutGil());
   module.def("search_sorted", &search_sorted, WithoutGil());
-  module.def("unique", [](const Array& array) {
+  module.def(
+      "unique",
+      [](const Array& array) {
         const Unique found = unique(array);
         return Arrays{found.values, found.positions, found.inverse, found.counts};
-      }, WithoutGil());
+      },
+      WithoutGil());
 }
 
 void bind_indexing(py::module_& module) {
-  module.def("gather", [](const Array& array, int axis, const Arrays& indices) { return gather(array, axis, indices); }, WithoutGil());
-  module.def("scatter", [](const Array& target, int axis, const Arrays& indices, const Operand& value) { scatter(target, axis, indices, value); }, WithoutGil());
+  module.def(
+      "gather",
+      [](const Array& array, int axis, const Arrays& indices) {
+        return gather(array, axis, indices);
+      },
+      WithoutGil());
+  module.def(
+      "scatter",
+      [](const Array& target, int axis, const Arrays& indices, const Operand& value) {
+        scatter(target, axis, indices, value);
+      },
+      WithoutGil());
   module.def("take_along_axis", &take_along_axis, WithoutGil());
   module.def("nonzero", &nonzero, WithoutGil());
   module.def("masked_select", &masked_select, WithoutGil());

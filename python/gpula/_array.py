@@ -30,6 +30,8 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, reflected and in-place forms of one operator."""
 
     def plain(self: Array, other: Data, /) -> Any:
+        if type(other) in (Array, float):  # The checks below are a tenth of a tiny operation.
+            return _core.elementwise(name, (self, other))
         if not _is_operand(other):
             return NotImplemented
         return _core.elementwise(name, operands_of((self, other)))

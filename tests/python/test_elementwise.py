@@ -62,6 +62,11 @@ def test_binary(name, dtype):
         with pytest.raises(TypeError, match="not defined for complex"):
             getattr(gpula, name)(a, b)
         return
+    if name == "floor_divide" and a.dtype.kind == "f":
+        infinite = np.isinf(a) | np.isinf(b)
+        with np.errstate(all="ignore"):  # Here the standard differs from NumPy.
+            assert_matches(gpula.floor_divide(a[infinite], b[infinite]), np.floor(a / b)[infinite])
+        a, b = a[~infinite], b[~infinite]
     compare_with_numpy(name, a, abs(b // 2) if name == "pow" and a.dtype.kind == "i" else b)
 
 

@@ -18,6 +18,14 @@ def test_distributions(dtype):
     assert abs(np.corrcoef(normal.to_numpy()[1:], normal.to_numpy()[:-1])[0, 1]) < 0.015
 
 
+@pytest.mark.parametrize("dtype", REALS)
+def test_normals_are_box_and_mullers_transform_of_the_uniforms(dtype):
+    u, v = gpula.random.default_rng(5).random((5000, 2), dtype).to_numpy().astype(float).T
+    expected = np.sqrt(-2 * np.log1p(-u)) * np.exp(1j * np.pi * (2 * v - 1))
+    x, y = gpula.random.default_rng(5).standard_normal((5000, 2), dtype).to_numpy().T
+    np.testing.assert_allclose(x + 1j * y, expected, rtol=6 * np.finfo(dtype).eps)
+
+
 def test_integers_cover_their_range_evenly():
     draws = gpula.random.default_rng(2).integers(-3, 4, 70_000).to_numpy()
     values, counts = np.unique(draws, return_counts=True)

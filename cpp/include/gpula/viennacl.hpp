@@ -137,7 +137,8 @@ template <typename T>
 viennacl::vector_base<T> as_viennacl_vector(const Array& array) {
   vcl_detail::require_viewable(array, 1, vcl_detail::dtype_of<T>());
   return viennacl::vector_base<T>(static_cast<cl_mem>(native_buffer(array)), array.size(),
-                                  array.offset(), array.stride(0), viennacl_context(array.device()));
+                                  array.offset(), array.stride(0),
+                                  viennacl_context(array.device()));
 }
 
 }  // namespace gpula

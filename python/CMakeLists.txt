@@ -3,6 +3,7 @@ find_package(pybind11 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS glue/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(_core PRIVATE gpula)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 

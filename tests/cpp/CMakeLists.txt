@@ -1,18 +1,11 @@
 find_path(CATCH2_INCLUDE_DIR catch2/catch.hpp REQUIRED)
 
-add_library(test_main STATIC main.cpp)
-target_include_directories(test_main PUBLIC . ${PROJECT_SOURCE_DIR}/cpp)
-target_include_directories(test_main SYSTEM PUBLIC ${CATCH2_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR}
-                                                   ${VIENNACL_INCLUDE_DIR})
-target_compile_definitions(test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
-target_link_libraries(test_main PUBLIC gpula)
-
-# One program for each folder: runtime/ becomes test_runtime.
-foreach(part runtime array algorithms linalg)
-  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
-  if(sources)
-    add_executable(test_${part} ${sources})
-    target_link_libraries(test_${part} PRIVATE test_main)
-    add_test(NAME ${part} COMMAND test_${part})
-  endif()
-endforeach()
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gpula-tests ${sources})
+set_target_properties(gpula-tests PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(main.cpp test_viennacl.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(gpula-tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp)
+target_include_directories(gpula-tests SYSTEM PRIVATE ${CATCH2_INCLUDE_DIR})
+target_compile_definitions(gpula-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
+target_link_libraries(gpula-tests PRIVATE gpula)
+add_test(NAME core COMMAND gpula-tests)

@@ -1,6 +1,8 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+from machines import Machine
 
 # SciPy and scikit-learn read this when first imported.
 os.environ["SCIPY_ARRAY_API"] = "1"
@@ -14,3 +16,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)

@@ -1,0 +1,92 @@
+"""Pretend machines: real drivers and broken ones, under a replaceable /sys, /proc, /dev and /etc."""
+
+import ctypes.util
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import run_python
+
+FAULTS = Path(__file__).parents[1] / "faults"
+POCL, RUSTICL, CLOVER = "libpocl.so.2", "libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"
+OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+RUSTICL_AS_GPU = {"RUSTICL_ENABLE": "llvmpipe", "RUSTICL_DEVICE_TYPE": "gpu"}
+NVIDIA, AMD, INTEL = 0x10DE, 0x1002, 0x8086
+
+needs_mesa = pytest.mark.skipif(
+    not ctypes.util.find_library("RusticlOpenCL"), reason="needs mesa-opencl-icd"
+)
+needs_no_vendor_driver = pytest.mark.skipif(
+    bool(ctypes.util.find_library("nvidia-opencl")), reason="a real driver would be adopted"
+)
+
+
+class Machine:
+    def __init__(self, root):
+        self.root = root
+        self.vendors = root / "etc/OpenCL/vendors"
+        self.vendors.mkdir(parents=True)
+        self.variables = {
+            "GPULA_SYSTEM_ROOT": root,
+            "OCL_ICD_VENDORS": f"{self.vendors}/",
+            "OCL_ICD_FILENAMES": None,
+            "GPULA_DEVICE": None,
+            "GPULA_GEMM": None,
+        }
+
+    def write(self, path, text=""):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
+        return file
+
+    def register(self, *libraries):
+        for library in libraries:
+            self.write(f"etc/OpenCL/vendors/{Path(library).name}.icd", f"{library}\n")
+
+    def allow_adoption(self):
+        self.variables.update(OCL_ICD_VENDORS=None, OPENCL_VENDOR_PATH=self.vendors)
+
+    def compile(self, name, *flags, source="driver.cpp"):
+        library = self.root / name
+        command = ["c++", "-shared", "-fPIC", FAULTS / source, "-o", library, *flags]
+        subprocess.run(command, check=True)
+        return library
+
+    def add_layer(self, **faults):
+        layer = self.compile("layer.so", source="layer.cpp")
+        self.variables.update(OPENCL_LAYERS=layer, GPULA_CACHE_DIR=self.root / "cache", **faults)
+
+    def add_gpu(self, vendor=NVIDIA, module="nvidia", model=0x2330, nodes=None):
+        folder = "sys/bus/pci/devices/0000:01:00.0"
+        for name, value in {"class": 0x030200, "vendor": vendor, "device": model}.items():
+            self.write(f"{folder}/{name}", f"{value:#x}\n")
+        if module:
+            self.write(f"sys/bus/pci/drivers/{module}/bind")
+            (self.root / folder / "driver").symlink_to(f"../../drivers/{module}")
+        for node in ("nvidiactl", "nvidia-uvm", "kfd", "dri/renderD128") if nodes is None else nodes:
+            self.write(f"dev/{node}")
+
+    def run(self, code, **options):
+        return run_python(code, **{**self.variables, **options})
+
+    def evaluate(self, expression, **options):
+        done = self.run(f"import json; print(json.dumps({expression}))", **options)
+        return json.loads(done.stdout)
+
+    def diagnose(self, **options):
+        return self.evaluate("__import__('dataclasses').asdict(gpula.doctor())", **options)
+
+    def finding(self, cause, **options):
+        """The finding with this cause, as one text."""
+        report = self.diagnose(**options)
+        found = [f for f in report["unusable_gpus"] + report["findings"] if f["cause"] == cause]
+        assert found, report["checklist"]
+        return f"{found[0]['message']}; {found[0]['remedy']}"
+
+
+def system_library(name):
+    found = subprocess.run(["c++", f"-print-file-name={name}"], capture_output=True, check=True)
+    return Path(os.fsdecode(found.stdout.strip())).resolve()

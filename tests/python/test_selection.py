@@ -1,0 +1,100 @@
+import os
+import threading
+
+import pytest
+from machines import CLOVER, OCLGRIND, POCL, RUSTICL, RUSTICL_AS_GPU, needs_mesa
+
+import gpula
+
+
+@pytest.fixture
+def four_platforms(machine):
+    machine.register(CLOVER, POCL, OCLGRIND, RUSTICL)
+    machine.variables.update(RUSTICL_AS_GPU)
+    return machine
+
+
+@needs_mesa
+def test_the_gpu_is_found_among_several_platforms(four_platforms):
+    four_platforms.run("""
+        ids = {device.id for device in gpula.devices()}
+        assert ids == {"pocl:cpu:0", "oclgrind:simulator:0", "rusticl:gpu:0"}
+        assert (gpula.detect_platforms(), gpula.detectGPUs(), gpula.detect_cpus()) == (4, 1, 1)
+        assert gpula.detect_gpus("clover") == gpula.detect_gpus("pocl") == 0
+        assert gpula.current_device().id == "rusticl:gpu:0"
+        assert gpula.platformInfo()["platformName"] == "rusticl"
+        for selector in ("POCL", "cpu", "pocl:cpu", "pocl:cpu:0", "portable comp"):
+            assert gpula.find_device(selector).id == "pocl:cpu:0"
+        gpula.setPlatform(gpula.find_device("pocl").platform)
+        assert gpula.empty(1).device.id == "pocl:cpu:0"
+        with gpula.use_device("gpu"):
+            assert gpula.empty(1).device.id == "rusticl:gpu:0"
+    """)
+    assert four_platforms.evaluate("gpula.current_device().id", GPULA_DEVICE="cpu") == "pocl:cpu:0"
+
+
+@needs_mesa
+def test_mistakes_across_devices(four_platforms):
+    four_platforms.run("""
+        import pytest
+        with pytest.warns(RuntimeWarning, match="no double precision"):
+            on_gpu = gpula.gpuMatrix(np.eye(2))
+        assert on_gpu.dtype == np.float32
+        with pytest.raises(TypeError, match="pocl:cpu:0"):
+            gpula.asarray([1.0], "float64")
+        on_cpu = on_gpu.to_device("cpu")
+        with pytest.raises(ValueError, match="rusticl:gpu:0.*pocl:cpu:0.*to_device"):
+            on_gpu @ on_cpu
+        with pytest.raises(ValueError, match="Clover cannot be chosen"):
+            gpula.set_platform("clover")
+        assert (on_gpu @ on_cpu.to_device("gpu")).tolist() == [[1, 0], [0, 1]]
+    """)
+
+
+def test_two_identical_devices(machine):
+    machine.register(POCL)
+    machine.variables["POCL_DEVICES"] = "pthread pthread"
+    machine.run("""
+        first, second = gpula.devices()
+        assert first.name == second.name and (first.id, second.id) == ("pocl:cpu:0", "pocl:cpu:1")
+        assert gpula.current_device() == first
+        x = gpula.asarray([1, 2], device="pocl:cpu:1")
+        assert x.tolist() == [1, 2] and gpula.stats(first)["bytes_in_use"] == 0
+    """)
+
+
+@needs_mesa
+@pytest.mark.skipif("GPULA_TEST_INTEL" not in os.environ, reason="needs Intel's CPU runtime")
+def test_intels_platform_first(machine):
+    """GPULA_TEST_INTEL is a conda prefix that holds intel-opencl-rt and cuda-opencl."""
+    prefix = os.environ["GPULA_TEST_INTEL"]
+    machine.variables.update(
+        RUSTICL_AS_GPU,
+        LD_PRELOAD=f"{prefix}/lib/libstdc++.so.6:{prefix}/targets/x86_64-linux/lib/libOpenCL.so.1",
+        OCL_ICD_FILENAMES=f"{prefix}/lib/intel-ocl-cpu/libintelocl.so:{RUSTICL}",
+    )
+    machine.run("""
+        assert [device.id for device in gpula.devices()] == ["intel:cpu:0", "rusticl:gpu:0"]
+        assert (gpula.detectGPUs(), gpula.current_device().id) == (1, "rusticl:gpu:0")
+        for device in gpula.devices():
+            a = gpula.asarray([[1, 2], [3, 4]], "float32", device=device)
+            assert (a @ a).tolist() == [[7, 10], [15, 22]]
+    """)
+
+
+def test_bad_choices_list_the_good_ones():
+    with pytest.raises(IndexError, match="platform 99 is out of range. Choose from: 0"):
+        gpula.platform_info(99)
+    with pytest.raises(ValueError, match=gpula.current_device().id):
+        gpula.set_device("no such thing")
+    with pytest.raises(ValueError, match="1 to 256 characters"):
+        gpula.find_device("x" * 10**6)
+
+
+def test_use_device_holds_for_one_thread():
+    reasons = []
+    with gpula.use_device(gpula.current_device()):
+        thread = threading.Thread(target=lambda: reasons.append(gpula.current_device_reason()))
+        thread.start()
+        thread.join()
+        assert gpula.current_device_reason() != reasons[0]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import gpula
 import numpy as np
 from timing import (
     ON_GPU,
@@ -16,6 +15,8 @@ from timing import (
     wait_for_gpula,
     wait_for_peer,
 )
+
+import gpula
 
 BITS = 27 if ON_GPU else 23
 COUNT = 2**BITS

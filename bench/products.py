@@ -7,7 +7,6 @@ from typing import Any
 from unittest import mock
 
 import clblast
-import gpula
 import numpy as np
 from timing import (
     ON_GPU,
@@ -19,6 +18,8 @@ from timing import (
     require_close,
     wait_for_gpula,
 )
+
+import gpula
 
 DTYPES = ("float64", "float32")
 LARGE = 4096 if ON_GPU else 1024

@@ -8,9 +8,10 @@ import json
 from pathlib import Path
 
 import arrays
-import gpula
 import products
 from timing import PEER, Row
+
+import gpula
 
 GROUPS = {
     "products": products.square,

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import gpula
 import numpy as np
+
+import gpula
 
 ON_GPU = gpula.current_device().type == "gpu"
 PEER: Any = importlib.import_module(

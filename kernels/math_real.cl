@@ -19,7 +19,9 @@ T NAMED(floored_quotient)(T a, T b) {
 }
 
 // For infinities the Array API standard's results differ from NumPy's.
-T NAMED(floor_divide)(T a, T b) { return isinf(a) || isinf(b) ? a / b : NAMED(floored_quotient)(a, b); }
+T NAMED(floor_divide)(T a, T b) {
+  return isinf(a) || isinf(b) ? a / b : NAMED(floored_quotient)(a, b);
+}
 
 T NAMED(logaddexp)(T a, T b) {
   if (a == b) return a + log((T)2);

@@ -15,7 +15,8 @@ namespace gpula::testing {
 TEST_CASE("a fused chain reads a transposed and a broadcast operand", "[kernels]") {
   const std::vector<double> values = random_whole_numbers(std::int64_t{37} * 37, 1);
   const Array x = make(values, {37, 37}, DType::float32);
-  const Array result = elementwise("add", {elementwise("multiply", {x, transpose(x)}), select(x, 0, 0)});
+  const Array result =
+      elementwise("add", {elementwise("multiply", {x, transpose(x)}), select(x, 0, 0)});
   std::vector<double> expected(values.size());
   for (std::size_t at = 0; at < values.size(); ++at) {
     expected[at] = values[at] * values[at % 37 * 37 + at / 37] + values[at % 37];
@@ -24,7 +25,8 @@ TEST_CASE("a fused chain reads a transposed and a broadcast operand", "[kernels]
 }
 
 TEST_CASE("reductions over each axis", "[kernels]") {
-  const auto [rows, columns] = GENERATE(table<std::int64_t, std::int64_t>({{1, 1}, {3, 4099}, {131, 67}}));
+  const auto [rows, columns] =
+      GENERATE(table<std::int64_t, std::int64_t>({{1, 1}, {3, 4099}, {131, 67}}));
   const std::vector<double> values = random_whole_numbers(rows * columns, 2);
   const Array x = make(values, {rows, columns}, DType::float32);
   std::vector<double> row_sums(rows);
@@ -50,11 +52,13 @@ TEST_CASE("scans, sorts and masks", "[kernels]") {
   REQUIRE(values_of(scan(Reduction::sum, x, 0)) == expected);
 
   std::iota(expected.begin(), expected.end(), 0);
-  std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return values[a] < values[b]; });
+  std::stable_sort(expected.begin(), expected.end(),
+                   [&](int a, int b) { return values[a] < values[b]; });
   REQUIRE(values_of(argsort(x, 0)) == expected);
 
   expected.clear();
-  std::copy_if(values.begin(), values.end(), std::back_inserter(expected), [](double v) { return v > 0; });
+  std::copy_if(values.begin(), values.end(), std::back_inserter(expected),
+               [](double v) { return v > 0; });
   REQUIRE(values_of(masked_select(x, 0, elementwise("greater", {x, 0}))) == expected);
 }
 

@@ -28,7 +28,8 @@ std::string mutated(std::string bytes, std::mt19937& engine) {
 /// Points a variable at a new folder for as long as it lives.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const char* variable) : variable_(variable), earlier_(os::environment(variable)) {
+  explicit ScratchFolder(const char* variable)
+      : variable_(variable), earlier_(os::environment(variable)) {
     REQUIRE(mkdtemp(path.data()));
     setenv(variable, path.c_str(), 1);
   }
@@ -52,7 +53,8 @@ TEST_CASE("a selector gives a device or a ValueError") {
   REQUIRE(&find_device(id) == &current_device());
   for (int i = 0; i < 300; ++i) {
     try {
-      REQUIRE(find_device(mutated(id, engine)).available());
+      const Device& found = find_device(mutated(id, engine));
+      REQUIRE(found.available());
     } catch (const ValueError& error) {
       REQUIRE_THAT(error.what(), Catch::Contains(id) || Catch::Contains("characters"));
     }

@@ -11,7 +11,8 @@ namespace {
 
 Array random_matrix(std::int64_t rows, std::int64_t columns, bool turned, DType dtype) {
   const std::vector<double> values = random_whole_numbers(rows * columns, rows);
-  return turned ? transpose(make(values, {columns, rows}, dtype)) : make(values, {rows, columns}, dtype);
+  return turned ? transpose(make(values, {columns, rows}, dtype))
+                : make(values, {rows, columns}, dtype);
 }
 
 std::vector<double> product_on_host(const Array& a, const Array& b) {

@@ -67,7 +67,8 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* data,
                      cl_int* status) {
-  if (!std::getenv("FAULT_ALLOCATE")) return below->clCreateBuffer(context, flags, size, data, status);
+  if (!std::getenv("FAULT_ALLOCATE"))
+    return below->clCreateBuffer(context, flags, size, data, status);
   *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return nullptr;
 }

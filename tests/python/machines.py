@@ -66,7 +66,9 @@ class Machine:
         if module:
             self.write(f"sys/bus/pci/drivers/{module}/bind")
             (self.root / folder / "driver").symlink_to(f"../../drivers/{module}")
-        for node in ("nvidiactl", "nvidia-uvm", "kfd", "dri/renderD128") if nodes is None else nodes:
+        for node in (
+            ("nvidiactl", "nvidia-uvm", "kfd", "dri/renderD128") if nodes is None else nodes
+        ):
             self.write(f"dev/{node}")
 
     def run(self, code, **options):

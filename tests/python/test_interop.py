@@ -53,7 +53,10 @@ def test_pyopencl_works_on_our_buffers():
     x = gpula.asarray(np.arange(8, dtype="float32"))
     handles = gpula.opencl_handles(x[4:])
     later = x + 1
-    queue, buffer = cl.CommandQueue.from_int_ptr(handles.queue), cl.Buffer.from_int_ptr(handles.buffer)
+    queue, buffer = (
+        cl.CommandQueue.from_int_ptr(handles.queue),
+        cl.Buffer.from_int_ptr(handles.buffer),
+    )
     source = "kernel void negate(global float* x, int first) { x[first + get_global_id(0)] *= -1; }"
     program = cl.Program(cl.Context.from_int_ptr(handles.context), source).build()
     program.negate(queue, (4,), None, buffer, np.int32(handles.byte_offset // 4))

@@ -90,7 +90,9 @@ def test_eight_threads_on_one_device():
             host = sample((40, 40), seed=seed * 100 + step)
             x = gpula.asarray(host)
             x += shared
-            assert_matches((x @ shared).sum(0), ((host + sample((40, 40))) @ sample((40, 40))).sum(0))
+            assert_matches(
+                (x @ shared).sum(0), ((host + sample((40, 40))) @ sample((40, 40))).sum(0)
+            )
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(work, range(8)))

@@ -13,7 +13,12 @@ FORMAT_1 = Path(__file__).parent / "fixtures/format-1.pickle"
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_pickles_keep_arrays_whole(dtype):
-    for host in (sample((3, 4), dtype), sample((3, 4), dtype).T, sample((), dtype), sample((0, 2), dtype)):
+    for host in (
+        sample((3, 4), dtype),
+        sample((3, 4), dtype).T,
+        sample((), dtype),
+        sample((0, 2), dtype),
+    ):
         assert_matches(pickle.loads(pickle.dumps(gpula.asarray(host))), host)
 
 

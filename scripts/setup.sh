@@ -1,0 +1,40 @@
+# Sourced by demo and test. Apart from system packages, all that they install goes under build/.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+mkdir -p build/R
+
+export PATH="$PWD/build/venv/bin:/usr/lib/ccache:$PATH" R_LIBS="$PWD/build/R"
+export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+# R builds the package in a new temporary folder each time; these let ccache see through that.
+export CCACHE_DIR="$PWD/build/ccache" CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1
+
+# Installs what gpula needs, PoCL for machines with no GPU, and any further Debian packages given.
+install_system_packages() {
+  local missing=() package
+  for package in g++ cmake ninja-build ccache libviennacl-dev opencl-c-headers ocl-icd-libopencl1 \
+    pocl-opencl-icd r-base-dev r-cran-rcpp python3-dev python3-venv "$@"; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing system packages: ${missing[*]}"
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >build/apt.log
+}
+
+# The argument is ".", or that with extras.
+install_python_package() {
+  echo "Installing the Python package and its dependencies in build/venv"
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  pip install --quiet --disable-pip-version-check --config-settings build-dir=build/python "$1"
+}
+
+install_r_package() {
+  echo "Installing the R package in build/R"
+  R CMD INSTALL --library=build/R . >build/r-install.log 2>&1 || {
+    cat build/r-install.log
+    return 1
+  }
+}

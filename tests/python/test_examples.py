@@ -1,0 +1,16 @@
+"""The examples check their own results; here they are run."""
+
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def test_the_notebook_runs_and_shows_tables_and_plots():
+    nbclient = pytest.importorskip("nbclient")
+    notebook = pytest.importorskip("nbformat").read(EXAMPLES / "digits.ipynb", as_version=4)
+    nbclient.execute(notebook)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    kinds = [kind for output in outputs for kind in output.get("data", {})]
+    assert (kinds.count("text/html"), kinds.count("image/png")) == (3, 2)

@@ -23,13 +23,13 @@ Operator = Callable[["Array", Data], "Array"]
 
 
 def _is_operand(other: object) -> bool:
-    return isinstance(other, Array) or isinstance(other, _OPERAND_TYPES) or hasattr(other, "iloc")
+    return isinstance(other, (Array, _OPERAND_TYPES)) or hasattr(other, "iloc")
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, reflected and in-place forms of one operator."""
 
-    def plain(self: Array, other: Data, /) -> Any:
+    def plain(self: Array, other: Any, /) -> Any:
         if type(other) in (Array, float):  # The checks below are a tenth of a tiny operation.
             return _core.elementwise(name, (self, other))
         if not _is_operand(other):
@@ -260,7 +260,8 @@ class Array:
     def __bool__(self) -> bool:
         if self.size != 1:
             raise ValueError(
-                f"the truth value of an array of shape {self.shape} is ambiguous. Use any() or all()."
+                f"the truth value of an array of shape {self.shape} is ambiguous. "
+                "Use any() or all()."
             )
         return bool(self.item())
 

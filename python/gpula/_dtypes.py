@@ -55,7 +55,7 @@ def _dtype_of(value: Any) -> Any:
 def astype(
     x: Array, dtype: DTypeLike, /, *, copy: builtins.bool = True, device: DeviceLike = None
 ) -> Array:
-    """Converts the elements. With `copy=False`, an array that already suits is returned as it is."""
+    """Converts the elements. With `copy=False`, an array that suits is returned as it is."""
     return asarray(x, dtype=_core.checked_dtype(dtype), device=device, copy=copy or None)
 
 

@@ -64,7 +64,8 @@ def to_capsule(
         return _core.to_capsule(x.copy() if copy else x, own[1], versioned)
     if dl_device[0] != _DLPACK_CPU or copy is False:
         raise BufferError(
-            f"an array on {x.device} can be shared there, or copied to the host; device {dl_device} with copy={copy} is neither"
+            f"an array on {x.device} can be shared there, or copied to the host; "
+            f"device {dl_device} with copy={copy} is neither"
         )
     return x.to_numpy().__dlpack__(max_version=max_version)
 

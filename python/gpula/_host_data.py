@@ -35,5 +35,5 @@ def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
     if isinstance(data, np.ndarray) and data.dtype.kind not in "biufc":
         _core.checked_dtype(data.dtype)
     host = np.asarray(data, dtype=dtype)
-    order = "F" if host.flags.f_contiguous else "C"
-    return np.require(host, _core.checked_dtype(host.dtype), [order, "A"])  # type: ignore[call-overload,no-any-return]
+    native = _core.checked_dtype(host.dtype)
+    return np.require(host, native, ["F" if host.flags.f_contiguous else "C", "A"])

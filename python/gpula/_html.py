@@ -15,4 +15,5 @@ def html_table(
         return "<tr>" + "".join(f"{opening}{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
-    return f"<div><p>{escape(caption)}</p><table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table></div>"
+    table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+    return f"<div><p>{escape(caption)}</p>{table}</div>"

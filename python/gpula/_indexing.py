@@ -36,7 +36,8 @@ def _checked_item(item: Any, device: _core.Device) -> Any:
         item = gpula.asarray(host, device=device) if host.dtype.kind in "biu" else host
     if item.dtype.kind not in "biu":
         raise IndexError(
-            f"an index is an integer, a slice, ..., None or an array of integers or booleans, not {item.dtype} data"
+            "an index is an integer, a slice, ..., None or an array of integers or booleans, "
+            f"not {item.dtype} data"
         )
     return item
 

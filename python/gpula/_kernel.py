@@ -42,7 +42,8 @@ class Kernel:
         for argument in arguments:
             if not isinstance(argument, Array | Scalar):
                 raise TypeError(
-                    f"{self.name}: arguments are device arrays or numbers, not {type(argument).__name__}. Use gpula.asarray."
+                    f"{self.name}: arguments are device arrays or numbers, "
+                    f"not {type(argument).__name__}. Use gpula.asarray."
                 )
         self._kernel.run(
             arguments, integers_of(global_size), integers_of(local_size), _core.Order.C

@@ -30,7 +30,8 @@ _ATTRIBUTES = ("shape", "ndim", "size")
 def store(result: gpula.Array, out: Any) -> gpula.Array:
     if not isinstance(out, gpula.Array):
         raise TypeError(
-            "a device result cannot be written into a host array. Write a = a + x for a += x, or fetch x with to_numpy()."
+            "a device result cannot be written into a host array. "
+            "Write a = a + x for a += x, or fetch x with to_numpy()."
         )
     if not np.can_cast(result.dtype, out.dtype, "same_kind"):
         raise TypeError(f"a result of type {result.dtype} cannot be stored as {out.dtype}")

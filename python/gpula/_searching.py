@@ -72,7 +72,7 @@ def sort(
     descending: bool = False,
     stable: bool = True,
 ) -> Array:
-    """A sorted copy, with NaN as the largest value. It is stable whatever `kind` and `stable` say."""
+    """A sorted copy, with NaN as the largest value. It is stable whatever the arguments say."""
     return _core.sort(gpula.ravel(x) if axis is None else x, axis or 0, descending)
 
 

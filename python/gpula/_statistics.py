@@ -17,8 +17,8 @@ from gpula._core import Reduction
 from gpula._typing import AxisLike, Data
 
 __all__ = [
-    "all", "allclose", "any", "argmax", "argmin", "array_equal", "count_nonzero", "cumprod", "cumsum",
-    "cumulative_prod", "cumulative_sum", "diff", "max", "mean", "median", "min", "nanmax",
+    "all", "allclose", "any", "argmax", "argmin", "array_equal", "count_nonzero", "cumprod",
+    "cumsum", "cumulative_prod", "cumulative_sum", "diff", "max", "mean", "median", "min", "nanmax",
     "nanmean", "nanmin", "nanstd", "nansum", "nanvar", "percentile", "prod", "quantile", "std",
     "sum", "var",
 ]  # fmt: skip
@@ -158,7 +158,7 @@ def quantile(
     x: Array, /, q: float | Sequence[float], axis: AxisLike = None, *, keepdims: bool = False
 ) -> Array:
     """Quantiles by linear interpolation. The axes of `q` come first in the result."""
-    axes = normalize_axis_tuple(range(x.ndim) if axis is None else integers_of(axis), x.ndim)  # type: ignore[arg-type]
+    axes = normalize_axis_tuple(range(x.ndim) if axis is None else integers_of(axis), x.ndim)
     kept = [n for each, n in enumerate(x.shape) if each not in axes]
     slices = gpula.moveaxis(x, axes, range(len(axes))).reshape(
         [math.prod(x.shape[a] for a in axes), *kept]

@@ -1,4 +1,4 @@
-"""Pretend machines: real drivers and broken ones, under a replaceable /sys, /proc, /dev and /etc."""
+"""Pretend machines: real drivers and broken ones, under their own /sys, /proc, /dev and /etc."""
 
 import ctypes.util
 import json

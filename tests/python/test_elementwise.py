@@ -6,8 +6,8 @@ from support import DTYPES, assert_matches, check, sample, sweep
 
 import gpula
 
-UNARY = """abs acos acosh asin asinh atan atanh bitwise_invert cbrt ceil conj cos cosh exp exp2 expm1
-    floor imag isfinite isinf isnan log log10 log1p log2 logical_not negative positive real
+UNARY = """abs acos acosh asin asinh atan atanh bitwise_invert cbrt ceil conj cos cosh exp exp2
+    expm1 floor imag isfinite isinf isnan log log10 log1p log2 logical_not negative positive real
     reciprocal round sign signbit sin sinh sqrt square tan tanh trunc""".split()  # noqa: SIM905
 BINARY = """add atan2 bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor
     copysign divide equal floor_divide fmax fmin fmod greater greater_equal hypot less less_equal

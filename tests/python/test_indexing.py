@@ -9,8 +9,8 @@ KEYS = [
     2, -1, (1, 2, 3), np.s_[::-2], np.s_[..., 3], np.s_[None, 1:, None, ::3], np.s_[4:2], np.s_[9:],
     (), [3, 0, -1], [], np.s_[:, [[0, 1], [2, 3]]], np.s_[[0, 1], :, [2, 3]], np.s_[1, :, [2, 3]],
     np.s_[:, 1, [2, 3]], np.s_[:, [[0], [1]], [2, 3]], np.s_[[1, 2], None, [2, 3]], HOST > 0,
-    HOST[:, :, 0] > 0, np.s_[:, HOST[0] > 0], np.s_[HOST[:, 0, 0] > 0, :, 2], HOST > 99, True, False,
-    np.s_[HOST[:, 0, 0] > -99, np.arange(5)], np.array([1, 2], "uint8"), np.int32(3),
+    HOST[:, :, 0] > 0, np.s_[:, HOST[0] > 0], np.s_[HOST[:, 0, 0] > 0, :, 2], HOST > 99, True,
+    False, np.s_[HOST[:, 0, 0] > -99, np.arange(5)], np.array([1, 2], "uint8"), np.int32(3),
 ]  # fmt: skip
 
 

@@ -80,7 +80,8 @@ def test_float_products_keep_float_accuracy(scale, positive):
 def test_a_tier_can_be_forced(tier):
     code = """
         a, b = np.random.default_rng(0).integers(-9, 9, (2, 67, 67)) * 1.0
-        assert (gpula.asarray(a)[1:].T @ gpula.asarray(b)[1:]).tolist() == (a[1:].T @ b[1:]).tolist()
+        product = gpula.asarray(a)[1:].T @ gpula.asarray(b)[1:]
+        assert product.tolist() == (a[1:].T @ b[1:]).tolist()
         print(gpula.product_tier("float64"))
     """
     assert run_python(code, GPULA_GEMM=tier).stdout.strip() == tier

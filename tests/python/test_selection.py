@@ -83,7 +83,7 @@ def test_intels_platform_first(machine):
 
 
 def test_bad_choices_list_the_good_ones():
-    with pytest.raises(IndexError, match="platform 99 is out of range. Choose from: 0"):
+    with pytest.raises(IndexError, match=r"platform 99 is out of range\. Choose from: 0"):
         gpula.platform_info(99)
     with pytest.raises(ValueError, match=gpula.current_device().id):
         gpula.set_device("no such thing")

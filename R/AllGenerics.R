@@ -1,8 +1,8 @@
 # Base R does not dispatch these. As implicit generics they are shared with packages such as Matrix,
 # and plain objects still go to the original function.
 for (name in c(
-  "%o%", "all.equal", "atan2", "colMeans", "colSums", "diag", "diag<-", "drop", "max.col",
-  "outer", "rowMeans", "rowSums", "sd", "sweep", "typeof", "var", "which", "which.max", "which.min"
+  "%o%", "all.equal", "atan2", "colMeans", "colSums", "diag", "diag<-", "drop", "outer",
+  "rowMeans", "rowSums", "sd", "sweep", "typeof", "var", "which", "which.max", "which.min"
 )) {
   setGeneric(name)
 }
@@ -12,6 +12,11 @@ for (name in c("crossprod", "tcrossprod")) {
   if (is.primitive(get(name))) assign(name, get(name)) else setGeneric(name)
 }
 rm(name)
+
+# R CMD check takes this name for a method of max(), and so requires the dots.
+setGeneric("max.col", function(m, ties.method = c("random", "first", "last"), ...) {
+  standardGeneric("max.col")
+})
 
 # Sets a method for the calls in which either of the first two arguments is on a device.
 set_binary_method <- function(generic, method, where = topenv(parent.frame())) {

@@ -110,7 +110,7 @@ random_largest <- function(m) {
   reduced("argmax", tied, 2L)
 }
 
-setMethod("max.col", "gpuArray", function(m, ties.method = c("random", "first", "last")) {
+setMethod("max.col", "gpuArray", function(m, ties.method = c("random", "first", "last"), ...) {
   values <- reshaped(m, c(NROW(m), NCOL(m)))
   columns <- switch(match.arg(ties.method),
     random = random_largest(values),

@@ -36,6 +36,8 @@ void translate(std::exception_ptr thrown) {
     if (thrown) std::rethrow_exception(thrown);
   } catch (const AxisError& error) {
     py::set_error(py::module_::import("numpy.exceptions").attr("AxisError"), error.what());
+  } catch (const LinAlgError& error) {
+    py::set_error(py::module_::import("numpy.linalg").attr("LinAlgError"), error.what());
   } catch (const ValueError& error) {
     py::set_error(PyExc_ValueError, error.what());
   } catch (const TypeError& error) {
@@ -67,5 +69,6 @@ PYBIND11_MODULE(_core, module) {
   bind_devices(module);
   bind_arrays(module);
   bind_operations(module);
+  bind_linalg(module);
   bind_dlpack(module);
 }

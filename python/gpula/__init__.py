@@ -13,6 +13,7 @@ from gpula import _core
 from gpula import linalg as linalg
 from gpula import random as random
 from gpula._array import *
+from gpula._covariance import *
 from gpula._creation import *
 from gpula._devices import *
 from gpula._doctor import *

@@ -27,6 +27,11 @@ struct AxisError : ValueError {
   using ValueError::ValueError;
 };
 
+/// A matrix that cannot be factored: singular, indefinite, not square or not finite.
+struct LinAlgError : ValueError {
+  using ValueError::ValueError;
+};
+
 /// A number that the element type cannot hold.
 struct OverflowError : Error {
   using Error::Error;

@@ -1,8 +1,6 @@
-"""Linear algebra under the Array API standard's names."""
+"""Functions of matrices and vectors that need no factorisation."""
 
 from __future__ import annotations
-
-import math
 
 from numpy.typing import DTypeLike
 
@@ -11,11 +9,9 @@ from gpula import _core
 from gpula._array import Array
 from gpula._manipulation import matrix_transpose
 from gpula._products import matmul, tensordot, vecdot
-from gpula._typing import AxisLike
 
 __all__ = [
-    "diagonal", "matmul", "matrix_transpose", "outer", "tensordot", "trace", "vecdot",
-    "vector_norm",
+    "cross", "diagonal", "matmul", "matrix_transpose", "outer", "tensordot", "trace", "vecdot",
 ]  # fmt: skip
 
 
@@ -36,15 +32,10 @@ def outer(x1: Array, x2: Array, /) -> Array:
     return gpula.outer(x1, x2)
 
 
-def vector_norm(
-    x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
-) -> Array:
-    """The `ord`-norm over some axes, by default all."""
-    sizes = gpula.abs(x if x.dtype.kind in "fc" else x * 1.0)
-    if ord == 0:
-        return gpula.sum(sizes != 0, axis, sizes.dtype, keepdims=keepdims)
-    if math.isinf(ord) and (sizes.size > 0 or ord < 0):
-        return (gpula.max if ord > 0 else gpula.min)(sizes, axis, keepdims=keepdims)
-    if ord == 1 or math.isinf(ord):
-        return gpula.sum(sizes, axis, keepdims=keepdims)
-    return gpula.sum(sizes**ord, axis, keepdims=keepdims) ** (1 / ord)
+def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
+    """The cross product of vectors of length 3 along an axis."""
+    a, b = (_core.move_axis(x, axis, -1) for x in (x1, x2))
+    if a.shape[-1] != 3 or b.shape[-1] != 3:
+        raise ValueError(f"cross takes vectors of length 3, not {a.shape[-1]} and {b.shape[-1]}")
+    parts = [a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in ((1, 2), (2, 0), (0, 1))]
+    return gpula.stack(parts, axis=axis)

@@ -1,0 +1,153 @@
+"""QR, eigenvalues and singular values, and what is built on them."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple, overload
+
+import numpy as np
+
+import gpula
+from gpula import _core
+from gpula._array import Array
+from gpula._core import Triangle
+from gpula._typing import Data
+from gpula.linalg._on_host import is_complex, on_host
+
+__all__ = [
+    "eig", "eigh", "eigvals", "eigvalsh", "matrix_rank", "pinv", "qr", "svd", "svdvals",
+    "truncated_svd",
+]  # fmt: skip
+
+
+class QRResult(NamedTuple):
+    Q: Array
+    R: Array
+
+
+class EigResult(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+class SVDResult(NamedTuple):
+    U: Array
+    S: Array
+    Vh: Array
+
+
+@overload
+def qr(x: Data, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult: ...
+@overload
+def qr(x: Data, /, mode: Literal["r"]) -> Array: ...
+def qr(x: Data, /, mode: str = "reduced") -> Any:
+    """Householder QR. Q is square with `mode="complete"`, and `mode="r"` gives R alone."""
+    x = gpula.asarray(x)
+    if mode not in ("reduced", "complete", "r"):
+        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
+    if is_complex(x):
+        parts = on_host(np.linalg.qr, x, mode=mode)
+        return parts if mode == "r" else QRResult(*parts)
+    reflectors, r = _core.qr(x)
+    if mode == "r":
+        return r
+    if mode == "complete":
+        r = gpula.concat([r, gpula.zeros_like(x[..., r.shape[-2] :, :], dtype=r.dtype)], axis=-2)
+    return QRResult(_core.form_q(reflectors, r.shape[-2]), r)
+
+
+def _triangle_named(letter: str) -> Triangle:
+    if letter not in ("L", "U", "l", "u"):
+        raise ValueError(f"UPLO must be 'L' or 'U', not {letter!r}")
+    return Triangle.lower if letter in "Ll" else Triangle.upper
+
+
+def eigh(x: Data, /, UPLO: str = "L") -> EigResult:
+    """Ascending eigenvalues, and vectors in columns, from one triangle of a symmetric matrix."""
+    x = gpula.asarray(x)
+    if is_complex(x):
+        return EigResult(*on_host(np.linalg.eigh, x, UPLO=UPLO))
+    return EigResult(*_core.symmetric_eigensystem(x, _triangle_named(UPLO)))
+
+
+def eigvalsh(x: Data, /, UPLO: str = "L") -> Array:
+    """The eigenvalues that `eigh` gives, without the vectors."""
+    x = gpula.asarray(x)
+    if is_complex(x):
+        return on_host(np.linalg.eigvalsh, x, UPLO=UPLO)
+    return _core.symmetric_eigenvalues(x, _triangle_named(UPLO))
+
+
+def _as_complex(x: Array) -> Array:
+    return x.astype(np.result_type(x.dtype, np.complex64))
+
+
+def eig(x: Data, /) -> EigResult:
+    """Complex eigenvalues and vectors of any square matrix, computed on the host."""
+    return EigResult(*map(_as_complex, on_host(np.linalg.eig, gpula.asarray(x))))
+
+
+def eigvals(x: Data, /) -> Array:
+    """Complex eigenvalues of any square matrix, computed on the host."""
+    return _as_complex(on_host(np.linalg.eigvals, gpula.asarray(x)))
+
+
+@overload
+def svd(x: Data, /, full_matrices: bool = True, compute_uv: Literal[True] = True) -> SVDResult: ...
+@overload
+def svd(x: Data, /, full_matrices: bool = True, *, compute_uv: Literal[False]) -> Array: ...
+def svd(x: Data, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+    """`x = U @ diag(S) @ Vh`, with S descending."""
+    x = gpula.asarray(x)
+    if not compute_uv:
+        return svdvals(x)
+    if is_complex(x):
+        return SVDResult(*on_host(np.linalg.svd, x, full_matrices=full_matrices))
+    u, values, v = _core.svd(x, full_matrices)
+    return SVDResult(u, values, v.mT)
+
+
+def svdvals(x: Data, /) -> Array:
+    """The singular values, descending."""
+    x = gpula.asarray(x)
+    return on_host(np.linalg.svdvals, x) if is_complex(x) else _core.singular_values(x)
+
+
+def truncated_svd(
+    x: Data, /, rank: int, *, oversamples: int = 10, iterations: int = 4, seed: int = 0
+) -> SVDResult:
+    """The leading `rank` terms of the SVD, approximately, by a randomised method.
+
+    Where the singular values fall slowly, more `oversamples` or `iterations` give more digits.
+    """
+    u, values, v = _core.truncated_svd(gpula.asarray(x), rank, oversamples, iterations, seed)
+    return SVDResult(u, values, v.mT)
+
+
+def _significant(values: Array, shape: tuple[int, ...], rtol: float | Array | None) -> Array:
+    if rtol is None:
+        rtol = max(shape[-2:]) * float(np.finfo(values.dtype).eps)
+    elif not isinstance(rtol, (int, float)):
+        rtol = gpula.asarray(rtol, device=values.device)[..., None]
+    return values > values[..., :1] * rtol
+
+
+def matrix_rank(
+    x: Data, /, tol: float | Array | None = None, *, rtol: float | Array | None = None
+) -> Array:
+    """How many singular values exceed `tol`, or `rtol` times the largest."""
+    x = gpula.asarray(x)
+    values = svdvals(x.reshape(1, -1) if x.ndim < 2 else x)
+    if tol is None:
+        return gpula.count_nonzero(_significant(values, x.shape, rtol), axis=-1)
+    return gpula.count_nonzero(values > gpula.asarray(tol, device=x.device)[..., None], axis=-1)
+
+
+def pinv(
+    x: Data, /, rcond: float | Array | None = None, *, rtol: float | Array | None = None
+) -> Array:
+    """The pseudo-inverse. Singular values up to `rtol` (or `rcond`) times the largest are 0."""
+    x = gpula.asarray(x)
+    u, values, vh = svd(x, full_matrices=False)
+    kept = _significant(values, x.shape, rcond if rtol is None else rtol)
+    result = ((u * gpula.where(kept, 1 / values, 0)[..., None, :]) @ vh).mT
+    return gpula.conj(result) if is_complex(x) else result

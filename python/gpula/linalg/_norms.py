@@ -1,0 +1,74 @@
+"""Norms, and the condition number."""
+
+from __future__ import annotations
+
+import math
+
+import gpula
+from gpula._arguments import integers_of
+from gpula._array import Array
+from gpula._typing import AxisLike, Data
+from gpula.linalg._decompositions import svdvals
+from gpula.linalg._solvers import inv
+
+__all__ = ["cond", "matrix_norm", "norm", "vector_norm"]
+
+
+def vector_norm(
+    x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
+) -> Array:
+    """The `ord`-norm over some axes, by default all."""
+    sizes = gpula.abs(x if x.dtype.kind in "fc" else x * 1.0)
+    if ord == 0:
+        return gpula.sum(sizes != 0, axis, sizes.dtype, keepdims=keepdims)
+    if math.isinf(ord) and (sizes.size > 0 or ord < 0):
+        return (gpula.max if ord > 0 else gpula.min)(sizes, axis, keepdims=keepdims)
+    if ord == 1 or math.isinf(ord):
+        return gpula.sum(sizes, axis, keepdims=keepdims)
+    return gpula.sum(sizes**ord, axis, keepdims=keepdims) ** (1 / ord)
+
+
+def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Array:
+    """A norm of each matrix: "fro", "nuc", or 1, 2 or inf with either sign."""
+    if x.ndim < 2:
+        raise ValueError(f"matrix_norm takes matrices, not an array of shape {x.shape}")
+    if ord in ("fro", "f", None):
+        result = vector_norm(x, axis=(-2, -1))
+    elif ord == "nuc":
+        result = gpula.sum(svdvals(x), -1)
+    elif isinstance(ord, str) or ord is None or abs(ord) not in (1, 2, math.inf):
+        raise ValueError(
+            f"invalid norm order for matrices: {ord!r}. Use 'fro', 'nuc', 1, 2 or inf."
+        )
+    else:
+        sizes = svdvals(x) if abs(ord) == 2 else vector_norm(x, axis=-1 - (abs(ord) == 1), ord=1)
+        result = vector_norm(sizes, axis=-1, ord=math.copysign(math.inf, ord))
+    return result[..., None, None] if keepdims else result
+
+
+def norm(
+    x: Data, /, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
+) -> Array:
+    """NumPy's `norm`: of vectors along one axis, or of matrices along two."""
+    x = gpula.asarray(x)
+    axes = list(range(x.ndim)) if axis is None else integers_of(axis)
+    if ord is None or (len(axes) == 1 and not isinstance(ord, str)):
+        return vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
+    if len(axes) != 2:
+        raise ValueError(f"norm: the order {ord!r} does not suit {len(axes)} axes")
+    result = matrix_norm(gpula.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
+    return gpula.moveaxis(result, (-2, -1), axes) if keepdims else result
+
+
+def cond(x: Data, /, p: float | str | None = None) -> Array:
+    """The condition number, by default in the 2-norm. It is infinite for a singular matrix."""
+    x = gpula.asarray(x)
+    if p in (None, 2, -2):
+        values = svdvals(x)
+        largest, smallest = values[..., 0], values[..., -1]
+        ratio = smallest / largest if p == -2 else largest / smallest
+        return gpula.where(largest == 0, math.inf, ratio)
+    singular = gpula.linalg.slogdet(x).sign == 0
+    identity = gpula.eye(x.shape[-1], dtype=x.dtype, device=x.device)
+    inverse = inv(gpula.where(singular[..., None, None], identity, x))
+    return gpula.where(singular, math.inf, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p))

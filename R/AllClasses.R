@@ -33,3 +33,5 @@ class_tags <- local({
   tags
 })
 setClassUnion("gpuRmatrix", "gpuMatrix")
+
+setOldClass("gpuQR")

@@ -2,7 +2,9 @@
 # and plain objects still go to the original function.
 for (name in c(
   "%o%", "all.equal", "atan2", "colMeans", "colSums", "diag", "diag<-", "drop", "outer",
-  "rowMeans", "rowSums", "sd", "sweep", "typeof", "var", "which", "which.max", "which.min"
+  "rowMeans", "rowSums", "sd", "sweep", "typeof", "var", "which", "which.max", "which.min",
+  "backsolve", "chol2inv", "cor", "cov", "dist", "eigen", "forwardsolve", "norm", "qr.coef",
+  "qr.fitted", "qr.Q", "qr.qty", "qr.qy", "qr.R", "qr.resid", "qr.solve", "rcond", "solve", "svd"
 )) {
   setGeneric(name)
 }

@@ -15,6 +15,9 @@ collect_garbage <- function(full) {
 show_progress <- local({
   bar <- NULL
   function(task, fraction) {
+    if (!interactive()) {
+      return()
+    }
     if (is.null(bar)) {
       message(task)
       bar <<- utils::txtProgressBar(style = 3, file = stderr())
@@ -53,6 +56,22 @@ checked_counts <- function(value, name, how_many = 1L, lowest = 0) {
     )
   }
   trunc(as.vector(value))
+}
+
+checked_number <- function(value, name) {
+  if (!is.numeric(value) || length(value) != 1L || is.na(value)) {
+    abort("invalid '", name, "': it takes one number, not ", describe_value(value))
+  }
+  as.double(value)
+}
+
+# As in base R, the start of a choice is enough.
+checked_choice <- function(value, name, choices) {
+  place <- pmatch(checked_text(value, name), choices)
+  if (is.na(place)) {
+    abort("invalid '", name, "' argument: \"", value, "\" is not one of ", toString(choices))
+  }
+  choices[place]
 }
 
 checked_text <- function(value, name) {

@@ -109,44 +109,6 @@ variance <- function(x, skip) {
   if (count < 2L || !skip && anyNA(x)) NA_real_ else fetched(.Call(C_variance, x, skip))
 }
 
-covariance <- function(x, y, use) {
-  symmetric <- is.null(y)
-  as_columns <- function(z) if (rank_of(z) == 2L) z else finish(reshaped(z, c(length(z), 1)), z)
-  columns <- lapply(if (symmetric) list(x) else list(x, y), as_columns)
-  if (!symmetric && nrow(columns[[1L]]) != nrow(columns[[2L]])) {
-    abort("var: incompatible dimensions: ", NROW(x), " and ", NROW(y), " rows")
-  }
-  if (use != "everything") {
-    complete <- rowSums(is.na(do.call(cbind, columns))) == 0
-    if (use == "all.obs" && !all(complete)) abort("var: missing observations in cov/cor")
-    if (use == "complete.obs" && !any(complete)) abort("var: no complete element pairs")
-    columns <- lapply(columns, function(z) z[complete, , drop = FALSE])
-  }
-  centred <- lapply(columns, function(z) {
-    z <- ifelse(is.nan(z), NA, z)
-    sweep(z, 2L, colMeans(z))
-  })
-  count <- nrow(columns[[1L]])
-  result <- do.call(crossprod, centred) / if (count > 1L) count - 1 else NA
-  if (count <= 1L) result[] <- NA
-  result@labels <- unname(result@labels)
-  if (is.matrix(x) || is.matrix(y)) result else unname(drop(result))
-}
-
-set_binary_method("var", function(x, y = NULL, na.rm = FALSE, use) {
-  if (missing(use)) use <- if (checked_flag(na.rm, "na.rm")) "na.or.complete" else "everything"
-  uses <- c("everything", "all.obs", "complete.obs", "na.or.complete")
-  if (is.na(pmatch(checked_text(use, "use"), uses))) {
-    abort("var: use = \"", use, "\" is not one of ", toString(uses))
-  }
-  use <- uses[pmatch(use, uses)]
-  if (is.null(y) && rank_of(x) != 2L && use %in% c("everything", "na.or.complete")) {
-    return(variance(x, use != "everything"))
-  }
-  like <- first_device(list(x, y))
-  covariance(on_device(x, like, "var"), if (!is.null(y)) on_device(y, like, "var"), use)
-})
-
 setMethod("sd", "gpuArray", function(x, na.rm = FALSE) {
   sqrt(variance(x, checked_flag(na.rm, "na.rm")))
 })

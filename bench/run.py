@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 import arrays
+import factorisations
 import products
 from timing import PEER, Row
 
@@ -22,6 +23,8 @@ GROUPS = {
     "elementwise": arrays.elementwise,
     "reductions": arrays.reductions,
     "algorithms": arrays.algorithms,
+    "solvers": factorisations.solvers,
+    "spectra": factorisations.spectra,
 }
 
 

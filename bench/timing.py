@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,29 +48,44 @@ def wait_for_gpula(result: Any) -> None:
     gpula.synchronize()
 
 
+Timed = tuple[Callable[[], Any], Callable[[Any], None]]
+
+
+def seconds_of(work: Callable[[], Any], wait: Callable[[Any], None]) -> float:
+    start = time.perf_counter()
+    result = work()
+    wait(result)
+    return time.perf_counter() - start
+
+
+def medians_in_turn(*sides: Timed) -> list[float]:
+    """Of 3 to 25 runs, each waited for. Taking turns shares out a hot GPU's lower clock."""
+    rounds: list[list[float]] = []
+    while len(rounds) < 3 or (len(rounds) < 25 and sum(map(sum, rounds)) < 0.3):
+        rounds.append([settled_seconds(side) for side in sides])
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def settled_seconds(side: Timed) -> float:
+    """A GPU takes a moment to switch between two libraries, so a short run is repeated."""
+    seconds = seconds_of(*side)
+    return seconds if seconds > 0.1 else seconds_of(*side)
+
+
 def median_seconds(work: Callable[[], Any], wait: Callable[[Any], None]) -> float:
-    """Of up to 25 runs, after one to warm up. Each run is waited for."""
-    wait(work())
-    times: list[float] = []
-    while len(times) < 3 or (len(times) < 25 and sum(times) < 0.15):
-        start = time.perf_counter()
-        result = work()
-        wait(result)
-        times.append(time.perf_counter() - start)
-        del result
-    return statistics.median(times)
+    return medians_in_turn((work, wait))[0]
 
 
 def on_host(x: Any) -> Any:
     return x.get() if hasattr(x, "get") else np.asarray(x)
 
 
-def require_close(ours: Any, theirs: Any) -> None:
+def require_close(ours: Any, theirs: Any, tolerance: float = 1e-11) -> None:
     """Compares about a million evenly spread elements, relative to the largest."""
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
     step = ours.size // 10**6 | 1
     a, b = (on_host(x.reshape(-1)[::step]) for x in (ours, theirs))
-    tolerance = 1e-4 if a.dtype == np.float32 else 1e-11
+    tolerance = 1e-4 if a.dtype == np.float32 else tolerance
     np.testing.assert_allclose(a, b, rtol=0, atol=tolerance * abs(b).max())
 
 
@@ -80,15 +96,16 @@ def random_pair(shape: Any, dtype: str = "float64", seed: int = 0) -> tuple[Any,
 
 
 def compare(
-    work: str, function: Callable[..., Any], *pairs: tuple[Any, Any], **rates: float
+    work: str,
+    function: Callable[..., Any],
+    *pairs: tuple[Any, Any],
+    outcome: Callable[[Any], Any] = lambda result: result,
+    tolerance: float = 1e-11,
+    **rates: float,
 ) -> Row:
-    """Times `function(namespace, *arrays)` on both sides."""
-    ours, theirs = ([pair[side] for pair in pairs] for side in (0, 1))
-    require_close(function(gpula, *ours), function(PEER, *theirs))
-    return Row(
-        work,
-        median_seconds(lambda: function(gpula, *ours), wait_for_gpula),
-        PEER.__name__,
-        median_seconds(lambda: function(PEER, *theirs), wait_for_peer),
-        **rates,
-    )
+    """Times `function(namespace, *arrays)` on both sides, whose `outcome`s must agree."""
+    ours = partial(function, gpula, *(pair[0] for pair in pairs))
+    theirs = partial(function, PEER, *(pair[1] for pair in pairs))
+    require_close(outcome(ours()), outcome(theirs()), tolerance)
+    seconds, peer_seconds = medians_in_turn((ours, wait_for_gpula), (theirs, wait_for_peer))
+    return Row(work, seconds, PEER.__name__, peer_seconds, **rates)

@@ -30,6 +30,8 @@ SEXP allocate(SEXPTYPE type, R_xlen_t length);
 DType dtype_of_plain(SEXP vector);
 void* data_of_plain(SEXP vector);
 const char* r_name_of(DType dtype);
+/// A named list of bare gpuArrays.
+Rcpp::List list_of(std::initializer_list<std::pair<const char*, Array>> arrays);
 
 template <typename T>
 struct Tag {};
@@ -102,5 +104,6 @@ class Routines {
 void define_devices(Routines& routines);
 void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
+void define_linalg(Routines& routines);
 
 }  // namespace gpula::r

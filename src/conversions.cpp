@@ -63,6 +63,12 @@ const char* r_name_of(DType dtype) {
   }
 }
 
+Rcpp::List list_of(std::initializer_list<std::pair<const char*, Array>> arrays) {
+  Rcpp::List list;
+  for (const auto& [name, array] : arrays) list.push_back(Rcpp::RObject(new_object(array)), name);
+  return list;
+}
+
 std::int64_t from_r(SEXP value, Tag<std::int64_t> /*type*/) {
   return whole_number(Rcpp::as<double>(value));
 }

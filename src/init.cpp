@@ -62,5 +62,6 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_devices(routines);
   define_arrays(routines);
   define_operations(routines);
+  define_linalg(routines);
   routines.register_with(dll);
 }

@@ -68,10 +68,8 @@ void define_ordering(Routines& routines) {
   });
   routines.define("unique", [](const Array& vector) {
     const Unique found = unique(vector);
-    Rcpp::List parts = Rcpp::List::create(_["firsts"] = R_NilValue, _["ranks"] = R_NilValue);
-    parts[0] = to_r(positions_of(found.positions, vector.size()));
-    parts[1] = to_r(positions_of(found.inverse, vector.size()));
-    return parts;
+    return list_of({{"firsts", positions_of(found.positions, vector.size())},
+                    {"ranks", positions_of(found.inverse, vector.size())}});
   });
 }
 

@@ -1,4 +1,4 @@
-// Hager's method with Higham's refinements, step for step as in LAPACK, so that R's answers match.
+// Hager's method with Higham's refinements, as in LAPACK, so that R's answers match.
 
 #include "linalg/condition.hpp"
 
@@ -22,7 +22,7 @@ double sum_of_magnitudes(const Column& x) {
 }
 
 Column signs_of(Column x) {
-  for (double& value : x) value = value > 0 ? 1 : -1;
+  for (double& value : x) value = value >= 0 ? 1 : -1;
   return x;
 }
 

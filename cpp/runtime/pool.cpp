@@ -112,6 +112,11 @@ void Pool::release_cache() {
   shrink_cache_to(0);
 }
 
+void Pool::restart_peak() {
+  const std::lock_guard lock(mutex_);
+  usage_.peak = usage_.in_use;
+}
+
 std::int64_t Pool::largest_buffer() const {
   const Device& device = context_.device();
   // NVIDIA reports a quarter of its memory as the largest buffer, yet serves larger ones.

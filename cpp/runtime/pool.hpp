@@ -49,6 +49,7 @@ class Pool {
   Usage usage() const;
   void set_limit(std::int64_t bytes);
   void release_cache();
+  void restart_peak();
 
  private:
   friend class Buffer;

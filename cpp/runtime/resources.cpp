@@ -30,7 +30,11 @@ void set_memory_limit(const Device& device, std::int64_t bytes) {
   context_of(device).pool().set_limit(bytes);
 }
 
-void release_cached_memory(const Device& device) { context_of(device).pool().release_cache(); }
+void release_cached_memory(const Device& device) {
+  Pool& pool = context_of(device).pool();
+  pool.release_cache();
+  pool.restart_peak();
+}
 
 void* native_context(const Device& device) { return context_of(device).handle(); }
 

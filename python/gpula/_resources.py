@@ -48,7 +48,7 @@ def set_memory_limit(limit: float, device: DeviceLike = None) -> None:
 
 
 def release_cached_memory(device: DeviceLike = None) -> None:
-    """Gives unused buffers back to the driver, for other programs to use."""
+    """Gives unused buffers back to the driver for other programs, and restarts `bytes_peak`."""
     _core.release_cached_memory(device_of(device))
 
 

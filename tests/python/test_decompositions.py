@@ -139,7 +139,8 @@ def test_norms_and_condition_numbers_match_numpy(order):
     a = random(3, 5, 5)
     check(lambda xp, a: xp.linalg.matrix_norm(a, ord=order, keepdims=True), a, rtol=1e-11)
     check(lambda xp, a: xp.linalg.norm(a, order, axis=(2, 0), keepdims=True), a, rtol=1e-11)
-    a[1] = 0
+    # NumPy cannot take the nuclear norm of a singular matrix's inverse.
+    a[1] *= order == "nuc"
     check(lambda xp, a: np.linalg.cond(a, order), a, rtol=1e-11)
 
 

@@ -57,7 +57,8 @@ to_device <- function(x, type) {
 }
 
 to_plain <- function(x) {
-  if (is(x, "gpuArray")) x[] else if (is.list(x) && !is.object(x)) lapply(x, to_plain) else x
+  if (is.list(x) && !is.data.frame(x)) x[] <- lapply(x, to_plain)
+  if (is(x, "gpuArray")) x[] else x
 }
 
 outcome <- function(expression, inputs, enclosure) {

@@ -22,7 +22,7 @@ Counters counters(const Device& device);
 /// The most that the device's pool may hold: `GPULA_MEMORY_LIMIT`, else the device's memory.
 std::int64_t memory_limit(const Device& device);
 void set_memory_limit(const Device& device, std::int64_t bytes);
-/// Returns the pool's unused buffers to the driver.
+/// Returns the pool's unused buffers to the driver, and restarts `bytes_peak`.
 void release_cached_memory(const Device& device);
 
 /// The device's `cl_context` and in-order `cl_command_queue`. gpula keeps ownership.

@@ -1,0 +1,103 @@
+# Linear systems, determinants and norms.
+
+solve.gpuArray <- function(a, b, tol = NULL, ...) {
+  like <- if (is_device(a)) a else b
+  a <- device_matrix(a, like, "solve")
+  b <- if (!missing(b)) on_device(b, like, "solve")
+  if (any_complex(a, b)) {
+    return(do.call(in_base_r, c(list(base::solve, a), b)))
+  }
+  if (length(a) == 0L) abort("solve: 'a' is 0-diml: it is ", describe_extent(a@extent))
+  if (!is.null(b) && NCOL(b) == 0L) abort("solve: no right-hand side in 'b'")
+  x <- .Call(C_solve, a, b, if (is.null(tol)) epsilon_of(a) else checked_number(tol, "tol"))
+  if (rank_of(x) == 1L) {
+    return(finish(x, like, as_labels(colnames(a))))
+  }
+  finish(x, like, labels_if_any(list(colnames(a), if (is.null(b)) rownames(a) else colnames(b))))
+}
+
+# S3 does not dispatch on `b`.
+setMethod("solve", c("matrix", "gpuArray"), function(a, b, ...) solve.gpuArray(a, b, ...))
+
+chol.gpuArray <- function(x, pivot = FALSE, ...) {
+  x <- device_matrix(x, x, "chol")
+  if (is_complex(x)) abort("chol: complex matrices not permitted at present", kind = "type")
+  if (length(x) == 0L) abort("chol: 'a' must have dims > 0, not ", describe_extent(x@extent))
+  if (checked_flag(pivot, "pivot")) {
+    return(in_base_r(base::chol, x, pivot = TRUE, ...))
+  }
+  finish(.Call(C_chol, x), x, x@labels)
+}
+
+leading_square <- function(x, size, name) {
+  if (checked_counts(size, name, lowest = 1) > min(x@extent)) {
+    abort("invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(x@extent))
+  }
+  .Call(C_box, x, c(1, 1), c(size, size))
+}
+
+setMethod("chol2inv", "gpuArray", function(x, size = NCOL(x), ...) {
+  finish(.Call(C_chol2inv, leading_square(device_matrix(x, x, "chol2inv"), size, "size")), x)
+})
+
+substitution <- function(triangle, x, k, upper, transpose, operation) {
+  like <- first_device(list(triangle, x))
+  triangle <- leading_square(device_matrix(triangle, like, operation), k, "k")
+  b <- device_matrix(x, like, operation)
+  if (k > nrow(b)) abort(operation, ": invalid 'k' argument: ", k, ", but 'x' has ", nrow(b), " rows")
+  upper <- checked_flag(upper, "upper.tri")
+  if (checked_flag(transpose, "transpose")) {
+    triangle <- transposed(triangle)
+    upper <- !upper
+  }
+  solution <- .Call(C_solve_triangular, triangle, .Call(C_box, b, c(1, 1), c(k, ncol(b))), upper)
+  finish(if (is.matrix(x)) solution else flattened(solution), like)
+}
+
+set_binary_method("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {
+  substitution(r, x, k, upper.tri, transpose, "backsolve")
+})
+
+set_binary_method("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
+  substitution(l, x, k, upper.tri, transpose, "forwardsolve")
+})
+
+# Base R's det() calls this too.
+determinant.gpuMatrix <- function(x, logarithm = TRUE, ...) {
+  logarithm <- checked_flag(logarithm, "logarithm")
+  parts <- .Call(C_determinant, x)
+  modulus <- if (logarithm) fetched(parts$logarithm) else abs(fetched(parts$value))
+  sign <- if (isTRUE(fetched(parts$sign) < 0)) -1L else 1L
+  structure(list(modulus = structure(modulus, logarithm = logarithm), sign = sign), class = "det")
+}
+
+rcond_method <- function(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = "U", ...) {
+  norm <- checked_choice(if (missing(norm)) "O" else norm[1L], "norm", c("O", "I", "1"))
+  if (is_complex(x)) {
+    return(in_base_r(base::rcond, x, norm, triangular))
+  }
+  if (nrow(x) != ncol(x)) x <- qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x))
+  upper <- if (checked_flag(triangular, "triangular")) (uplo == "U") != (norm == "I")
+  .Call(C_rcond, if (norm == "I") transposed(x) else x, upper)
+}
+setMethod("rcond", c("gpuMatrix", "ANY"), rcond_method)
+setMethod("rcond", c("gpuMatrix", "missing"), rcond_method)
+# The implicit generic loses base R's default.
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) base::rcond(x, ...))
+
+norm_method <- function(x, type = "O", ...) {
+  type <- toupper(if (missing(type)) "O" else checked_text(type[1L], "type"))
+  if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
+  sizes <- abs(x) * 1
+  switch(checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2")),
+    O = ,
+    "1" = max(colSums(sizes), 0),
+    I = max(rowSums(sizes), 0),
+    "F" = ,
+    E = fetched(.Call(C_euclidean_norm, flattened(sizes))),
+    M = max(sizes, 0),
+    "2" = if (anyNA(x)) NA_real_ else svd(x, nu = 0L, nv = 0L)$d[[1L]]
+  )
+}
+setMethod("norm", c("gpuArray", "ANY"), norm_method)
+setMethod("norm", c("gpuArray", "missing"), norm_method)

@@ -1,0 +1,97 @@
+// Solvers, decompositions and statistics. Positions count from 1.
+
+#include <map>
+
+#include "binding.h"
+#include "gpula/creation.hpp"
+#include "gpula/decompositions.hpp"
+#include "gpula/statistics.hpp"
+
+namespace gpula::r {
+namespace {
+
+Triangle triangle_of(bool upper) { return upper ? Triangle::upper : Triangle::lower; }
+
+Rcpp::List svd_list(const Svd& found) {
+  return list_of({{"d", found.values}, {"u", found.u}, {"v", found.v}});
+}
+
+void define_solvers(Routines& routines) {
+  routines.define("solve", [](const Array& a, const std::optional<Array>& b, double tolerance) {
+    return b ? solve(a, *b, tolerance) : inverse(a, tolerance);
+  });
+  routines.define("solve_triangular", [](const Array& a, const Array& b, bool upper) {
+    return solve_triangular(a, b, triangle_of(upper));
+  });
+  routines.define("chol", [](const Array& a) { return cholesky(a, Triangle::upper); });
+  routines.define("chol2inv",
+                  [](const Array& factor) { return cholesky_inverse(factor, Triangle::upper); });
+  routines.define("determinant", [](const Array& a) {
+    const Determinant found = determinant(a);
+    return list_of(
+        {{"sign", found.sign}, {"logarithm", found.log_modulus}, {"value", found.value}});
+  });
+  routines.define("rcond", [](const Array& a, std::optional<bool> upper) {
+    return reciprocal_condition(a, upper ? std::optional(triangle_of(*upper)) : std::nullopt);
+  });
+  routines.define("euclidean_norm",
+                  [](const Array& vector) { return euclidean_norm(vector, 0, Dialect::r); });
+}
+
+void define_decompositions(Routines& routines) {
+  routines.define("qr", [](const Array& a, double tolerance) {
+    const CompactQr found = compact_qr(a, tolerance);
+    Rcpp::List parts = list_of({{"qr", found.qr}, {"qraux", found.qraux}});
+    std::vector<int> pivot;
+    for (const std::int64_t column : found.pivot) pivot.push_back(static_cast<int>(column + 1));
+    parts.push_back(static_cast<int>(found.rank), "rank");
+    parts.push_back(pivot, "pivot");
+    return parts;
+  });
+  routines.define("triangular_factor", [](const Array& a) { return qr(a).r; });
+  routines.define("reflectors", [](const Array& compact, const Array& qraux, std::int64_t rank) {
+    return compact_reflectors(compact, qraux, rank);
+  });
+  routines.define("apply_q", [](const Array& reflectors, const Array& b, bool transposed) {
+    return apply_q(reflectors, b, transposed);
+  });
+  routines.define("upper_triangle", [](const Array& a) { return upper_triangle(a); });
+  routines.define("eigenvalues", [](const Array& a) { return symmetric_eigenvalues(a); });
+  routines.define("eigen", [](const Array& a) {
+    const Eigensystem found = symmetric_eigensystem(a);
+    return list_of({{"values", found.values}, {"vectors", found.vectors}});
+  });
+  routines.define("singular_values", [](const Array& a) { return singular_values(a); });
+  routines.define("svd", [](const Array& a, bool complete) { return svd_list(svd(a, complete)); });
+  routines.define("truncated_svd", [](const Array& a, std::int64_t rank, std::int64_t oversamples,
+                                      int iterations, std::int64_t seed) {
+    return svd_list(truncated_svd(a, rank, oversamples, iterations, seed));
+  });
+}
+
+void define_statistics(Routines& routines) {
+  routines.define("covariance", [](const Array& x, const std::optional<Array>& y, bool correlation,
+                                   bool ranks, const std::string& use) {
+    static const std::map<std::string, MissingRows> uses{
+        {"everything", MissingRows::propagate},
+        {"all.obs", MissingRows::refuse},
+        {"complete.obs", MissingRows::drop_some},
+        {"na.or.complete", MissingRows::drop},
+        {"pairwise.complete.obs", MissingRows::drop_pairwise}};
+    return covariance(x, y, {correlation, ranks, uses.at(use), 1, Dialect::r});
+  });
+  routines.define("distances", [](const Array& x, const std::optional<Array>& y,
+                                  const std::string& method, double power) {
+    return distances(x, y, metric_named(method), power, Dialect::r);
+  });
+}
+
+}  // namespace
+
+void define_linalg(Routines& routines) {
+  define_solvers(routines);
+  define_decompositions(routines);
+  define_statistics(routines);
+}
+
+}  // namespace gpula::r

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from matrices import (
@@ -123,6 +125,16 @@ def test_least_squares_match_numpy(rows, columns, rank, targets):
     assert found_rank == expected[2] == rank
     for ours, index in ((solution, 0), (residuals, 1), (values, 3)):
         assert_matches(ours, expected[index], atol=1e-12)
+
+
+def test_longleys_regression_has_nists_certified_coefficients():
+    table = np.loadtxt(Path(__file__).parent / "fixtures" / "longley.txt")
+    certified = [
+        -3482258.63459582, 15.0618722713733, -0.358191792925910e-1, -2.02022980381683,
+        -1.03322686717359, -0.511041056535807e-1, 1829.15146461355,
+    ]  # fmt: skip
+    design = np.column_stack([np.ones(16), table[:, 1:]])
+    assert_matches(linalg.lstsq(design, table[:, 0])[0], certified, rtol=1e-10)
 
 
 def test_truncated_svd_finds_the_leading_terms():

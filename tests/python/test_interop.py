@@ -77,6 +77,28 @@ def test_scikit_learns_scalers_and_scores():
     assert score == pytest.approx(metrics.r2_score(host[:, 5], host[:, 6]), rel=1e-12)
 
 
+def test_scikit_learns_linear_models_keep_the_data_on_the_device():
+    import sklearn
+    from sklearn import datasets, decomposition, discriminant_analysis, linear_model
+
+    cancer = datasets.load_breast_cancer()
+    x, y = gpula.asarray(cancer.data), gpula.asarray(cancer.target)
+    for model, method in [
+        (decomposition.PCA(3, svd_solver="full"), "transform"),
+        (decomposition.PCA(3, svd_solver="covariance_eigh"), "transform"),
+        (linear_model.Ridge(solver="svd"), "predict"),
+        (discriminant_analysis.LinearDiscriminantAnalysis(), "predict_proba"),
+    ]:
+        expected = getattr(sklearn.clone(model).fit(cancer.data, cancer.target), method)(
+            cancer.data
+        )
+        before = gpula.stats()
+        with sklearn.config_context(array_api_dispatch=True):
+            found = getattr(model.fit(x, y), method)(x)
+        assert gpula.stats()["bytes_downloaded"] - before["bytes_downloaded"] < x.nbytes / 10
+        assert_matches(found, expected, rtol=1e-7, atol=1e-7)
+
+
 def test_matplotlib_takes_arrays():
     figure = pytest.importorskip("matplotlib.figure").Figure()
     axes, x = figure.subplots(), gpula.arange(6.0)

@@ -118,6 +118,32 @@ def test_a_wait_can_be_interrupted():
     assert x.tolist() == [1]
 
 
+@pytest.mark.skipif(gpula.current_device().type == "gpu", reason="a GPU would finish too soon")
+def test_a_long_factorisation_shows_progress_and_can_be_interrupted():
+    done = run_python("""
+        import os, signal, sys, pytest
+
+        class Terminal:
+            def isatty(self):
+                return True
+
+            def write(self, text):
+                print(text)
+                if "%" in text and "100%" not in text:
+                    os.kill(os.getpid(), signal.SIGINT)
+
+            def flush(self):
+                pass
+
+        sys.stderr = Terminal()
+        x = gpula.random.default_rng(0).standard_normal((9000, 9000))
+        with pytest.raises(KeyboardInterrupt):
+            gpula.linalg.slogdet(x)
+        assert gpula.linalg.det(2 * gpula.eye(3)) == 8
+    """)
+    assert "LU factorisation [" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("fault", "error"),
     [("ALLOCATE", "MemoryError"), ("BUILD", "gpula.DeviceError"), ("LAUNCH", "gpula.DeviceError")],

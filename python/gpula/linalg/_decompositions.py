@@ -73,7 +73,7 @@ def eigvalsh(x: Data, /, UPLO: str = "L") -> Array:
     """The eigenvalues that `eigh` gives, without the vectors."""
     x = gpula.asarray(x)
     if is_complex(x):
-        return on_host(np.linalg.eigvalsh, x, UPLO=UPLO)
+        return gpula.asarray(on_host(np.linalg.eigvalsh, x, UPLO=UPLO))
     return _core.symmetric_eigenvalues(x, _triangle_named(UPLO))
 
 

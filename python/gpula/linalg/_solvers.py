@@ -39,7 +39,7 @@ def cholesky(x: Data, /, *, upper: bool = False) -> Array:
     """L with `x = L @ L.T`, or its transpose. Only that triangle of `x` is read."""
     x = gpula.asarray(x)
     if is_complex(x):
-        return on_host(np.linalg.cholesky, x, upper=upper)
+        return gpula.asarray(on_host(np.linalg.cholesky, x, upper=upper))
     return _core.cholesky(x, _triangle(not upper))
 
 

@@ -98,8 +98,8 @@
   \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer}, \code{kronecker}; \code{t},
   \code{aperm}, \code{dim<-}, \code{drop}, \code{diag}, \code{diag<-}, \code{c}, \code{rep},
   \code{rev}, \code{cbind}, \code{rbind}, \code{head}, \code{tail}; \code{rowSums}, \code{colSums},
-  \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep}, \code{scale}, \code{max.col},
-  \code{var} of a matrix; \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
+  \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep}, \code{scale}, \code{max.col};
+  \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
   \code{sort}, \code{order}, and \code{unique} of a vector.
 }
 \section{Plain results, computed on the device}{
@@ -111,8 +111,8 @@
   \code{x[]}, \code{x[, ]} and every \code{as.} conversion; \code{all.equal}, \code{isSymmetric},
   \code{format}, \code{table}, \code{apply}, \code{plot}, \code{image}, \code{hist}; \code{summary}
   of logical or complex values; \code{ifelse} with text branches; and functions of other packages
-  that convert their argument, such as \code{solve} and \code{prcomp}. Names live on the host, so
-  picking from an array that has them fetches the positions.
+  that convert their argument. Names live on the host, so picking from an array that has them
+  fetches the positions.
 }
 \section{Differences from base R}{
   \itemize{
@@ -123,11 +123,11 @@
       \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, fetch with \code{[]}.
     \item Base R accumulates in a wider type. Here, sums along rows or columns and running sums and
       products overflow or underflow when a partial result leaves the range of their type.
-    \item \code{var} does not take \code{use = "pairwise.complete.obs"}.
     \item Code in other packages calls base R's own \code{rowSums} and the like, which refuse a
       device array.
   }
 }
+\seealso{\link{gpuMatrix-solvers} for solvers, decompositions and covariances.}
 \examples{
 if (any(listDevices()$available)) {
   x <- gpuMatrix(mtcars)

@@ -1,0 +1,39 @@
+\name{gpuMatrix-solvers}
+\alias{gpuMatrix-solvers}
+\title{Base R's Solvers, Decompositions and Covariances on Device Matrices}
+\description{
+  These take device matrices, in float or double, with base R's arguments, names and errors:
+  \itemize{
+    \item \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve}, \code{forwardsolve};
+    \item \code{det}, \code{determinant}, \code{rcond}, \code{norm}, which give plain numbers;
+    \item \code{qr}, whose result of class \code{gpuQR} has \code{$rank} and \code{$pivot}, with
+      \code{qr.Q}, \code{qr.R}, \code{qr.qy}, \code{qr.qty}, \code{qr.coef} (NA for aliased columns),
+      \code{qr.fitted}, \code{qr.resid} and \code{qr.solve};
+    \item \code{eigen}, \code{svd}, \code{prcomp};
+    \item \code{cov}, \code{cor}, \code{var}, with every \code{use}, and \code{dist}.
+  }
+  Long work can be interrupted, and shows its progress when R is interactive.
+}
+\section{What runs on the host}{
+  The symmetric \code{eigen} and \code{svd} reduce the matrix on the device and give the tridiagonal
+  or bidiagonal problem to R's LAPACK. These fetch the whole matrix and call base R: complex
+  matrices, \code{eigen} of a matrix that is not symmetric, \code{chol(pivot = TRUE)},
+  \code{qr(LAPACK = TRUE)} and \code{method = "kendall"}.
+}
+\section{Differences from base R}{
+  \itemize{
+    \item The sign of an eigenvector, a singular vector or a principal component is arbitrary, and
+      may differ from base R's.
+    \item \code{dist} gives the full symmetric matrix on the device; \code{as.dist(d[])} makes base
+      R's object. Its methods are those of \code{\link{distance}}.
+    \item Of the result of \code{prcomp}, only the scores \code{$x} stay on the device.
+    \item For floats, the default \code{tol} of \code{solve} is the epsilon of floats.
+  }
+}
+\seealso{\code{\link{gpuLmFit}}, \code{\link{gpuTruncatedSvd}}, \link{gpuArray-methods}}
+\examples{
+if (any(listDevices()$available)) {
+  x <- gpuMatrix(USArrests)
+  eigen(cor(x))$values
+}
+}

@@ -1,4 +1,4 @@
-// Factors `size` columns of A, from `first`, into L. Each group takes CHUNK of the rows below the
+// Factors `size` columns of A, from `first`, into L. Each group takes SIDE of the rows below the
 // diagonal block, and factors that block for itself, which saves a launch.
 
 #include "substitution.cl"
@@ -7,39 +7,34 @@
 GROUP_KERNEL(GROUP)
 void factor_columns(STACK(a), STACK(l), global int* faults, int n, int first, int size,
                     int chunks) {
-  local T triangle[SIDE * SIDE];
-  local T diagonal[SIDE];
+  TILE(triangle);
+  TILE(turned_rows);
   const long matrix = get_group_id(0) / chunks;
   const int chunk = get_group_id(0) % chunks;
-  FOR_EACH(at, 0, SIDE * SIDE) {
-    const int i = at % SIDE, j = at / SIDE;
-    triangle[at] = i < size && j <= i ? AT(a, first + i, first + j) : i == j;
-    if (i == j) diagonal[i] = triangle[at];
-  }
+  const int top = first + size + chunk * SIDE;
+  const int rows = min(SIDE, n - top);
+  load_tile(triangle, size, size, &AT(a, first, first), a_layout.row, a_layout.column);
+  load_tile(turned_rows, size, rows, &AT(a, top, first), a_layout.column, a_layout.row);
+
   int fault = 0;
   for (int j = 0; j < size; ++j) {
     wait_for_group();
-    T square = diagonal[j];
-    for (int k = 0; k < j; ++k) square -= triangle[k * SIDE + j] * triangle[k * SIDE + j];
-    if (!(square > 0 && isfinite(square)) && !fault) fault = first + j + 1;
-    const T root = sqrt(square);
-    FOR_EACH(i, j, size) {
-      T rest = triangle[j * SIDE + i];
-      for (int k = 0; k < j; ++k) rest -= triangle[k * SIDE + i] * triangle[k * SIDE + j];
-      triangle[j * SIDE + i] = i == j ? root : rest / root;
+    T root = 0;
+    FOR_EACH(i, 0, size) {
+      const T square = triangle[j][j];
+      if (!(square > 0 && isfinite(square)) && !fault) fault = first + j + 1;
+      root = sqrt(square);
+      if (i != j) triangle[i][j] = i < j ? 0 : triangle[i][j] / root;
+    }
+    wait_for_group();
+    if (get_local_id(0) == 0) triangle[j][j] = root;
+    FOR_ROWS(i, j + 1, size) {
+      FOR_COLUMNS(k, j + 1, i + 1) triangle[i][k] -= triangle[i][j] * triangle[k][j];
     }
   }
-  wait_for_group();
-
-  if (chunk == 0) {
-    if (get_local_id(0) == 0 && (first == 0 || faults[matrix] == 0)) faults[matrix] = fault;
-    FOR_EACH(at, 0, size * size) {
-      AT(l, first + at % size, first + at / size) = triangle[at / size * SIDE + at % size];
-    }
-  }
-  const int top = first + size + chunk * CHUNK;
-  FOR_EACH(i, top, min(top + CHUNK, n)) {
-    substitute(triangle, size, &AT(a, i, first), a_layout.column, &AT(l, i, first),
-               l_layout.column);
-  }
+  substitute(triangle, turned_rows, rows > 0 ? size : 0, rows);
+  store_tile(turned_rows, size, rows, &AT(l, top, first), l_layout.column, l_layout.row);
+  if (chunk > 0) return;
+  store_tile(triangle, size, size, &AT(l, first, first), l_layout.row, l_layout.column);
+  if (get_local_id(0) == 0 && (first == 0 || faults[matrix] == 0)) faults[matrix] = fault;
 }

@@ -1,23 +1,28 @@
-// Gaussian elimination with partial pivoting, LEAF columns at a time. Columns are contiguous.
+// Gaussian elimination with partial pivoting in a panel of at most PANEL contiguous columns.
+//
+// One group cannot move a long column's bytes fast enough, so `parts` groups share the rows and
+// each column takes a launch. Rows stay where they are until the panel is done, which lets every
+// group read the pivot's row; `positions` says where the swaps so far would have put each.
 
 #include "stacks.cl"
 
 typedef struct {
   T size;
+  int position;
   int row;
 } Candidate;
 
 INLINE Candidate better(Candidate a, Candidate b) {
-  return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
+  return b.size > a.size || (b.size == a.size && b.position < a.position) ? b : a;
 }
 
 // A NaN is taken as the pivot, so that it is noticed.
-INLINE Candidate candidate(T value, int row) {
-  const Candidate made = {isnan(value) ? (T)INFINITY : fabs(value), row};
+INLINE Candidate candidate(T value, int position, int row) {
+  const Candidate made = {isnan(value) ? (T)INFINITY : fabs(value), position, row};
   return made;
 }
 
-INLINE int best_row(Candidate own, local Candidate* all) {
+INLINE Candidate best_in_group(Candidate own, local Candidate* all) {
   all[get_local_id(0)] = own;
   wait_for_group();
   UNROLL for (int size = GROUP; size > 1; size = (size + 7) / 8) {
@@ -28,87 +33,86 @@ INLINE int best_row(Candidate own, local Candidate* all) {
     }
     wait_for_group();
   }
-  return all[0].row;
+  return all[0];
 }
 
-// One group to a matrix: it finds each pivot with barriers, where several would need a launch.
+// Each step eliminates the column before `step`, if any, and offers a pivot for column `step`.
+// Steps count from the panel's first column. `pivots` gets each pivot's position and row.
 GROUP_KERNEL(GROUP)
-void factor_columns(STACK(a), global int* pivots, int n, int first, int count) {
+void eliminate(STACK(a), global int* positions, global Candidate* offers, global int2* pivots,
+               int n, int first, int width, int parts, int first_step, int last_step) {
   local Candidate candidates[GROUP];
-  local T pivot_row[LEAF];
-  const long matrix = get_group_id(0);
+  local T pivot_row[PANEL];
+  const long matrix = get_group_id(0) / parts;
+  const int part = get_group_id(0) % parts;
   const long lead = a_layout.column;
-  global T* leaf = &AT(a, 0, first);
-  const Candidate none = {-1, 0};
-  Candidate best = none;
-  FOR_EACH(i, first, n) best = better(best, candidate(leaf[i], i));
+  global T* panel = &AT(a, 0, first);
+  positions += matrix * n;
+  offers += matrix * 2 * parts;
+  const Candidate none = {-1, 0, 0};
 
-  for (int j = 0; j < count; ++j) {
-    const int row = first + j;
-    const int pivot = best_row(best, candidates);
-    FOR_EACH(k, 0, count) {
-      pivot_row[k] = leaf[pivot + k * lead];
-      leaf[pivot + k * lead] = leaf[row + k * lead];
-      leaf[row + k * lead] = pivot_row[k];
-      if (k == 0) pivots[matrix * n + row] = pivot;
+  for (int step = first_step; step <= last_step; ++step) {
+    const int j = step - 1;
+    Candidate pivot = none;
+    FOR_EACH(other, 0, step > 0 ? parts : 0) pivot = better(pivot, offers[j % 2 * parts + other]);
+    pivot = best_in_group(pivot, candidates);
+    FOR_EACH(k, 0, step > 0 ? width : 0) {
+      pivot_row[k] = panel[pivot.row + k * lead];
+      if (part == 0 && k == j) pivots[matrix * n + first + j] = (int2)(pivot.position, pivot.row);
     }
     wait_for_group();
-    best = none;
-    FOR_EACH(i, row + 1, n) {
-      T rest[LEAF];
-      UNROLL for (int k = 1; k < LEAF; ++k) rest[k] = k > j && k < count ? leaf[i + k * lead] : 0;
-      const T factor = pivot_row[j] == 0 ? 0 : leaf[i + j * lead] / pivot_row[j];
-      leaf[i + j * lead] = factor;
-      UNROLL for (int k = 1; k < LEAF; ++k) {
-        if (k <= j || k >= count) continue;
-        rest[k] -= factor * pivot_row[k];
-        leaf[i + k * lead] = rest[k];
-        if (k == j + 1) best = better(best, candidate(rest[k], i));
+
+    Candidate best = none;
+    for (int i = first + part * GROUP + get_local_id(0); i < n; i += parts * GROUP) {
+      if (step == 0) {
+        positions[i] = i;
+        best = better(best, candidate(panel[i], i, i));
+        continue;
       }
+      int position = positions[i];
+      const T head = panel[i + j * lead];
+      T rest[PANEL];
+      UNROLL for (int k = 1; k < PANEL; ++k) rest[k] = k > j && k < width ? panel[i + k * lead] : 0;
+      if (i == pivot.row || position == first + j) {
+        positions[i] = position = i == pivot.row ? first + j : pivot.position;
+      }
+      if (position <= first + j) continue;
+      const T factor = pivot_row[j] == 0 ? 0 : head / pivot_row[j];
+      panel[i + j * lead] = factor;
+      T next = 0;
+      UNROLL for (int k = 1; k < PANEL; ++k) {
+        if (k > j && k < width) panel[i + k * lead] = rest[k] -= factor * pivot_row[k];
+        if (k == step) next = rest[k];
+      }
+      best = better(best, candidate(next, position, i));
     }
+    best = best_in_group(best, candidates);
+    if (get_local_id(0) == 0) offers[step % 2 * parts + part] = best;
+    wait_for_group();
   }
 }
 
-INLINE void swap_rows(global T* column, global const int* pivots, int first, int count) {
-  for (int row = first; row < first + count; ++row) {
-    const T displaced = column[row];
-    column[row] = column[pivots[row]];
-    column[pivots[row]] = displaced;
-  }
-}
-
-// Repeats the leaf's swaps in every other column, and its elimination in those up to `panel_end`.
-// The latter have a group each; further groups have an item for each column.
+// Takes the panel's pivots, and the rows that they displace, to their positions in every column.
+// Each group takes MOVED columns.
 GROUP_KERNEL(GROUP)
-void apply_columns(STACK(a), global const int* pivots, int n, int first, int count, int panel_end,
-                   int groups) {
-  local T solved[LEAF];
-  const long matrix = get_group_id(0) / groups;
-  const int own = first + count + get_group_id(0) % groups;
-  const bool in_panel = own < panel_end;
-  const long lead = a_layout.column;
-  global const T* leaf = &AT(a, 0, first);
-  global T* column = &AT(a, 0, in_panel ? own : 0);
-  pivots += matrix * n;
-
-  if (!in_panel) {
-    const int j = (own - panel_end) * GROUP + get_local_id(0);
-    if (j < first || (j >= panel_end && j < n)) swap_rows(&AT(a, 0, j), pivots, first, count);
-  } else if (get_local_id(0) == 0) {
-    swap_rows(column, pivots, first, count);
-    UNROLL for (int j = 0; j < LEAF; ++j) {
-      if (j >= count) continue;
-      T value = column[first + j];
-      UNROLL for (int k = 0; k < j; ++k) value -= leaf[first + j + k * lead] * solved[k];
-      solved[j] = value;
-    }
-    for (int j = 0; j < count; ++j) column[first + j] = solved[j];
+void move_rows(STACK(a), global const int* positions, global const int2* pivots, int n, int first,
+               int width) {
+  local T held[MOVED * 2 * PANEL];
+  local int2 moves[2 * PANEL];
+  const int chunks = (n + MOVED - 1) / MOVED;
+  const long matrix = get_group_id(0) / chunks;
+  const int start = get_group_id(0) % chunks * MOVED;
+  const int count = min(MOVED, n - start) * 2 * width;
+  FOR_EACH(k, 0, width) {
+    const int displaced_to = positions[matrix * n + first + k];
+    moves[k] = (int2)(pivots[matrix * n + first + k].y, first + k);
+    moves[width + k] = (int2)(first + k, displaced_to < first + width ? -1 : displaced_to);
   }
   wait_for_group();
-  // A leaf with columns to its right is full.
-  FOR_EACH(i, first + LEAF, in_panel ? n : 0) {
-    T value = column[i];
-    UNROLL for (int k = 0; k < LEAF; ++k) value -= leaf[i + k * lead] * solved[k];
-    column[i] = value;
+  FOR_EACH(at, 0, count) held[at] = AT(a, moves[at % (2 * width)].x, start + at / (2 * width));
+  wait_for_group();
+  FOR_EACH(at, 0, count) {
+    const int to = moves[at % (2 * width)].y;
+    if (to >= 0) AT(a, to, start + at / (2 * width)) = held[at];
   }
 }

@@ -1,4 +1,4 @@
-// Solves A X = B, or inverts A, for matrices of at most SIDE rows. Each group takes CHUNK columns
+// Solves A X = B, or inverts A, for matrices of at most SIDE rows. Each group takes SIDE columns
 // of one B, and factors A for itself in local memory.
 
 #include "stacks.cl"
@@ -10,9 +10,9 @@ GROUP_KERNEL(GROUP)
 void solve(STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns, int invert) {
   local T factors[SIDE * (SIDE + 1)];
   local int sources[SIDE];
-  const int chunks = (columns + CHUNK - 1) / CHUNK;
+  const int chunks = (columns + SIDE - 1) / SIDE;
   const long matrix = get_group_id(0) / chunks;
-  const int first = get_group_id(0) % chunks * CHUNK;
+  const int first = get_group_id(0) % chunks * SIDE;
   FOR_EACH(at, 0, n * n) LU(at % n, at / n) = AT(a, at % n, at / n);
   FOR_EACH(i, 0, n) sources[i] = i;
 
@@ -46,7 +46,7 @@ void solve(STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns,
   wait_for_group();
   if (first == 0 && get_local_id(0) == 0) faults[matrix] = fault;
 
-  FOR_EACH(j, first, min(first + CHUNK, columns)) {
+  FOR_EACH(j, first, min(first + SIDE, columns)) {
     T unknowns[SIDE];
     for (int i = 0; i < n; ++i) {
       T value = invert ? sources[i] == j : AT(b, sources[i], j);

@@ -1,25 +1,51 @@
-// Forward substitution with a lower triangle of SIDE rows, which is held by columns in local memory
-// and padded with the identity.
+// Forward substitution on tiles of SIDE x SIDE elements in local memory.
 
 #include "stacks.cl"
 
-// Unrolled, the unknowns stay in a GPU's registers. A CPU would only compile for longer.
-#if GROUP > 1
-#define UNROLL_ON_GPU UNROLL
-#else
-#define UNROLL_ON_GPU
-#endif
+// The extra column keeps a tile's rows on different banks.
+#define TILE(name) local T name[SIDE][SIDE + 1]
+typedef local T (*Tile)[SIDE + 1];
 
-// Solves for `size` unknowns. The right-hand side's elements, and the solution's, lie at a stride.
-INLINE void substitute(local const T* triangle, int size, global const T* source, long source_step,
-                       global T* target, long target_step) {
-  T x[SIDE];
-  UNROLL_ON_GPU for (int i = 0; i < SIDE; ++i) x[i] = i < size ? source[i * source_step] : 0;
-  UNROLL_ON_GPU for (int j = 0; j < SIDE; ++j) {
-    x[j] /= triangle[j * SIDE + j];
-    UNROLL_ON_GPU for (int i = j + 1; i < SIDE; ++i) x[i] -= triangle[j * SIDE + i] * x[j];
+// Nested, these share a rectangle among the items of a group.
+#define LANES (GROUP < SIDE ? GROUP : SIDE)
+#define FOR_ROWS(i, start, end) \
+  for (int i = (start) + (int)get_local_id(0) / LANES; i < (end); i += GROUP / LANES)
+#define FOR_COLUMNS(j, start, end) \
+  for (int j = (start) + (int)get_local_id(0) % LANES; j < (end); j += LANES)
+
+// Neighbouring items move neighbouring elements, whichever way the matrix lies.
+#define FOR_TILE(i, j, row_step, statement)                 \
+  for (int pass = 0; pass < SIDE * SIDE / GROUP; ++pass) {  \
+    const int at = pass * GROUP + get_local_id(0);          \
+    const bool downwards = row_step == 1 || row_step == -1; \
+    const int i = downwards ? at % SIDE : at / SIDE;        \
+    const int j = downwards ? at / SIDE : at % SIDE;        \
+    statement;                                              \
   }
-  UNROLL_ON_GPU for (int i = 0; i < SIDE; ++i) {
-    if (i < size) target[i * target_step] = x[i];
+
+INLINE void load_tile(Tile tile, int rows, int columns, global const T* corner, long row_step,
+                      long column_step){
+    FOR_TILE(i, j, row_step,
+             tile[i][j] = i < rows && j < columns ? corner[i * row_step + j * column_step] : 0)}
+
+INLINE void store_tile(Tile tile, int rows, int columns, global T* corner, long row_step,
+                       long column_step) {
+  FOR_TILE(i, j, row_step,
+           if (i < rows && j < columns) corner[i * row_step + j * column_step] = tile[i][j])
+}
+
+// Overwrites `x` with the solution for the lower triangle of `l`. Waits for the group at both ends.
+INLINE void substitute(Tile l, Tile x, int size, int columns) {
+  wait_for_group();
+  FOR_EACH(c, 0, columns) x[0][c] /= l[0][0];
+  for (int j = 0; j + 1 < size; ++j) {
+    wait_for_group();
+    FOR_ROWS(i, j + 1, size) {
+      const T factor = l[i][j];
+      FOR_COLUMNS(c, 0, columns) x[i][c] -= factor * x[j][c];
+      if (i > j + 1 || l[i][i] == 1) continue;
+      FOR_COLUMNS(c, 0, columns) x[i][c] /= l[i][i];
+    }
   }
+  wait_for_group();
 }

@@ -1,4 +1,4 @@
-// Overwrites B with the solution of L X = B, for a small L. Each group takes CHUNK columns.
+// Overwrites B with the solution of L X = B, for a small L. Each group takes SIDE columns.
 
 #include "substitution.cl"
 
@@ -6,18 +6,18 @@
 enum { GIVEN, UNIT, HALVED };
 
 GROUP_KERNEL(GROUP) void solve_lower(STACK(l), STACK(b), int size, int columns, int diagonal) {
-  local T triangle[SIDE * SIDE];
-  const int chunks = (columns + CHUNK - 1) / CHUNK;
+  TILE(triangle);
+  TILE(x);
+  const int chunks = (columns + SIDE - 1) / SIDE;
   const long matrix = get_group_id(0) / chunks;
-  FOR_EACH(at, 0, SIDE * SIDE) {
-    const int i = at % SIDE, j = at / SIDE;
-    T value = i < size && j <= i ? AT(l, i, j) : i == j;
-    if (i == j && diagonal != GIVEN) value = diagonal == UNIT || value == 0 ? 1 : value / 2;
-    triangle[at] = value;
-  }
+  const int first = get_group_id(0) % chunks * SIDE;
+  const int width = min(SIDE, columns - first);
+  load_tile(triangle, size, size, &AT(l, 0, 0), l_layout.row, l_layout.column);
+  load_tile(x, size, width, &AT(b, 0, first), b_layout.row, b_layout.column);
   wait_for_group();
-  const int first = get_group_id(0) % chunks * CHUNK;
-  FOR_EACH(j, first, min(first + CHUNK, columns)) {
-    substitute(triangle, size, &AT(b, 0, j), b_layout.row, &AT(b, 0, j), b_layout.row);
+  FOR_EACH(i, 0, diagonal == GIVEN ? 0 : size) {
+    triangle[i][i] = diagonal == UNIT || triangle[i][i] == 0 ? 1 : triangle[i][i] / 2;
   }
+  substitute(triangle, x, size, width);
+  store_tile(x, size, width, &AT(b, 0, first), b_layout.row, b_layout.column);
 }

@@ -48,7 +48,7 @@ void define_decompositions(Routines& routines) {
     parts.push_back(pivot, "pivot");
     return parts;
   });
-  routines.define("triangular_factor", [](const Array& a) { return qr(a).r; });
+  routines.define("triangular_factor", [](const Array& a) { return triangular_factor(a); });
   routines.define("reflectors", [](const Array& compact, const Array& qraux, std::int64_t rank) {
     return compact_reflectors(compact, qraux, rank);
   });

@@ -20,7 +20,7 @@ Array lower_factor(const char* name, const Array& given) {
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
   const StackProgram program("cholesky.cl", a);
   const auto factor = [&](std::int64_t first, std::int64_t count) {
-    const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kChunk));
+    const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kSide));
     program.run("factor_columns", a.extent(0) * chunks, a, Written{l}, Written{faults}, narrow(n),
                 narrow(first), narrow(count), narrow(chunks));
   };

@@ -49,7 +49,7 @@ Columns independent_columns(Array r, double tolerance) {
       still_open.push_back(open[j + place]);
     }
     open = still_open;
-    r = factor_qr("qr", chosen_columns(rest, places)).r;
+    r = factor_r("qr", chosen_columns(rest, places));
   }
 }
 
@@ -130,12 +130,19 @@ Array compact_reflectors(const Array& qr, const Array& qraux, std::int64_t count
 LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
   require_one_matrix("lstsq", a);
   if (b.rank() != 1) require_one_matrix("lstsq", b);
-  const System system = System::of("lstsq", a, b);
-  const std::int64_t m = a.extent(0);
+  const char* complaint = "lstsq: SVD did not converge in Linear Least Squares";
+  System system = System::of("lstsq", a, b);
   const std::int64_t n = a.extent(1);
-  const std::int64_t k = std::min(m, n);
   const std::int64_t columns = system.b.extent(2);
-  const Qr found = factor_qr("lstsq: SVD did not converge in Linear Least Squares", system.a);
+  if (a.extent(0) > 32 * n && columns <= n && is_all_finite(system.b)) {
+    // The R of [A B] poses the same problem in few rows, and needs no reflectors kept.
+    const Array r = factor_r(complaint, concatenate({system.a, system.b}, 2));
+    system.a = slice(r, 2, 0, n);
+    system.b = slice(r, 2, n, columns);
+  }
+  const std::int64_t m = system.a.extent(1);
+  const std::int64_t k = std::min(m, n);
+  const Qr found = factor_qr(complaint, system.a);
   const Array rotated = apply_q(found.reflectors, system.b, true);
   const Array top = block(rotated, 0, k, 0, columns);
 

@@ -17,13 +17,13 @@ class Lu {
  public:
   explicit Lu(const Array& a) : factors_(working_copy(a)), n_(a.extent(1)) {
     const std::vector<int> pivots = fetch<int>(eliminate(), DType::int32);
-    sources_.resize(pivots.size());
+    sources_.resize(a.extent(0) * n_);
     signs_.assign(a.extent(0), 1);
     for (std::int64_t matrix = 0; matrix < a.extent(0); ++matrix) {
       std::int64_t* rows = &sources_[matrix * n_];
       std::iota(rows, rows + n_, 0);
       for (std::int64_t row = 0; row < n_; ++row) {
-        const int pivot = pivots[matrix * n_ + row];
+        const int pivot = pivots[2 * (matrix * n_ + row)];
         std::swap(rows[row], rows[pivot]);
         if (pivot != row) signs_[matrix] *= -1;
       }
@@ -60,21 +60,35 @@ class Lu {
   }
 
  private:
-  // Returns the row that each was swapped with.
+  // Returns, for each column, the row that it was swapped with and a number of no further use.
   Array eliminate() const {
+    constexpr std::int64_t kMostGroups = 256;
+    constexpr std::int64_t kMovedColumns = 4;
+    constexpr std::int64_t kOfferWords = 4;
     const Array& a = factors_;
-    Array pivots = empty({a.extent(0), n_}, DType::int32, a.device());
-    const StackProgram program("lu.cl", a, column_group(a));
-    const auto factor = [&](std::int64_t start, std::int64_t width) {
-      const std::int64_t end = start + width;
-      for (std::int64_t first = start; first < end; first += kLeaf) {
-        const std::int64_t count = std::min(kLeaf, end - first);
-        program.run("factor_columns", a.extent(0), Written{a}, Written{pivots}, narrow(n_),
-                    narrow(first), narrow(count));
-        const std::int64_t groups = end - first - count + ceil_div(n_, program.group());
-        program.run("apply_columns", a.extent(0) * groups, Written{a}, pivots, narrow(n_),
-                    narrow(first), narrow(count), narrow(end), narrow(groups));
+    const std::int64_t count = a.extent(0);
+    const bool on_cpu = a.device().type == DeviceType::cpu;
+    // A CPU's cache holds only a few lines from columns whose distance is a power of two.
+    const std::int64_t panel = on_cpu ? 8 : kSide;
+    const std::int64_t most_parts = on_cpu ? 1 : ceil_div(kMostGroups, count);
+    const auto words = [&](std::int64_t each) {
+      return empty({count, each}, DType::int32, a.device());
+    };
+    Array pivots = words(2 * n_);
+    const Array positions = words(n_);
+    const Array offers = words(2 * most_parts * kOfferWords);
+    StackProgram program("lu.cl", a, 64);
+    program.define("PANEL", panel).define("MOVED", kMovedColumns);
+    const auto factor = [&](std::int64_t first, std::int64_t width) {
+      const std::int64_t parts = std::min(most_parts, ceil_div(n_ - first, program.group()));
+      const std::int64_t steps = parts == 1 ? width + 1 : 1;
+      for (std::int64_t step = 0; step <= width; step += steps) {
+        program.run("eliminate", count * parts, Written{a}, Written{positions}, Written{offers},
+                    Written{pivots}, narrow(n_), narrow(first), narrow(width), narrow(parts),
+                    narrow(step), narrow(step + steps - 1));
       }
+      program.run("move_rows", count * ceil_div(n_, kMovedColumns), Written{a}, positions, pivots,
+                  narrow(n_), narrow(first), narrow(width));
     };
     const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
       const std::int64_t next = first + count;
@@ -83,7 +97,7 @@ class Lu {
       multiply_add(block(a, next, n_ - next, next, end - next),
                    block(a, next, n_ - next, first, count), u, -1, 1);
     };
-    factor_by_panels("LU factorisation", a, n_, panel_width(a), factor, update);
+    factor_by_panels("LU factorisation", a, n_, panel, factor, update);
     return pivots;
   }
 
@@ -109,7 +123,7 @@ Array solve_in_one_launch(const char* name, const Array& a, const std::optional<
   Array x = new_stack(a, a.extent(1), columns);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
   StackProgram("solve_small.cl", a, kSide)
-      .run("solve", a.extent(0) * ceil_div(columns, kChunk), a, b.value_or(a), Written{x},
+      .run("solve", a.extent(0) * ceil_div(columns, kSide), a, b.value_or(a), Written{x},
            Written{faults}, narrow(a.extent(1)), narrow(columns), int{!b});
   for (const int fault : fetch<int>(faults, DType::int32)) refuse_fault(name, a, fault);
   return x;

@@ -51,7 +51,7 @@ Array lowest_blocks(const Array& a, std::int64_t count, std::int64_t rows) {
 // A tall matrix has too few columns to fill a device, so blocks of its rows are factored side by
 // side, and then their triangles under the first rows. The blocks' Qs leave those first rows alone,
 // so they carry the short matrix's reflectors to the very ones that plain Householder QR finds.
-Array reflect(const Array& a, bool always) {
+Array reflect(const Array& a, bool always, bool keep_reflectors) {
   const std::int64_t n = a.extent(2);
   const std::int64_t rows = std::max<std::int64_t>(2048, 4 * n);
   const std::int64_t count = (a.extent(1) - n) / rows;
@@ -62,10 +62,24 @@ Array reflect(const Array& a, bool always) {
   const Array shorter = new_stack(a, head + count * n, n);
   assign(block(shorter, 0, head, 0, n), block(a, 0, head, 0, n));
   assign(lowest_blocks(shorter, count, n), reflect_by_panels(blocks, false));
-  Array r = reflect(shorter, always);
+  Array r = reflect(shorter, always, keep_reflectors);
+  if (!keep_reflectors) return r;
   assign(block(a, 0, head, 0, n), block(shorter, 0, head, 0, n));
   assign(blocks, expand_by_q(blocks, lowest_blocks(shorter, count, n), n));
   return r;
+}
+
+Qr scaled_qr(std::string_view complaint, const Array& stack, bool always, bool keep_reflectors) {
+  const std::int64_t m = stack.extent(1);
+  const std::int64_t k = std::min(m, stack.extent(2));
+  if (stack.size() == 0) return {new_stack(stack, m, k), new_stack(stack, k, stack.extent(2))};
+  // Scaling a column changes no reflector, and keeps sums of squares in range.
+  const Array scales = binary_scale(stack, {1});
+  require_finite(complaint, scales);
+  const Array a = working_copy(elementwise("divide", {stack, scales}));
+  const Array r = reflect(a, always, keep_reflectors);
+  assign(r, elementwise("multiply", {r, scales}));
+  return {block(a, 0, m, 0, k), r};
 }
 
 }  // namespace
@@ -101,16 +115,15 @@ Array expand_by_q(const Array& reflectors, const Array& top, std::int64_t column
 }
 
 Qr factor_qr(std::string_view complaint, const Array& stack, Dialect dialect) {
-  const std::int64_t m = stack.extent(1);
-  const std::int64_t k = std::min(m, stack.extent(2));
-  if (stack.size() == 0) return {new_stack(stack, m, k), new_stack(stack, k, stack.extent(2))};
-  // Scaling a column changes no reflector, and keeps sums of squares in range.
-  const Array scales = binary_scale(stack, {1});
-  require_finite(complaint, scales);
-  const Array a = working_copy(elementwise("divide", {stack, scales}));
-  const Array r = reflect(a, dialect == Dialect::r);
-  assign(r, elementwise("multiply", {r, scales}));
-  return {block(a, 0, m, 0, k), r};
+  return scaled_qr(complaint, stack, dialect == Dialect::r, true);
+}
+
+Array factor_r(std::string_view complaint, const Array& stack) {
+  return scaled_qr(complaint, stack, false, false).r;
+}
+
+Array triangular_factor(const Array& a) {
+  return from_stack(factor_r("qr", to_stack("qr", a)), leading_shape("qr", a));
 }
 
 Qr qr(const Array& a) {

@@ -7,6 +7,8 @@ namespace gpula {
 /// `qr` of a stack. `complaint` starts the error for values that are not finite. With
 /// `Dialect::r` the signs are LINPACK's.
 Qr factor_qr(std::string_view complaint, const Array& stack, Dialect dialect = Dialect::numpy);
+/// R alone, which costs a tall matrix less.
+Array factor_r(std::string_view complaint, const Array& stack);
 
 /// Q times `top` padded with zeros, and beyond its columns the identity's, up to `columns`.
 Array expand_by_q(const Array& reflectors, const Array& top, std::int64_t columns);

@@ -136,7 +136,7 @@ Array singular_values(const Array& a) {
   if (stack.extent(1) < stack.extent(2)) stack = turned(stack);
   const std::int64_t n = stack.extent(2);
   const Normalised square(svd_complaint(),
-                          stack.extent(1) > n ? factor_qr(svd_complaint(), stack).r : stack);
+                          stack.extent(1) > n ? factor_r(svd_complaint(), stack) : stack);
   const Array values = band_eigenvalues(bidiagonalise(square.matrices).band);
   return from_stack(square.restore(as_singular_values(slice(values, 1, n, n))), leading);
 }

@@ -174,7 +174,7 @@ std::int64_t column_group(const Array& stack) {
     return group <= std::min(device.max_group_size, device.max_item_sizes[0]) &&
            (group + 8) * kLeaf * item_size(stack.dtype()) <= device.local_memory_bytes;
   };
-  std::int64_t group = stack.extent(1) > 256 ? 512 : 64;
+  std::int64_t group = stack.extent(1) > 2048 ? 1024 : stack.extent(1) > 64 ? 256 : 64;
   while (group > 1 && !fits(group)) group /= 2;
   return group;
 }
@@ -188,11 +188,11 @@ StackProgram::StackProgram(std::string_view file, const Array& like, std::int64_
     : context_(context_of(like)),
       program_(file),
       dtype_(like.dtype()),
-      group_(like.device().type == DeviceType::cpu
-                 ? 1
-                 : std::min<std::int64_t>(group, like.device().max_group_size)) {
+      group_(like.device().type == DeviceType::cpu ? 1
+             : group > 256                         ? group
+                           : std::min(group, usual_group_size(like.device()))) {
   program_.define("T", kernel_type(dtype_)).define("GROUP", group_);
-  program_.define("SIDE", kSide).define("CHUNK", kChunk).define("LEAF", kLeaf);
+  program_.define("SIDE", kSide).define("LEAF", kLeaf);
 }
 
 StackProgram& StackProgram::define(std::string_view name, std::int64_t value) {

@@ -90,11 +90,10 @@ void factor_by_panels(const char* task, const Array& a, std::int64_t width, std:
 
 /// The side of a triangle that one group solves, and the right-hand sides that it takes.
 inline constexpr std::int64_t kSide = 32;
-inline constexpr std::int64_t kChunk = 64;
-/// The columns that one group factors in one launch.
-inline constexpr std::int64_t kLeaf = 8;
+/// The columns that one group reflects in one launch.
+inline constexpr std::int64_t kLeaf = 4;
 /// The depth of the products that do most of a factorisation's work.
-inline constexpr std::int64_t kBlock = 256;
+inline constexpr std::int64_t kBlock = 512;
 
 /// Items to a group that runs along whole columns of `stack`.
 std::int64_t column_group(const Array& stack);
@@ -108,7 +107,7 @@ struct Written {
 
 class StackProgram {
  public:
-  StackProgram(std::string_view file, const Array& like, std::int64_t group = kChunk);
+  StackProgram(std::string_view file, const Array& like, std::int64_t group = 256);
 
   StackProgram& define(std::string_view name, std::int64_t value);
   std::int64_t group() const { return group_; }

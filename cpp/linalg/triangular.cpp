@@ -12,7 +12,7 @@ void solve_by_halves(const StackProgram& program, const Array& t, const Array& b
   const std::int64_t n = b.extent(1);
   const std::int64_t columns = b.extent(2);
   if (n <= kSide) {
-    return program.run("solve_lower", b.extent(0) * ceil_div(columns, kChunk),
+    return program.run("solve_lower", b.extent(0) * ceil_div(columns, kSide),
                        lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, narrow(n),
                        narrow(columns), static_cast<int>(diagonal));
   }

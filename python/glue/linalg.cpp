@@ -44,6 +44,7 @@ void bind_decompositions(py::module_& module) {
         return std::tuple(found.reflectors, found.r);
       },
       WithoutGil());
+  module.def("triangular_factor", &triangular_factor, WithoutGil());
   module.def("form_q", &form_q, WithoutGil());
   module.def(
       "symmetric_eigensystem",

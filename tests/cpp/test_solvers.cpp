@@ -28,7 +28,7 @@ Array rebuilt(const Array& left, const Array& values, const Array& right) {
 }  // namespace
 
 TEST_CASE("systems are solved", "[kernels]") {
-  const std::int64_t n = GENERATE(5, 35);
+  const std::int64_t n = GENERATE(5, 67);
   const Array a = some_matrix(n, n);
   const Array x = some_matrix(n, 2);
   require_close(solve(a, matmul(a, x)), x);
@@ -38,9 +38,9 @@ TEST_CASE("systems are solved", "[kernels]") {
 }
 
 TEST_CASE("QR reproduces a matrix whose columns need a large group", "[kernels]") {
-  const Array a = some_matrix(259, 9);
+  const Array a = some_matrix(67, 6);
   const Qr found = qr(a);
-  require_close(matmul(form_q(found.reflectors, 9), found.r), a);
+  require_close(matmul(form_q(found.reflectors, 6), found.r), a);
 }
 
 TEST_CASE("eigenvalues and singular values reproduce a matrix", "[kernels]") {

@@ -16,7 +16,7 @@ from support import REALS, assert_matches, check, sweep
 import gpula
 from gpula import linalg
 
-EDGES = [*range(1, 36), 63, 64, 65, 127, 128, 129, 255, 256, 257, 600]
+EDGES = [*range(1, 36), 63, 64, 65, 127, 128, 129, 255, 256, 257, 511, 512, 513]
 SIZES = sweep([1, 2, 3, 9, 16, 17, 33, 65], EDGES)
 SHAPES = [(n, n) for n in SIZES] + [(1, 5), (5, 1), (40, 9), (31, 70)]
 # The last is tall enough to be factored in blocks of rows, twice over.

@@ -9,7 +9,8 @@ from gpula import linalg
 
 # On both sides of the leaf, the triangle, each panel width and the block.
 SIZES = sweep(
-    [1, 2, 7, 9, 31, 32, 33, 65, 129, 257], [*range(1, 70), 127, 128, 129, 255, 256, 257, 600]
+    [1, 2, 7, 9, 31, 32, 33, 65, 129, 257],
+    [*range(1, 70), 127, 128, 129, 255, 256, 257, 511, 512, 513, 1100],
 )
 SINGULAR = ("rank-deficient", "ones", "zero")
 

@@ -15,6 +15,8 @@ struct Qr {
 };
 /// The signs are LAPACK's.
 Qr qr(const Array& a);
+/// R alone.
+Array triangular_factor(const Array& a);
 /// Q B, or Q' B.
 Array apply_q(const Array& reflectors, const Array& b, bool transposed);
 /// The first `columns` of Q.

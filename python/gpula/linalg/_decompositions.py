@@ -47,9 +47,9 @@ def qr(x: Data, /, mode: str = "reduced") -> Any:
     if is_complex(x):
         parts = on_host(np.linalg.qr, x, mode=mode)
         return parts if mode == "r" else QRResult(*parts)
-    reflectors, r = _core.qr(x)
     if mode == "r":
-        return r
+        return _core.triangular_factor(x)
+    reflectors, r = _core.qr(x)
     if mode == "complete":
         r = gpula.concat([r, gpula.zeros_like(x[..., r.shape[-2] :, :], dtype=r.dtype)], axis=-2)
     return QRResult(_core.form_q(reflectors, r.shape[-2]), r)

@@ -1,0 +1,48 @@
+#include "sparse/preconditioners.hpp"
+
+#include "linalg/stacks.hpp"
+#include "sparse/entries.hpp"
+
+namespace gpula {
+
+HostRows host_rows(const SparseMatrix& a) {
+  return {fetch<unsigned>(a.starts(), DType::int32), fetch<unsigned>(a.columns(), DType::int32),
+          fetch(a.values())};
+}
+
+Array inverse_diagonal(std::string_view name, const SparseMatrix& a) {
+  Array inverse = over(1.0, diagonal(a));
+  if (!is_all_finite(inverse)) {
+    throw LinAlgError(text("the preconditioner '", name, "' divides by the diagonal, which holds a ",
+                           "zero. Use 'ilut' or 'none'."));
+  }
+  readable(inverse);
+  return inverse;
+}
+
+LinearMap preconditioner(const SparseMatrix& a, std::string_view name) {
+  const bool factors = name == "ilu0" || name == "ilut" || name == "ichol0";
+  if (!factors && name != "jacobi" && name != "amg" && name != "none") {
+    throw ValueError(text("there is no preconditioner '", name,
+                          "'. Choose 'none', 'jacobi', 'ilu0', 'ilut', 'ichol0' or 'amg'."));
+  }
+  if (name == "none" || a.extent(0) == 0) return {};
+  const SparseMatrix matrix = checked_operator(name, a);
+  LinearMap map = [&]() -> LinearMap {
+    if (factors) return incomplete_factorisation(name, matrix);
+    if (name == "amg") return multigrid(matrix);
+    return [inverse = inverse_diagonal(name, matrix)](const Array& x) { return times(inverse, x); };
+  }();
+  return [map = std::move(map), shape = a.shape(),
+          like = full({}, 0, matrix.dtype(), a.device())](const Array& x) {
+    require_same_device("preconditioner", like, x);
+    if (x.shape() != Shape{shape[0]}) {
+      throw ValueError(text("a preconditioner of ", describe(shape), " takes a vector of ", shape[0],
+                            ", not ", describe(x.shape())));
+    }
+    working_dtype("preconditioner", x);
+    return map(as_type(x, like.dtype()));
+  };
+}
+
+}  // namespace gpula

@@ -1,0 +1,9 @@
+#pragma once
+
+// ViennaCL prints to the console, which R forbids and the core never does. While its headers are
+// read, `cout` and `cerr` are renamed to this stream, which drops its input.
+#include <iostream>
+
+namespace std {  // NOLINT(cert-dcl58-cpp): ViennaCL writes `std::cout`, so the name must be there.
+inline thread_local ostream gpula_silence(nullptr);
+}

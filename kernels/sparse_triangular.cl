@@ -1,0 +1,22 @@
+// Overwrites x with the solution for a sparse triangle, whose diagonal is held apart.
+//
+// `order` lists the rows by level, and a row needs only rows of earlier levels. Several groups take
+// one level, or one group takes several.
+
+kernel void solve_levels(global const int* starts, global const int* columns, global const T* values,
+                         global const T* diagonal, global const int* order,
+                         global const int* level_starts, int first_level, int end_level,
+                         global T* x) {
+  for (int level = first_level; level < end_level; ++level) {
+    for (long at = level_starts[level] + get_global_id(0); at < level_starts[level + 1];
+         at += get_global_size(0)) {
+      const int row = order[at];
+      T rest = x[row];
+      for (int entry = starts[row]; entry < starts[row + 1]; ++entry) {
+        rest -= values[entry] * x[columns[entry]];
+      }
+      x[row] = rest / diagonal[row];
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+}

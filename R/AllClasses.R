@@ -35,3 +35,8 @@ class_tags <- local({
 setClassUnion("gpuRmatrix", "gpuMatrix")
 
 setOldClass("gpuQR")
+
+# Compressed rows, with indices from 0: see src/sparse.cpp. Saved objects have these slots too.
+setClass("gpuSparseMatrix", slots = c(
+  starts = "gpuArray", columns = "gpuArray", values = "gpuArray", extent = "numeric", labels = "list"
+))

@@ -60,6 +60,7 @@ given_extent <- function(extent) if (!base::identical(extent, NA)) extent
 
 new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) {
   operation <- paste0(family, "Matrix")
+  data <- densified(data)
   if (!is_device(data)) data <- plain_numbers(data, operation)
   nrow <- given_extent(nrow)
   ncol <- given_extent(ncol)

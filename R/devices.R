@@ -110,6 +110,7 @@ currentDevice <- function() device_description(NULL)
 currentDeviceReason <- function() .Call(C_current_device_reason)
 
 checked_device_array <- function(x, operation) {
+  if (is_sparse(x)) x <- x@values
   if (!is_device(x)) {
     abort(
       operation, " takes a device array, not ", describe_value(x), ". Make one with gpuMatrix().",
@@ -147,5 +148,8 @@ withDevice <- function(x, code) {
 }
 
 toDevice <- function(x, device) {
+  if (is_sparse(x)) {
+    return(moved(x, selector(device)))
+  }
   finish(.Call(C_to_device, checked_device_array(x, "toDevice"), selector(device)), x, x@labels)
 }

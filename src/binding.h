@@ -5,12 +5,14 @@
 #include <Rcpp/Lightest>
 #include <functional>
 
-#include "gpula/elementwise.hpp"
+#include "gpula/sparse.hpp"
 
 namespace gpula::r {
 
 // Device objects (objects.cpp)
 
+/// The class attribute for one of the package's S4 classes.
+Rcpp::CharacterVector package_class(const char* name);
 void register_handle_class(DllInfo* dll);
 /// Uploads the object first if it has only been read from a file.
 Array array_of(SEXP object);
@@ -22,6 +24,8 @@ SEXP new_object(const Array& array);
 SEXP new_window(const Array& view);
 /// The bytes of an object that was read from a file and not used since; else empty.
 std::string_view stored_bytes(SEXP object);
+/// The sparse matrix whose values the object is, once that is known.
+std::optional<SparseMatrix>& sparse_matrix_of(SEXP object);
 
 // Conversions (conversions.cpp)
 
@@ -48,6 +52,7 @@ Scalar from_r(SEXP value, Tag<Scalar> /*type*/);
 Operand from_r(SEXP value, Tag<Operand> /*type*/);
 std::vector<Operand> from_r(SEXP list, Tag<std::vector<Operand>> /*type*/);
 std::vector<Array> from_r(SEXP list, Tag<std::vector<Array>> /*type*/);
+SparseMatrix from_r(SEXP object, Tag<SparseMatrix> /*type*/);
 /// A selector, a device object for its device, or NULL for the current device.
 const Device* from_r(SEXP value, Tag<const Device*> /*type*/);
 
@@ -62,6 +67,7 @@ SEXP to_r(const T& value) {
   return Rcpp::wrap(value);
 }
 inline SEXP to_r(const Array& array) { return new_object(array); }
+SEXP to_r(const SparseMatrix& a);
 
 // Routines (init.cpp)
 
@@ -105,5 +111,6 @@ void define_devices(Routines& routines);
 void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
 void define_linalg(Routines& routines);
+void define_sparse(Routines& routines);
 
 }  // namespace gpula::r

@@ -63,5 +63,6 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_arrays(routines);
   define_operations(routines);
   define_linalg(routines);
+  define_sparse(routines);
   routines.register_with(dll);
 }

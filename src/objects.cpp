@@ -30,6 +30,7 @@ class Handle {
   }
 
   const Array& array() const { return array_; }
+  std::optional<SparseMatrix>& sparse() { return sparse_; }
 
   void claim_as_it_is() {
     claimed_storages().insert(array_.storage().get());
@@ -46,6 +47,7 @@ class Handle {
 
  private:
   Array array_;
+  std::optional<SparseMatrix> sparse_;
   bool claimed_ = false;
 };
 
@@ -88,8 +90,7 @@ SEXP download_stored(SEXP vector) {
 
 SEXP object_around(const Array& array) {
   static SEXP bare_class = [] {
-    Rcpp::CharacterVector name{"gpuArray"};
-    name.attr("package") = "gpula";
+    const Rcpp::CharacterVector name = package_class("gpuArray");
     R_PreserveObject(name);
     return SEXP{name};
   }();
@@ -110,6 +111,12 @@ SEXP object_around(const Array& array) {
 }
 
 }  // namespace
+
+Rcpp::CharacterVector package_class(const char* name) {
+  Rcpp::CharacterVector tag{name};
+  tag.attr("package") = "gpula";
+  return tag;
+}
 
 void register_handle_class(DllInfo* dll) {
   handle_class = R_make_altraw_class("gpula_handle", "gpula", dll);
@@ -134,6 +141,8 @@ std::string_view stored_bytes(SEXP object) {
 }
 
 Array array_of(SEXP object) { return handle_of(object).array(); }
+
+std::optional<SparseMatrix>& sparse_matrix_of(SEXP object) { return handle_of(object).sparse(); }
 
 Array claim_for_writing(SEXP object) {
   Handle& handle = handle_of(object);

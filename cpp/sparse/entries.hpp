@@ -29,8 +29,6 @@ Entries without_zeros(const Entries& entries);
 /// From merged entries.
 SparseMatrix compressed(const Shape& shape, const Entries& entries);
 
-/// Refuses more rows, columns or entries than 32-bit indices can count.
-void require_indexable(const Shape& shape, std::int64_t entries);
 void require_conformable(const Shape& a, const Shape& b);
 /// Refuses any other values, and converts integers.
 SparseMatrix finite_real(std::string_view operation, const SparseMatrix& a);

@@ -1,6 +1,6 @@
 // Sparse times dense: see kernels/sparse_product.cl.
 
-#include "array/reduction_types.hpp"
+#include "array/kernel_text.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -37,8 +37,9 @@ Array matmul(const SparseMatrix& a, const Array& b, Dialect dialect) {
                        readable(a.starts()), readable(a.columns()),
                        readable(as_type(a.values(), dtype)), readable(x), x.offset(), x.stride(0),
                        x.stride(1)));
-  launch_items(device, program, "add_carries", tiles > 1 ? tiles * width : 0,
-               Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles, width));
+  launch_items(
+      device, program, "add_carries", tiles > 1 ? tiles * width : 0,
+      Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles, width));
   return as_type(b.rank() == 1 ? select(y, 1, 0) : y, wanted);
 }
 
@@ -49,7 +50,7 @@ Array matmul(const Array& a, const SparseMatrix& b, Dialect dialect) {
 
 Array sum(const SparseMatrix& a, int axis, Dialect dialect) {
   const SparseMatrix rows = checked_axis("sum", axis, 2) == 1 ? a : a.transposed();
-  const DType dtype = is_floating(a.dtype())                        ? a.dtype()
+  const DType dtype = is_floating(a.dtype())                         ? a.dtype()
                       : kind_of(a.dtype()) == Kind::unsigned_integer ? DType::uint64
                                                                      : DType::int64;
   return matmul(rows, broadcast_to(full({}, 1, dtype, a.device()), {rows.extent(1)}), dialect);

@@ -107,8 +107,8 @@ Eigensystem leading_pairs(const char* name, const LinearMap& map, std::int64_t n
     worst /= norm;
     progress.reach(std::log(worst) / std::log(tolerance));
   }
-  throw LinAlgError(text(name, ": no convergence: a relative residual of ", worst, " is left after ",
-                         options.most_restarts,
+  throw LinAlgError(text(name, ": no convergence: a relative residual of ", worst,
+                         " is left after ", options.most_restarts,
                          " restarts. Allow more, ask for more values or raise the tolerance."));
 }
 
@@ -120,6 +120,13 @@ void require_count(const char* name, const SparseMatrix& a, std::int64_t count) 
 }
 
 }  // namespace
+
+Wanted wanted_named(std::string_view name) {
+  if (name == "LM") return Wanted::largest_magnitude;
+  if (name == "LA") return Wanted::largest;
+  if (name == "SA") return Wanted::smallest;
+  throw ValueError(text("which must be 'LM', 'LA' or 'SA', not '", name, "'"));
+}
 
 Eigensystem leading_eigensystem(const SparseMatrix& given, std::int64_t count, Wanted wanted,
                                 const SpectrumOptions& options) {
@@ -142,7 +149,8 @@ Svd leading_svd(const SparseMatrix& given, std::int64_t count, const SpectrumOpt
   const std::int64_t m = a.extent(0);
   const std::int64_t n = a.extent(1);
   const auto map = [&](const Array& x) {
-    return concatenate({matmul(a, slice(x, 0, m, n)), matmul(a.transposed(), slice(x, 0, 0, m))}, 0);
+    return concatenate({matmul(a, slice(x, 0, m, n)), matmul(a.transposed(), slice(x, 0, 0, m))},
+                       0);
   };
   const Array both =
       leading_pairs(name, map, m + n, a.values(), count, Wanted::largest, options).vectors;

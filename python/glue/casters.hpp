@@ -40,6 +40,7 @@ void bind_devices(py::module_& module);
 void bind_arrays(py::module_& module);
 void bind_operations(py::module_& module);
 void bind_linalg(py::module_& module);
+void bind_sparse(py::module_& module);
 void bind_dlpack(py::module_& module);
 
 /// A caster for a type with no default constructor.

@@ -70,5 +70,6 @@ PYBIND11_MODULE(_core, module) {
   bind_arrays(module);
   bind_operations(module);
   bind_linalg(module);
+  bind_sparse(module);
   bind_dlpack(module);
 }

@@ -1,7 +1,8 @@
-"""Unpickling. Stored files name this module and function, so neither may move."""
+"""Unpickling. Stored files name this module and its functions, so none may move."""
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 from numpy.typing import NDArray
@@ -19,3 +20,13 @@ def restore_array(stored: bytes) -> gpula.Array | NDArray[Any]:
     except (_core.DeviceError, MemoryError, TypeError) as error:
         warn(f"a stored device array was opened as a NumPy array: {error}")
         return host
+
+
+def restore_sparse(shape: tuple[int, int], values: bytes, columns: bytes, starts: bytes) -> Any:
+    """Likewise, with SciPy in place of NumPy."""
+    parts = tuple(map(_core.open_stored, (values, columns, starts)))
+    try:
+        return gpula.sparse.csr_array(parts, shape, parts[0].dtype)
+    except (_core.DeviceError, MemoryError, TypeError) as error:
+        warn(f"a stored sparse device matrix was opened as a SciPy array: {error}")
+        return importlib.import_module("scipy.sparse").csr_array(parts, shape)

@@ -18,6 +18,16 @@ TEST_CASE("ViennaCL reads and writes views in place") {
   REQUIRE(values_of(pending) == std::vector<double>{1, 1, 1, 1});
 }
 
+TEST_CASE("ViennaCL multiplies by a sparse matrix in place") {
+  const auto a = SparseMatrix::from_dense(make({0, 2, 3, 0, 4, 5}, {3, 2}, DType::float32));
+  const Array x = make({1, 10}, DType::float32);
+  const Array y = full({3}, 0, DType::float32, current_device());
+  const auto lock = lock_viennacl();
+  auto result = as_viennacl_vector<float>(y);
+  result = viennacl::linalg::prod(as_viennacl_sparse<float>(a), as_viennacl_vector<float>(x));
+  REQUIRE(values_of(y) == std::vector<double>{20, 3, 54});
+}
+
 TEST_CASE("what ViennaCL cannot view is refused") {
   const Array vector = make({1, 2}, DType::float32);
   REQUIRE_THROWS_AS(as_viennacl_vector<double>(vector), TypeError);

@@ -53,6 +53,8 @@ Solution solve_by_suitable_method(const SparseMatrix& a, const Array& b, KrylovO
 Array solve(const SparseMatrix& a, const Array& b);
 
 enum class Wanted : std::uint8_t { largest_magnitude, largest, smallest };
+/// By ARPACK's names: "LM", "LA" and "SA".
+Wanted wanted_named(std::string_view name);
 
 struct SpectrumOptions {
   /// Of each residual, relative to the matrix's norm. It is raised to what rounding allows.

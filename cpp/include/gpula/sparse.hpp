@@ -51,6 +51,9 @@ class SparseMatrix {
   std::shared_ptr<Derived> derived_;
 };
 
+/// Refuses more rows, columns or entries than 32-bit indices can count.
+void require_indexable(const Shape& shape, std::int64_t entries);
+
 Array to_dense(const SparseMatrix& a, Order order = Order::row_major);
 SparseMatrix to_device(const SparseMatrix& a, const Device& device);
 Array diagonal(const SparseMatrix& a, std::int64_t above = 0);

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <type_traits>
 
-#include "gpula/array.hpp"
 #include "gpula/opencl.hpp"
+#include "gpula/sparse.hpp"
 
 namespace gpula::vcl_detail {
 cl_int list_platforms(cl_uint room, cl_platform_id* handles, cl_uint* count);
@@ -54,6 +54,7 @@ void require_viewable(const Array& array, int rank, DType dtype);
 #define clRetainProgram ::gpula::cl().clRetainProgram
 #define clSetKernelArg ::gpula::cl().clSetKernelArg
 
+#include <viennacl/compressed_matrix.hpp>
 #include <viennacl/linalg/prod.hpp>
 #include <viennacl/matrix.hpp>
 #include <viennacl/vector.hpp>
@@ -139,6 +140,24 @@ viennacl::vector_base<T> as_viennacl_vector(const Array& array) {
   return viennacl::vector_base<T>(static_cast<cl_mem>(native_buffer(array)), array.size(),
                                   array.offset(), array.stride(0),
                                   viennacl_context(array.device()));
+}
+
+/// For reading only. ViennaCL's product skips empty last rows, so clear its result first.
+template <typename T>
+viennacl::compressed_matrix<T> as_viennacl_sparse(const SparseMatrix& a) {
+  vcl_detail::require_viewable(a.values(), 1, vcl_detail::dtype_of<T>());
+  // Its constructor from buffers has no context, so buffers of its own are made and replaced.
+  viennacl::compressed_matrix<T> view(a.extent(0), a.extent(1), a.entries(),
+                                      viennacl_context(a.device()));
+  const auto share = [](viennacl::backend::mem_handle& handle, const Array& array) {
+    handle.opencl_handle() = static_cast<cl_mem>(native_buffer(array));
+    handle.opencl_handle().inc();
+  };
+  share(view.handle1(), a.starts());
+  share(view.handle2(), a.columns());
+  share(view.handle(), a.values());
+  view.generate_row_block_information();
+  return view;
 }
 
 }  // namespace gpula

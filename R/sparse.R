@@ -1,0 +1,110 @@
+# Sparse matrices: making them, and getting them back.
+
+is_sparse <- function(x) isS4(x) && inherits(x, "gpuSparseMatrix")
+
+with_labels <- function(x, labels) `attr<-`(x, "labels", labels_if_any(labels))
+
+sparse_values <- function(values, type, device) {
+  if (!is.null(type) && !checked_type(type) %in% c("double", "float")) {
+    abort("gpuSparseMatrix: type must be \"double\" or \"float\", not \"", type, "\"", kind = "type")
+  }
+  if (!is_device(values)) values <- plain_numbers(values, "gpuSparseMatrix")
+  if (is.complex(values) || is_device(values) && is_complex(values)) {
+    abort("gpuSparseMatrix: the values must be real. Keep Re() and Im() apart.", kind = "type")
+  }
+  placed(values * 1, type, device, "gpuSparseMatrix")
+}
+
+from_entries <- function(i, j, x, dims, type, device) {
+  for (index in list(i, j)) {
+    if (!is.numeric(index) || anyNA(index) || any(index != trunc(index))) {
+      abort("gpuSparseMatrix: 'i' and 'j' must be whole numbers, not ", describe_value(index))
+    }
+  }
+  dims <- if (is.null(dims)) c(max(i, 0), max(j, 0)) else checked_counts(dims, "dims", 2L)
+  values <- flattened(sparse_values(x, type, device))
+  .Call(
+    C_sparse_from_entries, dims, i - 1, j - 1,
+    if (length(x) == 1L) recycled(values, length(i)) else values
+  )
+}
+
+gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, type = NULL,
+                            device = NULL) {
+  if (missing(data) == (missing(i) || missing(j))) {
+    abort("gpuSparseMatrix: give either a matrix, or its entries as i = , j = and x = ")
+  }
+  device <- target_device(device, NULL)
+  if (missing(data)) {
+    return(`dimnames<-`(from_entries(plain(i), plain(j), x, dims, type, device), dimnames))
+  }
+  result <- if (is_sparse(data)) {
+    with_values(moved(data, device), sparse_values(data@values, type, device))
+  } else if (inherits(data, "sparseMatrix")) {
+    general <- as(as(as(data, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+    columns <- rep.int(seq_len(ncol(general)), diff(general@p))
+    from_entries(general@i + 1, columns, general@x, dim(general), type, device)
+  } else {
+    values <- sparse_values(data, type, device)
+    .Call(C_sparse_from_dense, device_matrix(values, values, "gpuSparseMatrix"))
+  }
+  `dimnames<-`(result, if (is.null(dimnames)) labels_if_any(base::dimnames(data)) else dimnames)
+}
+
+moved <- function(x, device) {
+  if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), x@labels)
+}
+
+with_values <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), x@labels)
+
+densified <- function(x) {
+  if (is_sparse(x)) finish(.Call(C_sparse_to_dense, x), x@values, x@labels) else x
+}
+
+# It needs no device, so a saved matrix opens anywhere.
+fetched_sparse <- function(x) {
+  Matrix::sparseMatrix(
+    j = fetched(x@columns), p = fetched(x@starts), x = fetched(x@values), dims = dim(x),
+    dimnames = dimnames(x), index1 = FALSE
+  )
+}
+
+`[.gpuSparseMatrix` <- function(x, i, j, ...) {
+  if (!missing(i) || !missing(j)) {
+    abort("a sparse device matrix takes no subscripts. Use x[][i, j], or gpuMatrix(x)[i, j].")
+  }
+  fetched_sparse(x)
+}
+
+as.matrix.gpuSparseMatrix <- function(x, ...) {
+  dense <- matrix(0, nrow(x), ncol(x), dimnames = dimnames(x))
+  rows <- rep.int(seq_len(nrow(x)), diff(fetched(x@starts)))
+  `[<-`(dense, cbind(rows, fetched(x@columns) + 1L), fetched(x@values))
+}
+
+# Matrix is optional, so its classes are unknown here, which setAs() remarks on.
+for (name in c(
+  "Matrix", "sparseMatrix", "CsparseMatrix", "RsparseMatrix", "TsparseMatrix", "generalMatrix",
+  "symmetricMatrix", "triangularMatrix", "dMatrix", "lMatrix", "nMatrix", "dgCMatrix"
+)) {
+  suppressMessages(setAs("gpuSparseMatrix", name, eval(bquote(
+    function(from) as(fetched_sparse(from), .(name))
+  ))))
+}
+rm(name)
+setAs("gpuSparseMatrix", "matrix", function(from) as.matrix(from))
+
+dim.gpuSparseMatrix <- function(x) as.integer(x@extent)
+
+length.gpuSparseMatrix <- function(x) prod(x@extent)
+
+dimnames.gpuSparseMatrix <- function(x) dimnames.gpuArray(x)
+
+`dimnames<-.gpuSparseMatrix` <- function(x, value) `dimnames<-.gpuArray`(x, value)
+
+setMethod("show", "gpuSparseMatrix", function(object) {
+  cat(sprintf(
+    "<gpuSparseMatrix> %s %s with %.0f entries on %s\n(x[] fetches it, as a dgCMatrix)\n",
+    describe_extent(object@extent), object@values@type, object@values@extent, deviceOf(object)$id
+  ))
+})

@@ -30,6 +30,11 @@ def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
             "asarray: a masked array would lose its mask. Use data.filled(numpy.nan) or "
             "data.compressed()."
         )
+    if hasattr(type(data), "nnz"):
+        raise TypeError(
+            "asarray: a sparse matrix is not made dense unasked. Call its toarray(), or use "
+            "gpula.sparse.csr_array."
+        )
     if hasattr(data, "columns") and hasattr(data, "iloc"):
         data = _frame_values(data)
     if isinstance(data, np.ndarray) and data.dtype.kind not in "biufc":

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as reference
-from machines import CLOVER, POCL, needs_mesa
+from machines import POCL, RUSTICL, RUSTICL_AS_GPU, needs_mesa
 from numpy.linalg import LinAlgError, norm
 from support import assert_matches, sweep
 
@@ -196,16 +196,17 @@ def test_singular_triplets():
 
 
 @needs_mesa
-def test_on_a_device_behind_a_platform_that_has_none(machine):
-    machine.register(CLOVER, POCL)
+def test_on_a_device_that_is_not_on_the_first_platform(machine):
+    machine.register(RUSTICL, POCL)
     machine.run(
         f"""
         import scipy.sparse as sp
-        assert [bool(each.devices) for each in gpula.platforms()] == [False, True]
+        assert gpula.current_device() in gpula.platforms()[1].devices
         a = sp.diags_array([-1.0, 2.1, -1], offsets=[-1, 0, 1], shape=(400, 400))
         for M in {PRECONDITIONERS}:
             x, info = gpula.sparse.cg(a, np.ones(400), rtol=1e-10, M=M)
             assert info == 0 and np.allclose(a @ x.to_numpy(), 1)
         """,
-        OCL_ICD_PLATFORM_SORT="none",
+        GPULA_DEVICE="pocl",
+        **RUSTICL_AS_GPU,
     )

@@ -179,7 +179,7 @@ def test_mismatched_shapes_are_refused():
     with pytest.raises(ValueError, match="inconsistent shapes"):
         a + a.T
     with pytest.raises(TypeError, match="toarray"):
-        np.asarray(a)
+        gpula.asarray(a)
 
 
 def test_pickles_open_with_a_device_or_without(machine):

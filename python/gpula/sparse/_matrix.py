@@ -221,9 +221,6 @@ class csr_array:
     def __getitem__(self, key: object) -> NoReturn:
         raise TypeError("a sparse device matrix cannot be indexed. Use to_scipy() or toarray().")
 
-    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
-        raise TypeError("a sparse matrix is not made dense unasked. Use toarray() or to_scipy().")
-
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         parts = self._matrix.values, self._matrix.columns, self._matrix.starts
         return _storage.restore_sparse, (self.shape, *map(_core.store, parts))

@@ -10,6 +10,7 @@ from pathlib import Path
 import arrays
 import factorisations
 import products
+import sparse_algebra
 from timing import PEER, Row
 
 import gpula
@@ -25,6 +26,7 @@ GROUPS = {
     "algorithms": arrays.algorithms,
     "solvers": factorisations.solvers,
     "spectra": factorisations.spectra,
+    "sparse": sparse_algebra.products_and_solves,
 }
 
 

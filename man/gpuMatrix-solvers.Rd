@@ -15,10 +15,8 @@
   Long work can be interrupted, and shows its progress when R is interactive.
 }
 \section{What runs on the host}{
-  The symmetric \code{eigen} and \code{svd} reduce the matrix on the device and give the tridiagonal
-  or bidiagonal problem to R's LAPACK. These fetch the whole matrix and call base R: complex
-  matrices, \code{eigen} of a matrix that is not symmetric, \code{chol(pivot = TRUE)},
-  \code{qr(LAPACK = TRUE)} and \code{method = "kendall"}.
+  These fetch the whole matrix and call base R: complex matrices, \code{eigen} of a matrix that is
+  not symmetric, \code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)} and \code{method = "kendall"}.
 }
 \section{Differences from base R}{
   \itemize{

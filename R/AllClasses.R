@@ -38,5 +38,6 @@ setOldClass("gpuQR")
 
 # Compressed rows, with indices from 0: see src/sparse.cpp. Saved objects have these slots too.
 setClass("gpuSparseMatrix", slots = c(
-  starts = "gpuArray", columns = "gpuArray", values = "gpuArray", extent = "numeric", labels = "list"
+  starts = "gpuArray", columns = "gpuArray", values = "gpuArray",
+  extent = "numeric", labels = "list"
 ))

@@ -40,7 +40,7 @@ bound_labels <- function(parts, titles, along, count) {
   labels <- list(NULL, NULL)
   labels[shared] <- list(Find(Negate(is.null), candidates))
   if (any(lengths(own) > 0L)) {
-    padded <- Map(function(given, width) if (length(given)) given else character(width), own, widths)
+    padded <- Map(function(given, size) if (length(given)) given else character(size), own, widths)
     labels[[along]] <- unlist(padded, use.names = FALSE)
   }
   if (count == 0) labels else labels_if_any(labels)

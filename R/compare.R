@@ -7,6 +7,10 @@ same_values <- function(x, y) {
   isTRUE(all(x == y | both_missing))
 }
 
+stored_alike <- function(x, y) {
+  is_device(x) && is_device(y) && x@type == y@type && deviceOf(x)$id == deviceOf(y)$id
+}
+
 identical <- function(x, y, ...) {
   if (!is_device(x) && !is_device(y)) {
     return(base::identical(x, y, ...))
@@ -14,9 +18,7 @@ identical <- function(x, y, ...) {
   if (length(x) != length(y)) {
     return(FALSE)
   }
-  comparable <- is_device(x) && is_device(y) && ...length() == 0L && x@type == y@type &&
-    deviceOf(x)$id == deviceOf(y)$id
-  if (!comparable) {
+  if (...length() > 0L || !stored_alike(x, y)) {
     return(base::identical(plain(x), plain(y), ...))
   }
   described <- function(z) attributes(z)[sort(setdiff(names(attributes(z)), c("handle", "class")))]

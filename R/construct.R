@@ -17,6 +17,16 @@ stated_type <- function(type, data) {
   checked_type(type)
 }
 
+require_integers <- function(data, operation) {
+  if (any(data != trunc(data) | abs(data) >= 2^31, na.rm = TRUE)) {
+    abort(
+      operation, ": type = \"integer\" cannot hold these fractional or large values. ",
+      "Round them first, or leave the type out.",
+      kind = "type"
+    )
+  }
+}
+
 # `data`, plain or not, as a new bare array of `type` on `device`.
 placed <- function(data, type, device, operation) {
   if (isTRUE(type %in% c("logical", "integer", "float", "double"))) {
@@ -24,13 +34,7 @@ placed <- function(data, type, device, operation) {
       warn("imaginary parts discarded in coercion")
       data <- Re(data)
     }
-    if (type == "integer" && any(data != trunc(data) | abs(data) >= 2^31, na.rm = TRUE)) {
-      abort(
-        operation, ": type = \"integer\" cannot hold these fractional or large values. ",
-        "Round them first, or leave the type out.",
-        kind = "type"
-      )
-    }
+    if (type == "integer") require_integers(data, operation)
   }
   if (!is_device(data)) {
     return(uploaded(data, device, type))

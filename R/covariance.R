@@ -5,14 +5,19 @@ checked_use <- function(use) {
   checked_choice(use, "use", uses)
 }
 
-covariance <- function(x, y, use, method, operation) {
-  use <- checked_use(use)
+checked_method <- function(method, use, operation) {
   method <- checked_choice(method[1L], "method", c("pearson", "kendall", "spearman"))
-  if (method == "kendall") {
-    return(in_base_r(getExportedValue("stats", operation), x, y, use, method))
-  }
   if (operation == "cov" && method == "spearman" && use == "pairwise.complete.obs") {
     abort("cov: cannot handle 'pairwise.complete.obs' with ranks. Use cor(), or another 'use'.")
+  }
+  method
+}
+
+covariance <- function(x, y, use, method, operation) {
+  use <- checked_use(use)
+  method <- checked_method(method, use, operation)
+  if (method == "kendall") {
+    return(in_base_r(getExportedValue("stats", operation), x, y, use, method))
   }
   like <- first_device(list(x, y))
   sides <- lapply(c(list(x), if (!is.null(y)) list(y)), device_matrix, like, operation)
@@ -60,7 +65,8 @@ distances <- function(x, y, method, p, operation) {
   finish(result, like, labels_if_any(rep_len(lapply(sides, rownames), 2L)))
 }
 
-setMethod("dist", "gpuArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+setMethod("dist", "gpuArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE,
+                                       p = 2) {
   distances(x, NULL, method, p, "dist")
 })
 

@@ -102,7 +102,8 @@ currentPlatform <- function() {
 device_description <- function(chosen) {
   device <- .Call(C_device, chosen)
   fields <- list(device = device$name, device_index = 1L, device_type = device$type)
-  structure(c(fields, device[c("id", "name", "type", "platform", "has_double")]), class = "gpuDevice")
+  own <- device[c("id", "name", "type", "platform", "has_double")]
+  structure(c(fields, own), class = "gpuDevice")
 }
 
 currentDevice <- function() device_description(NULL)

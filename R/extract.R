@@ -29,6 +29,14 @@ empty_dots <- function(frame, count) {
   vapply(seq_len(count), function(i) eval(call("missing", as.name(paste0("..", i))), frame), NA)
 }
 
+labels_at <- function(labels, positions) {
+  for (axis in base::which(lengths(labels) > 0L)) {
+    along <- as.vector(positions[[axis]])
+    labels[axis] <- list(if (length(along)) labels[[axis]][along])
+  }
+  labels
+}
+
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
   count <- ...length()
   if (all(empty_dots(environment(), count)) && (count <= 1L || count == rank_of(x))) {
@@ -38,11 +46,7 @@ empty_dots <- function(frame, count) {
     return(flat_subset(x, ..1))
   }
   positions <- axis_positions(x, environment(), count)
-  labels <- x@labels
-  for (axis in base::which(lengths(labels) > 0L)) {
-    along <- as.vector(positions[[axis]])
-    labels[axis] <- list(if (length(along)) labels[[axis]][along])
-  }
+  labels <- labels_at(x@labels, positions)
   result <- crossing(x, positions)
   if (isFALSE(as.logical(drop))) finish(result, x, labels) else dropped(result, x, labels)
 }

@@ -1,6 +1,6 @@
 # gpuR numbers one context for each device. Here a context's number is a row of listDevices().
 
-platform_title <- function(platform) paste0(platform$vendor, ": ", platform$version)[seq_along(platform$vendor)]
+platform_title <- function(platform) sprintf("%s: %s", platform$vendor, platform$version)
 
 context_device <- function(id) {
   ids <- listDevices()$id

@@ -2,25 +2,32 @@ as_row <- function(x) reshaped(x, c(1, length(x)))
 
 as_column <- function(x) reshaped(x, c(length(x), 1))
 
-# `x` times `y`, of which `turn` says which are transposed first. Vectors lie as base R lays them.
+# Vectors lie as base R lays them.
+left_factor <- function(x, y, turn) {
+  if (is.matrix(x)) {
+    return(if (turn[1L]) transposed(x) else x)
+  }
+  lying <- if (is.matrix(y)) turn[1L] || length(x) == dim(y)[1L + turn[2L]] else !turn[2L]
+  if (lying) as_row(x) else as_column(x)
+}
+
+right_factor <- function(x, y, turn, left) {
+  if (is.matrix(y)) {
+    return(if (turn[2L]) transposed(y) else y)
+  }
+  upright <- if (turn[2L]) is.matrix(x) && nrow(x) == 1L else length(y) == ncol(left)
+  if (upright) as_column(y) else as_row(y)
+}
+
+# `x` times `y`, of which `turn` says which are transposed first.
 product <- function(x, y, turn, operation) {
   like <- if (is_device(x)) x else y
   device_vector <- c(is_device(x) && !is.matrix(x), is_device(y) && !is.matrix(y))
   x <- on_device(x, like, operation)
   y <- on_device(y, like, operation)
   labels <- labels_if_any(c(axis_labels(x, 1L + turn[1L]), axis_labels(y, 2L - turn[2L])))
-  left <- if (is.matrix(x)) if (turn[1L]) transposed(x) else x
-  right <- if (is.matrix(y)) if (turn[2L]) transposed(y) else y
-  if (is.null(left) && is.null(right)) {
-    left <- if (turn[2L]) as_column(x) else as_row(x)
-  } else if (is.null(left)) {
-    left <- if (turn[1L] || length(x) == nrow(right)) as_row(x) else as_column(x)
-  }
-  if (is.null(right)) {
-    upright <- if (turn[2L]) is.matrix(x) && nrow(x) == 1L else length(y) == ncol(left)
-    right <- if (upright) as_column(y) else as_row(y)
-  }
-  result <- .Call(C_matmul, left, right)
+  left <- left_factor(x, y, turn)
+  result <- .Call(C_matmul, left, right_factor(x, y, turn, left))
 
   if (!is.matrix(x) && !is.matrix(y)) {
     result <- finish(result, like)

@@ -13,7 +13,9 @@ random_reals <- function(distribution, dim, type, device, seed) {
   if (!is.null(type) && !type %in% c("float", "double")) {
     abort("random reals are of type float or double, not ", type, kind = "type")
   }
-  draws <- .Call(C_random, distribution, stream_seed(seed), checked_dim(dim), type, selector(device))
+  draws <- .Call(
+    C_random, distribution, stream_seed(seed), checked_dim(dim), type, selector(device)
+  )
   finish(draws, family = "gpu")
 }
 

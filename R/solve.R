@@ -44,7 +44,9 @@ substitution <- function(triangle, x, k, upper, transpose, operation) {
   like <- first_device(list(triangle, x))
   triangle <- leading_square(device_matrix(triangle, like, operation), k, "k")
   b <- device_matrix(x, like, operation)
-  if (k > nrow(b)) abort(operation, ": invalid 'k' argument: ", k, ", but 'x' has ", nrow(b), " rows")
+  if (k > nrow(b)) {
+    abort(operation, ": invalid 'k' argument: ", k, ", but 'x' has ", nrow(b), " rows")
+  }
   upper <- checked_flag(upper, "upper.tri")
   if (checked_flag(transpose, "transpose")) {
     triangle <- transposed(triangle)
@@ -54,11 +56,13 @@ substitution <- function(triangle, x, k, upper, transpose, operation) {
   finish(if (is.matrix(x)) solution else flattened(solution), like)
 }
 
-set_binary_method("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {
+set_binary_method("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE,
+                                        ...) {
   substitution(r, x, k, upper.tri, transpose, "backsolve")
 })
 
-set_binary_method("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
+set_binary_method("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE,
+                                           transpose = FALSE) {
   substitution(l, x, k, upper.tri, transpose, "forwardsolve")
 })
 

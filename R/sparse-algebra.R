@@ -32,7 +32,11 @@ sparse_product <- function(x, y, turn, operation) {
   if (is_sparse(x) && is_sparse(y)) {
     return(with_labels(.Call(C_sparse_times_sparse, x, y), labels))
   }
-  result <- if (is_sparse(x)) .Call(C_sparse_times_dense, x, y) else .Call(C_dense_times_sparse, x, y)
+  result <- if (is_sparse(x)) {
+    .Call(C_sparse_times_dense, x, y)
+  } else {
+    .Call(C_dense_times_sparse, x, y)
+  }
   if (any(device_vector)) {
     return(finish(flattened(result), like, as_labels(labels[!device_vector][[1L]])))
   }
@@ -114,7 +118,8 @@ sparse_margin <- function(x, axis, na.rm, mean) {
 
 for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
   setMethod(name, "gpuSparseMatrix", function(x, na.rm = FALSE, dims = 1, ...) {
-    sparse_margin(x, if (startsWith(.Generic, "row")) 1L else 2L, na.rm, endsWith(.Generic, "Means"))
+    axis <- if (startsWith(.Generic, "row")) 1L else 2L
+    sparse_margin(x, axis, na.rm, endsWith(.Generic, "Means"))
   })
 }
 rm(name)

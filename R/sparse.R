@@ -6,7 +6,7 @@ with_labels <- function(x, labels) `attr<-`(x, "labels", labels_if_any(labels))
 
 sparse_values <- function(values, type, device) {
   if (!is.null(type) && !checked_type(type) %in% c("double", "float")) {
-    abort("gpuSparseMatrix: type must be \"double\" or \"float\", not \"", type, "\"", kind = "type")
+    abort("gpuSparseMatrix: type must be \"double\" or \"float\", not ", type, kind = "type")
   }
   if (!is_device(values)) values <- plain_numbers(values, "gpuSparseMatrix")
   if (is.complex(values) || is_device(values) && is_complex(values)) {

@@ -4,7 +4,9 @@
 refuse_subscript <- function(...) abort(..., kind = "index")
 
 refuse_beyond <- function(subscript, count) {
-  refuse_subscript("subscript out of bounds: ", subscript, " is not among the ", count, " there are")
+  refuse_subscript(
+    "subscript out of bounds: ", subscript, " is not among the ", count, " there are"
+  )
 }
 
 refuse_mixed_signs <- function() {
@@ -65,7 +67,9 @@ is_mask <- function(index) is.logical(index) || is_device(index) && index@type =
 
 positions_of <- function(index, count, labels, strict) {
   if (strict && is_mask(index) && length(index) > count) {
-    refuse_subscript("logical subscript too long: ", length(index), " values for ", count, " places")
+    refuse_subscript(
+      "logical subscript too long: ", length(index), " values for ", count, " places"
+    )
   }
   positions <- if (is_device(index)) {
     device_positions(index, count)

@@ -90,7 +90,9 @@ median.gpuArray <- function(x, na.rm = FALSE, ...) {
 quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                               ...) {
   x <- if (na.rm) present(x) else x
-  if (!na.rm && anyNA(x)) abort("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE")
+  if (!na.rm && anyNA(x)) {
+    abort("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE")
+  }
   count <- length(x)
   # Each type interpolates between neighbours, at the place that it gives for the ranks themselves.
   ranks <- if (type == 7 && count > 1L) c(1, count) else seq_len(count)

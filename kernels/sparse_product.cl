@@ -49,7 +49,8 @@ void multiply_tiles(global const int* tile_rows, global VALUE* carries, global V
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
-#define RESULT(row) (*((row) == open_row ? &carries[column * tiles + tile] : &y[column * rows + (row)]))
+#define RESULT(row) \
+  (*((row) == open_row ? &carries[column * tiles + tile] : &y[column * rows + (row)]))
   // Few rows get several lanes each.
   const int row_count = open_row - first_row + 1;
   const int lane_bits = max(0, clz(row_count) - clz(GROUP) - 1);

@@ -3,8 +3,8 @@
 // `order` lists the rows by level, and a row needs only rows of earlier levels. Several groups take
 // one level, or one group takes several.
 
-kernel void solve_levels(global const int* starts, global const int* columns, global const T* values,
-                         global const T* diagonal, global const int* order,
+kernel void solve_levels(global const int* starts, global const int* columns,
+                         global const T* values, global const T* diagonal, global const int* order,
                          global const int* level_starts, int first_level, int end_level,
                          global T* x) {
   for (int level = first_level; level < end_level; ++level) {

@@ -62,7 +62,8 @@ SparseMatrix combine(std::string_view operation, const SparseMatrix& a, const Sp
 bool is_symmetric(const SparseMatrix& a) {
   if (a.extent(0) != a.extent(1)) return false;
   const double slack = 100 * machine_epsilon(a.dtype()) * largest_magnitude(a.values());
-  const Array mirrored = plus(times(astype(a.columns(), DType::int64), a.extent(1)), rows_of_entries(a));
+  const Array mirrored =
+      plus(times(astype(a.columns(), DType::int64), a.extent(1)), rows_of_entries(a));
   return largest_magnitude(minus(a.values(), values_at(a, mirrored))) <= slack;
 }
 
@@ -74,8 +75,8 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b, Dialect dialec
   constexpr std::int64_t kBatch = std::int64_t{1} << 23;
   const Device& device = a.device();
   const Array last_partners = taken(all_but_first(b.starts()), a.columns());
-  const Array ends = scan(Reduction::sum, minus(last_partners, taken(b.starts(), a.columns())), 0,
-                          DType::int64);
+  const Array ends =
+      scan(Reduction::sum, minus(last_partners, taken(b.starts(), a.columns())), 0, DType::int64);
   const std::int64_t terms = a.entries() == 0 ? 0 : item(select(ends, 0, -1)).integer();
   const Array partner_shifts = minus(last_partners, ends);
   const Array row_keys = times(rows_of_entries(a), b.extent(1));

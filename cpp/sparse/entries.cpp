@@ -51,7 +51,8 @@ SparseMatrix compressed(const Shape& shape, const Entries& entries) {
 
 void require_indexable(const Shape& shape, std::int64_t entries) {
   if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) {
-    throw ValueError(text("a sparse matrix has two sides, neither negative, not ", describe(shape)));
+    throw ValueError(
+        text("a sparse matrix has two sides, neither negative, not ", describe(shape)));
   }
   // A tile's worth of room keeps the kernels' sums of indices in range.
   constexpr std::int64_t kMost = INT_MAX - kTile;

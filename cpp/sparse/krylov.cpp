@@ -1,5 +1,5 @@
-// CG, BiCGStab and GMRES. Each only proposes a correction for a residual of norm near 1; whether the
-// system is solved is judged from the true residual, never from their recurrences.
+// CG, BiCGStab and GMRES. Each only proposes a correction for a residual of norm near 1; whether
+// the system is solved is judged from the true residual, never from their recurrences.
 
 #include <algorithm>
 #include <cmath>
@@ -171,13 +171,15 @@ Array checked_vector(const std::string& method, const char* name, const Array& v
 void require_sensible(const KrylovOptions& options) {
   const std::string& method = options.method;
   if (method != "cg" && method != "bicgstab" && method != "gmres") {
-    throw ValueError(text("there is no method '", method, "'. Choose 'cg', 'bicgstab' or 'gmres'."));
+    throw ValueError(
+        text("there is no method '", method, "'. Choose 'cg', 'bicgstab' or 'gmres'."));
   }
   if (!(options.relative_tolerance >= 0 && options.absolute_tolerance >= 0)) {
     throw ValueError(text(method, ": tolerances must be at least 0, not ",
                           options.relative_tolerance, " and ", options.absolute_tolerance));
   }
-  if (const auto least = std::min(options.restart, options.most_iterations.value_or(1)); least < 1) {
+  if (const auto least = std::min(options.restart, options.most_iterations.value_or(1));
+      least < 1) {
     throw ValueError(text(method, ": counts of iterations must be at least 1, not ", least));
   }
 }

@@ -34,8 +34,8 @@ void require_one_each(const char* what, HostIndices indices, const Array& values
 
 SparseMatrix from_keys(const Shape& shape, const std::vector<std::int64_t>& keys,
                        const Array& values) {
-  const Array sent = upload(keys.data(), values.shape(), DType::int64, Order::row_major,
-                            values.device());
+  const Array sent =
+      upload(keys.data(), values.shape(), DType::int64, Order::row_major, values.device());
   return compressed(shape, merged({sent, values}, host().language));
 }
 
@@ -126,10 +126,9 @@ SparseMatrix SparseMatrix::transposed() const {
   return Derived::kept(derived_->transposed, [&] {
     const Array order = argsort(columns_, 0);
     const Array bounds = astype(iota(extent(1) + 1, device()), DType::int32);
-    return SparseMatrix({extent(1), extent(0)},
-                        astype(search_sorted(taken(columns_, order), bounds), DType::int32),
-                        astype(taken(rows_of_entries(*this), order), DType::int32),
-                        taken(values_, order));
+    return SparseMatrix(
+        {extent(1), extent(0)}, astype(search_sorted(taken(columns_, order), bounds), DType::int32),
+        astype(taken(rows_of_entries(*this), order), DType::int32), taken(values_, order));
   });
 }
 

@@ -49,7 +49,8 @@ LinearMap multigrid(const SparseMatrix& a) {
   const SparseMatrix down = up.transposed();
   return [a, weights, up, down, coarse = multigrid(matmul(down, matmul(a, up)))](const Array& b) {
     const Array first = times(weights, b);
-    const Array corrected = plus(first, matmul(up, coarse(matmul(down, minus(b, matmul(a, first))))));
+    const Array corrected =
+        plus(first, matmul(up, coarse(matmul(down, minus(b, matmul(a, first))))));
     return plus(corrected, times(weights, minus(b, matmul(a, corrected))));
   };
 }

@@ -13,7 +13,8 @@ HostRows host_rows(const SparseMatrix& a) {
 Array inverse_diagonal(std::string_view name, const SparseMatrix& a) {
   Array inverse = over(1.0, diagonal(a));
   if (!is_all_finite(inverse)) {
-    throw LinAlgError(text("the preconditioner '", name, "' divides by the diagonal, which holds a ",
+    throw LinAlgError(text("the preconditioner '", name,
+                           "' divides by the diagonal, which holds a ",
                            "zero. Use 'ilut' or 'none'."));
   }
   readable(inverse);
@@ -37,8 +38,8 @@ LinearMap preconditioner(const SparseMatrix& a, std::string_view name) {
           like = full({}, 0, matrix.dtype(), a.device())](const Array& x) {
     require_same_device("preconditioner", like, x);
     if (x.shape() != Shape{shape[0]}) {
-      throw ValueError(text("a preconditioner of ", describe(shape), " takes a vector of ", shape[0],
-                            ", not ", describe(x.shape())));
+      throw ValueError(text("a preconditioner of ", describe(shape), " takes a vector of ",
+                            shape[0], ", not ", describe(x.shape())));
     }
     working_dtype("preconditioner", x);
     return map(as_type(x, like.dtype()));

@@ -39,11 +39,12 @@ bool is_as_good_as_rounding_allows(const SparseMatrix& a, const Array& b, const 
 
 void require_convergence(std::string_view operation, const Solution& solution) {
   if (solution.converged) return;
-  throw LinAlgError(text(operation, ": no convergence: ", solution.method, " left a relative ",
-                         "residual of ", solution.residual, " after ", solution.iterations,
-                         " iterations. The matrix may be singular. If not, give ",
-                         in_host_language("gpuSolve()", "the solver"),
-                         " another method or preconditioner, more iterations or a larger tolerance."));
+  throw LinAlgError(
+      text(operation, ": no convergence: ", solution.method, " left a relative ", "residual of ",
+           solution.residual, " after ", solution.iterations,
+           " iterations. The matrix may be singular. If not, give ",
+           in_host_language("gpuSolve()", "the solver"),
+           " another method or preconditioner, more iterations or a larger tolerance."));
 }
 
 Solution solve_by_suitable_method(const SparseMatrix& given, const Array& b,

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from machines import (
@@ -12,6 +13,8 @@ from machines import (
     needs_no_vendor_driver,
     system_library,
 )
+
+import gpula
 
 pytestmark = needs_no_vendor_driver
 
@@ -36,6 +39,15 @@ def test_with_no_driver_the_package_loads_and_says_why(machine):
     assert "DeviceError: no usable OpenCL device: no OpenCL driver" in error
     machine.allow_adoption()
     assert "pocl-opencl-icd" in machine.finding("no-driver")
+
+
+def test_an_install_without_the_probe(machine):
+    package = Path(gpula._core.__file__).parent
+    shutil.copytree(package, machine.root / "gpula", ignore=shutil.ignore_patterns("gpula-probe"))
+    machine.register(POCL)
+    machine.variables.update(PYTHONPATH=machine.root, GPULA_CACHE_DIR=machine.root / "cache")
+    assert "gpula-probe" in machine.finding("not-probed")
+    assert machine.diagnose()["working_devices"] == ["pocl:cpu:0"]
 
 
 def test_no_loader(machine):

@@ -100,8 +100,13 @@ disagreement <- function(actual, expected, tolerance, na_or_nan) {
   )
 }
 
-# `na_or_nan` is for operations that combine NA with NaN, where R leaves the result's kind open.
 # Each type needs kernels of its own, so a quick run gives the rarer types a share of the cases.
+share_of <- function(cases, type) {
+  all_cases <- type == "double" || nzchar(Sys.getenv("GPULA_TEST_ALL"))
+  if (all_cases) cases else sample(cases, ceiling(length(cases) / 4))
+}
+
+# `na_or_nan` is for operations that combine NA with NaN, where R leaves the result's kind open.
 expect_as_base_r <- function(cases, types = unique(scenarios$type), na_or_nan = FALSE,
                              scenarios_run = scenarios[scenarios$type %in% types, ]) {
   faults <- character()
@@ -113,8 +118,7 @@ expect_as_base_r <- function(cases, types = unique(scenarios$type), na_or_nan = 
     on_device <- inputs
     upper <- names(inputs) == toupper(names(inputs))
     on_device[upper] <- lapply(inputs[upper], to_device, scenario$type)
-    all_cases <- scenario$type == "double" || nzchar(Sys.getenv("GPULA_TEST_ALL"))
-    for (case in if (all_cases) cases else sample(cases, ceiling(length(cases) / 4))) {
+    for (case in share_of(cases, scenario$type)) {
       fault <- disagreement(
         outcome(case, on_device, globalenv()), outcome(case, inputs, base_functions),
         if (scenario$type == "float") 1e-5 else 1e-10, na_or_nan
@@ -131,6 +135,6 @@ expect_as_base_r <- function(cases, types = unique(scenarios$type), na_or_nan = 
 for_each_function <- function(names, ...) {
   templates <- as.list(substitute(list(...)))[-1L]
   unlist(lapply(names, function(name) {
-    lapply(templates, function(template) do.call(substitute, list(template, list(f = as.name(name)))))
+    lapply(templates, function(case) do.call(substitute, list(case, list(f = as.name(name)))))
   }))
 }

@@ -46,11 +46,14 @@ test_that("QR and least squares are base R's, aliased columns too", {
     qr.resid(qr(X), m), qr.resid(qr(X), V), qr.qy(qr(X), m), qr.qty(qr(X), V), qr.solve(X, V),
     solve(qr(X), p), qr.solve(X)
   )
-  replacing_x <- function(x) lapply(cases, function(case) do.call(substitute, list(case, list(X = x))))
+  replacing_x <- function(x) {
+    lapply(cases, function(case) do.call(substitute, list(case, list(X = x))))
+  }
   # Past the rank, Q and R hold rounding errors alone.
   aliased <- replacing_x(quote(cbind(X[, 1, drop = FALSE], 0, X)))[c(5:11, 14)]
   expect_as_base_r(scenarios_run = complete[complete$rows > 0, ], c(
-    cases, aliased, alist(qr(cbind(X, X))[c("rank", "pivot")], rcond(X), qr(X, LAPACK = TRUE)$pivot),
+    cases, aliased,
+    alist(qr(cbind(X, X))[c("rank", "pivot")], rcond(X), qr(X, LAPACK = TRUE)$pivot),
     alist(unclass(qr(t(X))), qr.coef(qr(t(X)), U), qr.R(qr(t(X))))
   ))
 })

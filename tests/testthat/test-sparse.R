@@ -20,12 +20,13 @@ expect_as_matrix_package <- function(a, cases) {
     expected <- eval(case, inputs, asNamespace("Matrix"))
     found <- eval(case, on_device, globalenv())
     label <- deparse1(case)
-    expect_identical(is(found, "gpuSparseMatrix"), is(expected, "sparseMatrix"), label = label)
-    if (is(found, "gpuSparseMatrix")) {
-      expect_identical(dim(found), dim(expected), label = label)
-      expect_lt(max(abs(found[] - expected), 0), 1e-10, label = label)
+    sparse <- is(found, "gpuSparseMatrix")
+    testthat::expect_identical(sparse, is(expected, "sparseMatrix"), label = label)
+    if (sparse) {
+      testthat::expect_identical(dim(found), dim(expected), label = label)
+      testthat::expect_lt(max(abs(found[] - expected), 0), 1e-10, label = label)
     } else {
-      expect_equal(as_plain(found), as_plain(expected), tolerance = 1e-10, label = label)
+      testthat::expect_equal(as_plain(found), as_plain(expected), tolerance = 1e-10, label = label)
     }
   }
 }

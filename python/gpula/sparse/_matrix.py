@@ -163,7 +163,7 @@ class csr_array:
         return self._summed("subtract", other)
 
     def __rsub__(self, other: Any, /) -> csr_array | Array:
-        return -self + other
+        return (-self)._summed("add", other)
 
     def multiply(self, other: Any, /) -> csr_array:
         """Element by element. A vector scales the columns, and `vector[:, None]` the rows."""

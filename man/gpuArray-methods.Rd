@@ -87,6 +87,7 @@
 \alias{which.max,gpuArray-method}
 \alias{which.min,ANY-method}
 \alias{which.min,gpuArray-method}
+\alias{max.col}
 \title{Base R's Functions on Device Arrays}
 \description{
   These take device arrays, alone or mixed with plain data, and give base R's values, shapes, names,

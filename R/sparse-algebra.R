@@ -71,7 +71,7 @@ sparse_arithmetic <- function(symbol, e1, e2) {
     other <- sides[!sparse][[1L]]
     if (!is_complex(other) && isTRUE(all(applied(0, other) == 0))) {
       other <- .Call(C_sparse_at_entries, spread(other, extent), x)
-      return(with_labels(with_values(x, applied(x@values, other)), labels))
+      return(with_labels(with_entries(x, applied(x@values, other)), labels))
     }
   }
   binary(symbol, densified(sides[[1L]]), densified(sides[[2L]]))
@@ -82,13 +82,13 @@ set_sparse_method("Arith", function(e1, e2) sparse_arithmetic(.Generic, e1, e2))
 set_sparse_method("Compare", function(e1, e2) binary(.Generic, densified(e1), densified(e2)))
 
 setMethod("Arith", c("gpuSparseMatrix", "missing"), function(e1, e2) {
-  with_values(e1, match.fun(.Generic)(e1@values))
+  with_entries(e1, match.fun(.Generic)(e1@values))
 })
 
 setMethod("Math", "gpuSparseMatrix", function(x) {
   f <- match.fun(.Generic)
   keeps_zero <- !startsWith(.Generic, "cum") && isTRUE(suppressWarnings(f(0)) == 0)
-  if (keeps_zero) with_values(x, f(x@values)) else f(densified(x))
+  if (keeps_zero) with_entries(x, f(x@values)) else f(densified(x))
 })
 
 setMethod("log", "gpuSparseMatrix", function(x, ...) log(densified(x), ...))
@@ -103,7 +103,7 @@ mean.gpuSparseMatrix <- function(x, na.rm = FALSE, ...) {
 
 # One number for each place along `axis`.
 sparse_margin <- function(x, axis, na.rm, mean) {
-  sums <- function(values) .Call(C_sparse_sums, with_values(x, values), 2L - axis)
+  sums <- function(values) .Call(C_sparse_sums, with_entries(x, values), 2L - axis)
   count <- x@extent[3L - axis]
   if (checked_flag(na.rm, "na.rm")) {
     absent <- is.na(x@values)

@@ -39,7 +39,7 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
     return(`dimnames<-`(from_entries(plain(i), plain(j), x, dims, type, device), dimnames))
   }
   result <- if (is_sparse(data)) {
-    with_values(moved(data, device), sparse_values(data@values, type, device))
+    with_entries(moved(data, device), sparse_values(data@values, type, device))
   } else if (inherits(data, "sparseMatrix")) {
     general <- as(as(as(data, "CsparseMatrix"), "generalMatrix"), "dMatrix")
     columns <- rep.int(seq_len(ncol(general)), diff(general@p))
@@ -55,7 +55,7 @@ moved <- function(x, device) {
   if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), x@labels)
 }
 
-with_values <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), x@labels)
+with_entries <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), x@labels)
 
 densified <- function(x) {
   if (is_sparse(x)) finish(.Call(C_sparse_to_dense, x), x@values, x@labels) else x

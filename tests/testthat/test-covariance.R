@@ -7,8 +7,8 @@ test_that("covariances and correlations are base R's, for each use of missing va
     lapply(templates, function(case) do.call(substitute, list(case, list(use = use))))
   }))
   expect_as_base_r(na_or_nan = TRUE, c(cases, alist(
-    cor(Y, method = "s"), cor(X, method = "kendall"), cor(V), cov(X, U), cov(X, use = "x"),
-    cor(cbind(X, 1)), var(X, use = "pairwise")
+    cor(Y, method = "s"), cor(X, use = "na.or", method = "kendall"), cor(V), cov(X, U),
+    cov(X, use = "x"), cor(cbind(X, 1)), var(X, use = "pairwise")
   )))
 })
 

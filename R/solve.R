@@ -93,7 +93,7 @@ norm_method <- function(x, type = "O", ...) {
   type <- toupper(if (missing(type)) "O" else checked_text(type[1L], "type"))
   if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
   sizes <- abs(x) * 1
-  switch(checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2")),
+  switch(EXPR = checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2")),
     O = ,
     "1" = max(colSums(sizes), 0),
     I = max(rowSums(sizes), 0),

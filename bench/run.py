@@ -11,6 +11,7 @@ import arrays
 import factorisations
 import products
 import sparse_algebra
+import streaming
 from timing import PEER, Row
 
 import gpula
@@ -27,6 +28,7 @@ GROUPS = {
     "solvers": factorisations.solvers,
     "spectra": factorisations.spectra,
     "sparse": sparse_algebra.products_and_solves,
+    "streaming": streaming.beside_uploading,
 }
 
 

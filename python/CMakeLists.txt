@@ -1,4 +1,8 @@
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "gpula needs Python's headers. On Debian or Ubuntu: "
+                      "sudo apt-get install python3-dev")
+endif()
 find_package(pybind11 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS glue/*.cpp)

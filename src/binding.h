@@ -112,5 +112,6 @@ void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
 void define_linalg(Routines& routines);
 void define_sparse(Routines& routines);
+void define_streamed(Routines& routines);
 
 }  // namespace gpula::r

@@ -64,5 +64,6 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_operations(routines);
   define_linalg(routines);
   define_sparse(routines);
+  define_streamed(routines);
   routines.register_with(dll);
 }

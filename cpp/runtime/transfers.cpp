@@ -36,30 +36,64 @@ struct Transfers::Slot {
   ~Slot() { finish(); }
 };
 
-void Transfers::upload(const Buffer& buffer, std::int64_t offset, const void* data,
-                       std::int64_t bytes) {
-  if (bytes == 0) return;
-  const auto send = [&](Lane& lane, std::int64_t begin, std::int64_t end) {
+bool Transfers::upload_staged(cl_command_queue queue, const Buffer& buffer, std::int64_t offset,
+                              std::int64_t bytes, const Source& source) {
+  return staged(bytes, [&](Lane& lane, std::int64_t begin, std::int64_t end) {
     for (std::int64_t at = begin; at < end; at += kChunkBytes) {
       Slot& slot = lane[at / kChunkBytes % 2];
       const std::int64_t size = std::min(kChunkBytes, end - at);
       check_status(slot.finish(), "uploading");
-      std::memcpy(slot.memory, static_cast<const char*>(data) + at, size);
-      check_status(
-          cl().clEnqueueWriteBuffer(context_.queue(), buffer.handle(), CL_FALSE, offset + at, size,
-                                    slot.memory, 0, nullptr, &slot.copying),
-          "uploading");
-      cl().clFlush(context_.queue());
+      source(slot.memory, at, size);
+      check_status(cl().clEnqueueWriteBuffer(queue, buffer.handle(), CL_FALSE, offset + at, size,
+                                             slot.memory, 0, nullptr, &slot.copying),
+                   "uploading");
+      cl().clFlush(queue);
     }
     for (Slot& slot : lane) check_status(slot.finish(), "uploading");
+  });
+}
+
+void Transfers::upload(const Buffer& buffer, std::int64_t offset, const void* data,
+                       std::int64_t bytes) {
+  if (bytes == 0) return;
+  const auto source = [data](char* to, std::int64_t from, std::int64_t size) {
+    std::memcpy(to, static_cast<const char*>(data) + from, size);
   };
   context_.wait();
-  if (!staged(bytes, send)) {
+  if (!upload_staged(context_.queue(), buffer, offset, bytes, source)) {
     check_status(cl().clEnqueueWriteBuffer(context_.queue(), buffer.handle(), CL_TRUE, offset,
                                            bytes, data, 0, nullptr, nullptr),
                  "uploading");
   }
   if (uncounted_scopes == 0) bytes_uploaded_ += bytes;
+}
+
+void Transfers::upload_beside_work(const Buffer& buffer, std::int64_t bytes, const Source& source) {
+  cl_command_queue queue = second_queue();
+  if (!upload_staged(queue, buffer, 0, bytes, source)) {
+    std::vector<char> chunk(std::min(kChunkBytes, bytes));
+    for (std::int64_t at = 0; at < bytes; at += kChunkBytes) {
+      const std::int64_t size = std::min(kChunkBytes, bytes - at);
+      source(chunk.data(), at, size);
+      check_status(cl().clEnqueueWriteBuffer(queue, buffer.handle(), CL_TRUE, at, size,
+                                             chunk.data(), 0, nullptr, nullptr),
+                   "uploading");
+    }
+  }
+  // A blocking write may return before the device has the data, which only its own queue knows.
+  check_status(cl().clFinish(queue), "uploading");
+  bytes_uploaded_ += bytes;
+}
+
+cl_command_queue Transfers::second_queue() {
+  const std::lock_guard lock(staging_mutex_);
+  cl_int status = CL_SUCCESS;
+  if (!second_queue_) {
+    second_queue_ =
+        cl().clCreateCommandQueue(context_.handle(), context_.device_handle(), 0, &status);
+  }
+  check_status(status, "creating a queue for copies");
+  return second_queue_;
 }
 
 void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,

@@ -20,6 +20,10 @@ class Transfers {
   explicit Transfers(Context& context) : context_(context) {}
 
   void upload(const Buffer& buffer, std::int64_t offset, const void* data, std::int64_t bytes);
+  /// Writes `bytes` of what is uploaded, from the position `from`. Several threads call it at once.
+  using Source = std::function<void(char* to, std::int64_t from, std::int64_t bytes)>;
+  /// Does not wait for enqueued work, none of which may use the buffer. Calls no hook of the host.
+  void upload_beside_work(const Buffer& buffer, std::int64_t bytes, const Source& source);
   void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
 
   /// While one lives, its thread's transfers are gpula's own, and stay out of the counters.
@@ -42,10 +46,14 @@ class Transfers {
 
   /// Returns false, having done nothing, if a plain copy is the better or the only way.
   bool staged(std::int64_t bytes, const LaneWork& work);
+  bool upload_staged(cl_command_queue queue, const Buffer& buffer, std::int64_t offset,
+                     std::int64_t bytes, const Source& source);
+  cl_command_queue second_queue();
   void pin_lanes(std::size_t count);
 
   Context& context_;
   std::mutex staging_mutex_;
+  cl_command_queue second_queue_ = nullptr;
   std::vector<char*> lane_memory_;
   std::atomic<std::int64_t> bytes_uploaded_{0};
   std::atomic<std::int64_t> bytes_downloaded_{0};

@@ -1,6 +1,7 @@
 #include "casters.hpp"
 #include "gpula/decompositions.hpp"
 #include "gpula/statistics.hpp"
+#include "gpula/streamed.hpp"
 
 namespace gpula::python {
 namespace {
@@ -83,12 +84,40 @@ void bind_statistics(py::module_& module) {
       WithoutGil());
 }
 
+void bind_streamed(py::module_& module) {
+  py::class_<HostMatrix>(module, "HostMatrix")
+      .def(py::init([](const py::array& host, DType dtype, bool byte_swapped) {
+             return HostMatrix{memory_reader(host.data()),
+                               dtype,
+                               host.shape(0),
+                               host.shape(1),
+                               host.strides(0),
+                               host.strides(1),
+                               byte_swapped};
+           }),
+           py::keep_alive<1, 2>());
+  module.def(
+      "streamed_crossprod",
+      [](const HostMatrix& x, const std::optional<HostMatrix>& y, const Device& device) {
+        return streamed_crossprod(x, y, device);
+      },
+      WithoutGil());
+  module.def(
+      "streamed_covariance",
+      [](const HostMatrix& x, double correction, const Device& device) {
+        return streamed_covariance(x, correction, device);
+      },
+      WithoutGil());
+  module.def("streamed_triangular_factor", &streamed_triangular_factor, WithoutGil());
+}
+
 }  // namespace
 
 void bind_linalg(py::module_& module) {
   bind_solvers(module);
   bind_decompositions(module);
   bind_statistics(module);
+  bind_streamed(module);
 }
 
 }  // namespace gpula::python

@@ -13,6 +13,7 @@ from gpula import _core
 from gpula import linalg as linalg
 from gpula import random as random
 from gpula import sparse as sparse
+from gpula import streamed as streamed
 from gpula._array import *
 from gpula._covariance import *
 from gpula._creation import *

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from types import ModuleType
 from typing import Any, Literal
@@ -330,6 +331,10 @@ class Array:
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _exchange.dlpack_device(self.device)
+
+    def __dask_tokenize__(self) -> str:
+        """Dask would name the array by its pickle, which means a download."""
+        return uuid.uuid4().hex
 
     def __reduce__(self) -> tuple[Callable[[bytes], Any], tuple[bytes]]:
         return _storage.restore_array, (_core.store(self),)

@@ -68,9 +68,12 @@ def asarray(
     return _core.upload(host, target, dtype_or(wanted, host.dtype, target))
 
 
-def array(obj: Data, /, dtype: DTypeLike | None = None, *, device: DeviceLike = None) -> Array:
-    """As `asarray`, but always a copy."""
-    return asarray(obj, dtype, device=device, copy=True)
+def array(
+    obj: Data, /, dtype: DTypeLike | None = None, *, device: DeviceLike = None, ndmin: int = 0
+) -> Array:
+    """As `asarray`, but always a copy, with leading axes added up to rank `ndmin`."""
+    made = asarray(obj, dtype, device=device, copy=True)
+    return made if made.ndim >= ndmin else made.reshape((1,) * (ndmin - made.ndim) + made.shape)
 
 
 def copy(x: Array, /, order: OrderName | Literal["K"] = "K") -> Array:

@@ -23,8 +23,8 @@ def _frame_values(frame: Any) -> NDArray[Any]:
     return np.stack(columns).T if columns else np.empty(frame.shape)
 
 
-def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
-    """A contiguous, aligned array in this machine's byte order, copied only if need be."""
+def host_numbers(data: Any, dtype: DType | None) -> NDArray[Any]:
+    """A NumPy array in any layout. What would lose its meaning on the way is refused."""
     if isinstance(data, np.ma.MaskedArray):
         raise TypeError(
             "asarray: a masked array would lose its mask. Use data.filled(numpy.nan) or "
@@ -39,6 +39,11 @@ def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
         data = _frame_values(data)
     if isinstance(data, np.ndarray) and data.dtype.kind not in "biufc":
         _core.checked_dtype(data.dtype)
-    host = np.asarray(data, dtype=dtype)
+    return np.asarray(data, dtype=dtype)
+
+
+def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
+    """A contiguous, aligned array in this machine's byte order, copied only if need be."""
+    host = host_numbers(data, dtype)
     native = _core.checked_dtype(host.dtype)
     return np.require(host, native, ["F" if host.flags.f_contiguous else "C", "A"])

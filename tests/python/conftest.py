@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +7,8 @@ from machines import Machine
 
 # SciPy and scikit-learn read this when first imported.
 os.environ["SCIPY_ARRAY_API"] = "1"
+# A job that a script starts in the background ignores Ctrl-C, and passes that on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

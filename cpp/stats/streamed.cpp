@@ -1,0 +1,100 @@
+// Sums and factors that can be brought up to date with more rows.
+
+#include <algorithm>
+
+#include "gpula/creation.hpp"
+#include "gpula/linalg.hpp"
+#include "gpula/reductions.hpp"
+#include "linalg/qr.hpp"
+#include "linalg/stacks.hpp"
+#include "stats/row_blocks.hpp"
+
+namespace gpula {
+namespace {
+
+// Merges blocks' means and centred cross-products (Chan, Golub and LeVeque, 1979).
+class RunningMoments {
+ public:
+  // Taking values from the first row makes a constant column exactly zero.
+  explicit RunningMoments(const Array& rows)
+      : origin_(copy(slice(rows, 0, 0, std::min<std::int64_t>(1, rows.extent(0))))),
+        means_(full({rows.extent(1)}, 0, rows.dtype(), rows.device())),
+        products_(full({rows.extent(1), rows.extent(1)}, 0, rows.dtype(), rows.device())),
+        has_missing_(full({rows.extent(1)}, 0, DType::boolean, rows.device())) {}
+
+  void add(const Array& rows) {
+    ReduceOptions down;
+    down.axes = Axes{0};
+    const Array shifted = elementwise("subtract", {rows, origin_});
+    const Array means = reduce(Reduction::mean, shifted, down);
+    const Array scores = elementwise("subtract", {shifted, means});
+    const auto added = static_cast<double>(rows.extent(0));
+    const double share = added / std::max(1.0, count_ + added);
+    const Array gap = elementwise("subtract", {means, means_});
+    const Array between = elementwise("multiply", {outer(gap, gap), count_ * share});
+    accumulate(products_, elementwise("add", {crossprod(scores, scores), between}));
+    accumulate(means_, elementwise("multiply", {gap, share}));
+    accumulate(has_missing_, reduce(Reduction::any, elementwise("isnan", {rows}), down));
+    count_ += added;
+  }
+
+  Array covariance(double correction, Dialect dialect) const {
+    const Array values = elementwise("divide", {products_, std::max(count_ - correction, 0.0)});
+    if (dialect == Dialect::numpy) return values;
+    const Array lacking = elementwise("logical_or", {has_missing_, count_ < 2});
+    return elementwise("where", {elementwise("logical_or", {expand_axis(lacking, 1), lacking}),
+                                 Scalar::na(values.dtype()), values});
+  }
+
+ private:
+  static void accumulate(const Array& total, const Array& more) {
+    assign(total, elementwise("add", {total, more}));
+  }
+
+  Array origin_;
+  Array means_;
+  Array products_;
+  Array has_missing_;
+  double count_ = 0;
+};
+
+}  // namespace
+
+Array streamed_crossprod(const HostMatrix& x, const std::optional<HostMatrix>& y,
+                         const Device& device, Dialect dialect) {
+  std::optional<Array> total;
+  const auto add = [&](const std::vector<Array>& blocks) {
+    const Array more = crossprod(blocks.front(), blocks.back(), dialect);
+    total = copy(total ? elementwise("add", {*total, more}, dialect) : more);
+  };
+  for_each_row_block("crossprod", y ? std::vector{x, *y} : std::vector{x}, device, 2, add);
+  return total.value();
+}
+
+Array streamed_covariance(const HostMatrix& x, double correction, const Device& device,
+                          Dialect dialect) {
+  std::optional<RunningMoments> moments;
+  for_each_row_block("cov", {x}, device, 3, [&](const std::vector<Array>& blocks) {
+    const Array rows = as_type(blocks.front(), working_dtype("cov", blocks.front()));
+    if (!moments) moments.emplace(rows);
+    moments->add(rows);
+  });
+  return moments.value().covariance(correction, dialect);
+}
+
+Array streamed_triangular_factor(const HostMatrix& x, const HostMatrix& y, const Device& device) {
+  const char* name = "least squares";
+  std::optional<Array> r;
+  for_each_row_block(name, {x, y}, device, 6, [&](const std::vector<Array>& blocks) {
+    const Array& left = blocks.front();
+    const Array& right = blocks.back();
+    const DType dtype = promote(working_dtype(name, left), working_dtype(name, right));
+    const Array rows =
+        to_stack(name, concatenate({as_type(left, dtype), as_type(right, dtype)}, 1));
+    const Array more = factor_r(name, rows);
+    r = r ? factor_r(name, concatenate({*r, more}, 1)) : more;
+  });
+  return select(r.value(), 0, 0);
+}
+
+}  // namespace gpula

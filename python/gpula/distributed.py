@@ -1,0 +1,56 @@
+"""Device arrays as the chunks of Dask arrays. This module needs `dask[array,distributed]`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import dask.array
+import distributed
+import numpy as np
+
+import gpula
+from gpula._arguments import device_of
+from gpula._array import Array
+
+__all__ = ["local_cluster", "to_device", "to_host"]
+
+dask.array.register_chunk_type(Array)
+
+
+def local_cluster(
+    devices: Iterable[gpula.Device | str] | None = None, **worker_options: Any
+) -> distributed.SpecCluster:
+    """Starts a worker for each device: by default every usable GPU, or else the current device.
+
+    The cluster listens on loopback alone, and restarts a worker that dies. `worker_options` go to
+    `distributed.Nanny`.
+    """
+    if devices is None:
+        gpus = [each for each in gpula.devices() if each.type == "gpu" and not each.problem]
+        devices = gpus or [gpula.current_device()]
+    ids = [device_of(each).id for each in ([devices] if isinstance(devices, str) else devices)]
+    if not ids:
+        raise ValueError("local_cluster: devices is empty. Name one, or leave it out.")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    options = {**local, "nthreads": 1, **worker_options}
+    workers = {
+        number: {
+            "cls": distributed.Nanny,
+            "options": {**options, "env": {**options.get("env", {}), "GPULA_DEVICE": each}},
+        }
+        for number, each in enumerate(ids)
+    }
+    scheduler = {"cls": distributed.Scheduler, "options": {**local, "dashboard": False}}
+    return distributed.SpecCluster(workers, scheduler)
+
+
+def to_device(x: Any, /) -> Any:
+    """The Dask array with each chunk on the device of the worker that holds it."""
+    x = dask.array.asarray(x)
+    return x.map_blocks(gpula.asarray, meta=gpula.empty((0,) * x.ndim, dtype=x.dtype))
+
+
+def to_host(x: dask.array.Array, /) -> Any:
+    """The Dask array with NumPy's chunks."""
+    return x.map_blocks(np.asarray, meta=np.empty((0,) * x.ndim, x.dtype))

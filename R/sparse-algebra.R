@@ -2,8 +2,10 @@
 
 set_sparse_method <- function(generic, method, where = topenv(parent.frame())) {
   setMethod(generic, c("gpuSparseMatrix", "gpuSparseMatrix"), method, where)
-  setMethod(generic, c("gpuSparseMatrix", "ANY"), method, where)
-  setMethod(generic, c("ANY", "gpuSparseMatrix"), method, where)
+  for (other in c("ANY", "gpuArray")) {
+    setMethod(generic, c("gpuSparseMatrix", other), method, where)
+    setMethod(generic, c(other, "gpuSparseMatrix"), method, where)
+  }
 }
 
 # `x` on the device of the array `like`, sparse if it was.

@@ -11,7 +11,7 @@ steps <- list(
   function(x) cumsum(x),
   function(x) gpuMatrix(x[]),
   function(x) unserialize(serialize(x, NULL)),
-  function(x) `[<-`(x, 1, 2, 0),
+  function(x) replace(x, 2, 0),
   function(x) gpuSparseMatrix(x) %*% x[1, ]
 )
 

@@ -39,6 +39,16 @@
 \alias{tcrossprod,ANY,gpuSparseMatrix-method}
 \alias{tcrossprod,gpuSparseMatrix,ANY-method}
 \alias{tcrossprod,gpuSparseMatrix,gpuSparseMatrix-method}
+\alias{\%*\%,gpuArray,gpuSparseMatrix-method}
+\alias{\%*\%,gpuSparseMatrix,gpuArray-method}
+\alias{Arith,gpuArray,gpuSparseMatrix-method}
+\alias{Arith,gpuSparseMatrix,gpuArray-method}
+\alias{Compare,gpuArray,gpuSparseMatrix-method}
+\alias{Compare,gpuSparseMatrix,gpuArray-method}
+\alias{crossprod,gpuArray,gpuSparseMatrix-method}
+\alias{crossprod,gpuSparseMatrix,gpuArray-method}
+\alias{tcrossprod,gpuArray,gpuSparseMatrix-method}
+\alias{tcrossprod,gpuSparseMatrix,gpuArray-method}
 \title{Sparse Matrices on a Device}
 \description{
   Makes a real sparse matrix, in compressed rows. Its memory grows with its entries and rows.

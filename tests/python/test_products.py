@@ -126,3 +126,17 @@ def test_einsum(subscripts, shapes):
 def test_bad_einsum_subscripts(subscripts):
     with pytest.raises(ValueError, match="einsum"):
         gpula.einsum(subscripts, gpula.ones((2, 3)), gpula.ones((3, 4)))
+
+
+@pytest.mark.skipif(
+    gpula.current_device().type != "gpu" or gpula.current_device().max_buffer_bytes < 2**34,
+    reason="needs a large GPU",
+)
+@pytest.mark.parametrize("tier", ["", "portable"])
+def test_a_result_of_more_than_2_to_the_31_elements(tier, monkeypatch):
+    monkeypatch.setenv("GPULA_GEMM", tier)
+    a, b = sample((46_349, 512), "float32", 1), sample((512, 46_351), "float32", 2)
+    found = gpula.asarray(a) @ gpula.asarray(b)
+    assert_matches(found[-3:], a[-3:] @ b)
+    assert_matches(found[:, ::9_973], a @ b[:, ::9_973])
+    assert_matches(found.sum(0, dtype="float64"), a.sum(0, dtype="float64") @ b)

@@ -140,3 +140,10 @@ test_that("a saved matrix opens with a device or without, and is checked", {
   copy@extent <- c(2, 2)
   expect_error(t(copy), "column index 3", class = "gpula_error")
 })
+
+test_that("no pair of device classes leaves dispatch ambiguous", {
+  skip_if_not(deviceHasDouble())
+  a <- gpuSparseMatrix(diag(2))
+  x <- gpuMatrix(diag(2), type = "float")
+  for (f in c(`%*%`, crossprod, tcrossprod, `*`, `>`)) expect_silent(list(f(a, x), f(x, a)))
+})

@@ -21,12 +21,21 @@ INLINE void on_circle(T turns, T* cosine, T* sine) {
   const int quarters = convert_int_rte(4 * turns);
   const T angle = (4 * turns - quarters) * (PI(T) / 2);
   T even = 0, odd = 0;
-  UNROLL for (int power = sizeof(T) == 8 ? 16 : 8; power >= 0; power -= 2) {
-    T factorial = 1;
-    UNROLL for (int factor = 2; factor <= power; ++factor) factorial *= factor;
-    even = even * -(angle * angle) + 1 / factorial;
-    odd = odd * -(angle * angle) + 1 / (factorial * (power + 1));
+  // Not every compiler would work out the factorials in a loop.
+#define ADD_TERMS(power, factorial)                       \
+  even = even * -(angle * angle) + (T)1 / (T)(factorial); \
+  odd = odd * -(angle * angle) + (T)1 / (T)((factorial) * (power + 1))
+  if (sizeof(T) == 8) {
+    ADD_TERMS(16, 20922789888000L);
+    ADD_TERMS(14, 87178291200L);
+    ADD_TERMS(12, 479001600L);
+    ADD_TERMS(10, 3628800L);
   }
+  ADD_TERMS(8, 40320);
+  ADD_TERMS(6, 720);
+  ADD_TERMS(4, 24);
+  ADD_TERMS(2, 2);
+  ADD_TERMS(0, 1);
   odd *= angle;
   *cosine = quarters & 1 ? odd : even;
   *sine = quarters & 1 ? even : odd;

@@ -23,6 +23,13 @@ needs_no_vendor_driver = pytest.mark.skipif(
 )
 
 
+def loader_has_layers():
+    ctypes.CDLL("libOpenCL.so.1")
+    mapped = Path("/proc/self/maps").read_text().split()
+    loader = next(path for path in mapped if "/libOpenCL." in path)
+    return b"OPENCL_LAYERS" in Path(loader).read_bytes()
+
+
 class Machine:
     def __init__(self, root):
         self.root = root
@@ -56,6 +63,8 @@ class Machine:
         return library
 
     def add_layer(self, **faults):
+        if not loader_has_layers():
+            pytest.skip("needs an OpenCL loader with layers")
         layer = self.compile("layer.so", source="layer.cpp")
         self.variables.update(OPENCL_LAYERS=layer, GPULA_CACHE_DIR=self.root / "cache", **faults)
 

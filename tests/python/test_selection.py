@@ -89,6 +89,8 @@ def test_bad_choices_list_the_good_ones():
         gpula.set_device("no such thing")
     with pytest.raises(ValueError, match="1 to 256 characters"):
         gpula.find_device("x" * 10**6)
+    with pytest.raises(ValueError, match=gpula.current_device().id):
+        gpula.find_device("x\0y")
 
 
 def test_use_device_holds_for_one_thread():

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
+#include <string>
 
 namespace gpula {
 
 /// The base of every error. Messages name the operation, the values and the remedy.
 struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Error(std::string message) : std::runtime_error(whole(std::move(message))) {}
+
+ private:
+  // A NUL in quoted input would cut off the rest.
+  static std::string whole(std::string message) {
+    std::replace(message.begin(), message.end(), '\0', '?');
+    return message;
+  }
 };
 
 /// A bad shape, selector or other argument value.

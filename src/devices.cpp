@@ -12,7 +12,7 @@ using Rcpp::List;
 double real(std::int64_t number) { return static_cast<double>(number); }
 
 template <typename Items, typename Describe>
-List list_of(const Items& items, Describe describe) {
+List described_list(const Items& items, Describe describe) {
   List list;
   for (const auto& item : items) list.push_back(describe(item));
   return list;
@@ -61,8 +61,8 @@ DeviceType type_named(const std::string& name) {
 }  // namespace
 
 void define_devices(Routines& routines) {
-  routines.define("platforms", [] { return list_of(platforms(), describe_platform); });
-  routines.define("devices", [] { return list_of(devices(), describe_device); });
+  routines.define("platforms", [] { return described_list(platforms(), describe_platform); });
+  routines.define("devices", [] { return described_list(devices(), describe_device); });
   routines.define("platform", [](SEXP platform) {
     return describe_platform(Rf_isNull(platform) ? current_platform() : platform_of(platform));
   });
@@ -83,10 +83,11 @@ void define_devices(Routines& routines) {
 
   routines.define("diagnose", [] {
     const Diagnosis diagnosis = diagnose();
-    return List::create(_["findings"] = list_of(diagnosis.findings, describe_finding),
-                        _["unusable_gpus"] = list_of(diagnosis.unusable_gpus, describe_finding),
-                        _["working_devices"] = diagnosis.working_devices,
-                        _["summary"] = diagnosis.summary, _["checklist"] = diagnosis.checklist());
+    return List::create(
+        _["findings"] = described_list(diagnosis.findings, describe_finding),
+        _["unusable_gpus"] = described_list(diagnosis.unusable_gpus, describe_finding),
+        _["working_devices"] = diagnosis.working_devices, _["summary"] = diagnosis.summary,
+        _["checklist"] = diagnosis.checklist());
   });
 
   routines.define("counters", [](const Device* device) {
@@ -111,7 +112,7 @@ void define_devices(Routines& routines) {
   routines.define("product_tier",
                   [](const Device* device, DType dtype) { return product_tier(*device, dtype); });
   routines.define("tune", [](const Device* device, double seconds) {
-    return list_of(tune(*device, seconds), [](const TuningResult& result) {
+    return described_list(tune(*device, seconds), [](const TuningResult& result) {
       return List::create(_["type"] = r_name_of(result.dtype), _["kernel"] = result.kernel,
                           _["candidates_tried"] = result.candidates_tried,
                           _["gflops_before"] = result.gflops_before,

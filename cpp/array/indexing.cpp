@@ -198,9 +198,8 @@ Array take_along_axis(const Array& array, const Array& indices, int axis) {
                           ", need as many axes as the array, of shape ", describe(array.shape())));
   }
   Shape shape = array.shape();
-  Strides strides = array.strides();
   shape[axis] = 1;
-  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, strides,
+  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, array.strides(),
                      array.offset());
   const Array index = checked_index(array, axis, indices, OutOfRange::raise);
   const Array addresses =

@@ -13,7 +13,6 @@
 namespace gpula {
 namespace {
 
-constexpr std::int64_t kReduceBatch = 8;
 // The largest State of kernels/reduce.cl, which is that of complex128.
 constexpr std::int64_t kStateBytes = 48;
 
@@ -40,6 +39,7 @@ std::int64_t pace_of(const LoopAxis& axis) {
 
 /// How a reduction's elements are shared among work-items: see kernels/reduce.cl.
 struct Division {
+  std::int64_t batch = 8;
   std::int32_t lane_bits = 0;
   std::int64_t groups_per_part = 0;
   std::int64_t parts = 1;
@@ -47,21 +47,23 @@ struct Division {
 
   Division(const Device& device, std::int64_t results, std::int64_t length, bool along_memory) {
     const std::int64_t group = group_size_for(device);
+    // More loads in flight help one long sum, but slow a matrix times a vector.
+    if (results == 1 && length >= 1 << 24) batch = 16;
     if (along_memory) {
       // A few elements to a lane at least, but enough lanes to read whole cache lines.
       lane_bits =
-          bits_to_cover(std::max(length / 16, std::min<std::int64_t>(length / 2, 8)), group);
+          bits_to_cover(std::max(length / 16, std::min<std::int64_t>(length / 8, 8)), group);
     } else {
       const std::int64_t width = length < 64 ? group : std::min<std::int64_t>(group, 64);
       lane_bits = bits_to_cover(group, group) - bits_to_cover(results, width);
     }
-    const std::int64_t step = kReduceBatch << lane_bits;
+    const std::int64_t step = batch << lane_bits;
     groups_per_part = ceil_div(results, group >> lane_bits);
     // On a CPU, short parts keep the lines that neighbouring results share in the cache.
     const std::int64_t wanted =
         group == 1 && !along_memory
             ? ceil_div(length, 256)
-            : ceil_div(std::int64_t{device.compute_units} * 32, groups_per_part);
+            : ceil_div(std::int64_t{device.compute_units} * 8, groups_per_part);
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
     part_length =
         ceil_div(std::max(shortest, ceil_div(length, std::max<std::int64_t>(wanted, 1))), step) *
@@ -81,8 +83,7 @@ Program reduction_program(Reduction reduction, const Array& values, DType output
   program.define(macro_name(reduction), "")
       .define("OUTPUT", kernel_type(output))
       .define("OF_NOTHING", of_nothing)
-      .define("GROUP", group_size_for(values.device()))
-      .define("BATCH", kReduceBatch);
+      .define("GROUP", group_size_for(values.device()));
   return program;
 }
 
@@ -117,7 +118,7 @@ void run_reduction(Reduction reduction, const Array& values, const Axes& reduced
   const std::shared_ptr<Buffer> partials =
       context.pool().allocate(parts > 1 ? results * parts * kStateBytes : 0);
   Program program = reduction_program(reduction, values, out.dtype(), options.dialect);
-  program.define("REDUCED_RANK", reduced_rank);
+  program.define("REDUCED_RANK", reduced_rank).define("BATCH", division.batch);
   fusion.define_in(program, axes);
   Arguments arguments = Arguments::of(writable(out), partials);
   add_extents(arguments, axes);

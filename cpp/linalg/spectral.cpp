@@ -63,7 +63,7 @@ Array as_singular_values(const Array& ascending) {
 Array orthonormal(const Array& vectors) {
   const Qr found = factor_qr("svd", vectors);
   const std::int64_t n = vectors.extent(1);
-  const Array signs = zero_stack(vectors, n, n);
+  Array signs = zero_stack(vectors, n, n);
   assign(diagonal(signs), elementwise("copysign", {1.0, diagonal(found.r)}));
   apply_reflectors(found.reflectors, signs, false);
   return signs;

@@ -40,6 +40,7 @@ Metric metric_named(const std::string& name) {
     return found->second;
   }
   std::vector<std::string> names;
+  names.reserve(metrics.size());
   for (const auto& known : metrics) names.push_back(known.first);
   throw ValueError(text("invalid distance method \"", name, "\". Use one of ", join(names), "."));
 }

@@ -78,3 +78,8 @@ def test_quantiles(dtype):
     x = sample((21, 10), dtype)
     check(lambda xp, x: xp.median(x, 1), x)
     check(lambda xp, x: xp.quantile(x * np.float64(1), [0, 0.33, 1], keepdims=True), x, rtol=1e-14)
+
+
+@pytest.mark.parametrize("length", [2**24 - 1, 2**24 + 5])
+def test_a_long_sum_on_both_sides_of_the_wider_batch(length):
+    assert gpula.arange(length).sum() == length * (length - 1) // 2

@@ -7,9 +7,7 @@
 #include "runtime/checksum.hpp"
 #include "runtime/messages.hpp"
 
-// Format 1, in little-endian 64-bit words: "gpulaARR", the format's number, the dtype's name in two
-// words padded with zeros, 1 if column-major, the rank, the extents, the elements, and the FNV-1a
-// hash of all before it.
+// docs/storage.md gives the format.
 namespace gpula {
 namespace {
 

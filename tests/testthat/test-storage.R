@@ -21,6 +21,27 @@ test_that("views and pending results are saved by value, in either version", {
   }
 })
 
+test_that("save() and knitr's cache keep dense and sparse arrays for another process", {
+  skip_if_not_installed("knitr")
+  skip_if_not(deviceHasDouble())
+  folder <- tempfile()
+  dir.create(folder)
+  chunk <- c(
+    "```{r, cache = TRUE}", "file.create(tempfile('ran', '.'))",
+    "x <- gpuMatrix(mtcars); a <- gpuSparseMatrix(x)", "```"
+  )
+  for (turn in 1:2) {
+    found <- in_new_process({
+      setwd(.(folder))
+      knitr::knit(text = .(chunk), quiet = TRUE)
+      save(x, a, file = "both.RData")
+      with(mget(load("both.RData")), list((x + 0)[], as.matrix(a * 1)))
+    })
+    expect_identical(found, rep(list(as.matrix(mtcars)), 2))
+  }
+  expect_length(list.files(folder, "^ran"), 1L)
+})
+
 test_that("other packages' identical() sees the values, and object.size() downloads nothing", {
   x <- gpuVector(1:1000)
   expect_true(base::identical(x, gpuVector(1:1000)))

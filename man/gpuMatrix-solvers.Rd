@@ -67,6 +67,6 @@
 \examples{
 if (any(listDevices()$available)) {
   x <- gpuMatrix(USArrests)
-  eigen(cor(x))$values
+  solve(cor(x))
 }
 }

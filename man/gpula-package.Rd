@@ -14,6 +14,6 @@
 }
 \section{Parallel work}{
   OpenCL does not survive \code{fork}, so a device cannot be used in \code{parallel::mclapply} once
-  its parent has used one. Use a PSOCK cluster. Device arrays travel to its workers, and through
-  \code{saveRDS}, by value.
+  its parent has used one. Use \code{\link{makeDeviceCluster}}. Device arrays travel to its workers, and
+  through \code{saveRDS}, by value.
 }

@@ -3,6 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 mkdir -p build/R
 
+# In an ASCII locale R's check asks for en_US, which a bare system lacks.
+export LC_ALL=C.UTF-8
 export PATH="$PWD/build/venv/bin:/usr/lib/ccache:$PATH" R_LIBS="$PWD/build/R"
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 # R builds the package in a new temporary folder each time; these let ccache see through that.

@@ -80,7 +80,12 @@ std::int64_t rows_in_block(Context& context, std::int64_t columns, int copies) {
   // Larger blocks gain nothing, and make the first and last, which overlap nothing, take longer.
   const std::int64_t most =
       std::min<std::int64_t>(512 << 20, context.device().max_buffer_bytes / 4);
-  const Pool::Usage usage = context.pool().usage();
+  Pool::Usage usage = context.pool().usage();
+  // Arrays that the host has yet to collect would make the blocks needlessly small.
+  if (usage.in_use > usage.limit / 2 && host().collect_garbage) {
+    host().collect_garbage(true);
+    usage = context.pool().usage();
+  }
   const std::int64_t bytes = std::min(most, (usage.limit - usage.in_use) / (copies + 3));
   return std::max<std::int64_t>(1, bytes / 8 / std::max<std::int64_t>(1, columns));
 }

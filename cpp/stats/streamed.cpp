@@ -39,7 +39,7 @@ class RunningMoments {
   }
 
   Array covariance(double correction, Dialect dialect) const {
-    const Array values = elementwise("divide", {products_, std::max(count_ - correction, 0.0)});
+    Array values = elementwise("divide", {products_, std::max(count_ - correction, 0.0)});
     if (dialect == Dialect::numpy) return values;
     const Array lacking = elementwise("logical_or", {has_missing_, count_ < 2});
     return elementwise("where", {elementwise("logical_or", {expand_axis(lacking, 1), lacking}),

@@ -11,7 +11,7 @@ for (name in c(
 
 # These two are primitives, and so already generic, from R 4.4 on.
 for (name in c("crossprod", "tcrossprod")) {
-  if (is.primitive(get(name))) assign(name, get(name)) else setGeneric(name)
+  if (!is.primitive(get(name))) setGeneric(name)
 }
 rm(name)
 

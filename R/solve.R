@@ -92,6 +92,9 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) base::rcond(x, ..
 norm_method <- function(x, type = "O", ...) {
   type <- toupper(if (missing(type)) "O" else checked_text(type[1L], "type"))
   if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
+  if (length(x) == 0L) {
+    return(fetching_call(base::norm, x, type))
+  }
   sizes <- abs(x) * 1
   switch(EXPR = checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2")),
     O = ,

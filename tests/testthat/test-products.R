@@ -33,3 +33,7 @@ test_that("non-conforming shapes are named", {
   expect_error(gpuMatrix(0, 2, 3) %*% gpuMatrix(0, 2, 3), "non-conformable.*2 x 3 by 2 x 3")
   expect_error(gpuMatrix(0, 2, 3) + gpuMatrix(0, 3, 2), "non-conformable.*2 x 3 and 3 x 2")
 })
+
+test_that("plain products are untouched, whether or not R has them as primitives", {
+  expect_as_base_r(types = "double", alist(crossprod(m), tcrossprod(m), crossprod(m, p), m %*% q))
+})

@@ -14,6 +14,13 @@ for (name in c("crossprod", "tcrossprod")) {
   if (!is.primitive(get(name))) setGeneric(name)
 }
 rm(name)
+if (is.primitive(base::crossprod)) {
+  # gpula::crossprod must exist there too. Loading binds the name to an internal generic that fails
+  # on plain matrices, so the primitive is put back afterwards.
+  setLoadAction(function(namespace) {
+    list2env(mget(c("crossprod", "tcrossprod"), baseenv()), namespace)
+  })
+}
 
 # R CMD check takes this name for a method of max(), and so requires the dots.
 setGeneric("max.col", function(m, ties.method = c("random", "first", "last"), ...) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from typing import Any
 
@@ -33,7 +34,7 @@ def local_cluster(
     if not ids:
         raise ValueError("local_cluster: devices is empty. Name one, or leave it out.")
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    options = {**local, "nthreads": 1, **worker_options}
+    options = {**local, "nthreads": 1, "silence_logs": logging.WARNING, **worker_options}
     workers = {
         number: {
             "cls": distributed.Nanny,
@@ -42,7 +43,7 @@ def local_cluster(
         for number, each in enumerate(ids)
     }
     scheduler = {"cls": distributed.Scheduler, "options": {**local, "dashboard": False}}
-    return distributed.SpecCluster(workers, scheduler)
+    return distributed.SpecCluster(workers, scheduler, silence_logs=logging.WARNING)
 
 
 def to_device(x: Any, /) -> Any:

@@ -63,7 +63,7 @@ struct Division {
     const std::int64_t wanted =
         group == 1 && !along_memory
             ? ceil_div(length, 256)
-            : ceil_div(std::int64_t{device.compute_units} * 8, groups_per_part);
+            : ceil_div(std::int64_t{device.multiprocessors} * 8, groups_per_part);
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
     part_length =
         ceil_div(std::max(shortest, ceil_div(length, std::max<std::int64_t>(wanted, 1))), step) *

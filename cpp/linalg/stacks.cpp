@@ -180,7 +180,7 @@ std::int64_t column_group(const Array& stack) {
 }
 
 std::int64_t panel_width(const Array& stack) {
-  const std::int64_t units = stack.device().compute_units / stack.extent(0);
+  const std::int64_t units = stack.device().multiprocessors / stack.extent(0);
   return units >= 96 ? 128 : units >= 32 ? 64 : units >= 1 ? 32 : 16;
 }
 

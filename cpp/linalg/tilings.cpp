@@ -103,7 +103,7 @@ double estimated_cost(const Gemm& product, const Tiling& tiling, std::int64_t pa
   const double tiles =
       product.symmetric ? (down * across + std::max(down, across)) / 2 : down * across;
   const double groups = tiles * static_cast<double>(parts * product.c.extent(0));
-  const double units = product.c.device().compute_units;
+  const double units = product.c.device().multiprocessors;
   const double turns = std::ceil(groups / units);
   // A GPU's unit needs several warps to hide latency; a CPU skips what lies outside the product.
   const bool on_cpu = tiling.family == kCpu;
@@ -229,7 +229,7 @@ GemmPlan plan_gemm(const Gemm& product, KernelFamily family) {
   const std::int64_t fewest = ceil_div(product.k(), std::int64_t{1} << 30);
   constexpr std::int64_t kMostPartialBytes = std::int64_t{64} << 20;
   const std::int64_t most = std::min({product.k() / 128, kMostPartialBytes / product.c.bytes(),
-                                      std::int64_t{4} * device.compute_units});
+                                      std::int64_t{4} * device.multiprocessors});
   GemmPlan best{choices[0], fewest};
   double least = INFINITY;
   for (const Tiling& tiling : choices) {

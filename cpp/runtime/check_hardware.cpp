@@ -68,7 +68,7 @@ Finding check_nvidia_versions() {
 }
 
 std::vector<std::string> nodes_needed(const BusGpu& gpu) {
-  if (gpu.vendor == kNvidia) return {"/dev/nvidiactl", "/dev/nvidia-uvm"};
+  if (gpu.vendor == kNvidiaVendor) return {"/dev/nvidiactl", "/dev/nvidia-uvm"};
   std::vector<std::string> nodes;
   for (const std::string& name :
        os::list_directory(system_path("/sys/bus/pci/devices/" + gpu.address + "/drm"))) {
@@ -88,25 +88,27 @@ Finding explain_absent_node(const BusGpu& gpu, const std::string& node) {
   if (in_container()) {
     return {"nodes", Status::problem, "container-lacks-nodes",
             "this container was not given " + node,
-            gpu.vendor == kNvidia ? "docker run --gpus all -e "
-                                    "NVIDIA_DRIVER_CAPABILITIES=compute,utility, or apptainer --nv"
-                                  : "docker run --device /dev/dri --device " + node};
+            gpu.vendor == kNvidiaVendor
+                ? "docker run --gpus all -e "
+                  "NVIDIA_DRIVER_CAPABILITIES=compute,utility, or apptainer --nv"
+                : "docker run --device /dev/dri --device " + node};
   }
   return {"nodes", Status::problem, "node-missing", node + " is missing",
-          gpu.vendor == kNvidia ? "sudo nvidia-modprobe -u -c=0"
-                                : "sudo dmesg | grep -i " + gpu.module + " shows why"};
+          gpu.vendor == kNvidiaVendor ? "sudo nvidia-modprobe -u -c=0"
+                                      : "sudo dmesg | grep -i " + gpu.module + " shows why"};
 }
 
 // Intel's current runtime left out generations 8, 9 and 11; the high byte tells the family.
 bool needs_legacy_intel_runtime(const BusGpu& gpu) {
   constexpr std::array kFamilies{0x16, 0x19, 0x22, 0x31, 0x3E, 0x59, 0x5A, 0x87, 0x8A, 0x9B};
-  return gpu.vendor == kIntel && std::count(kFamilies.begin(), kFamilies.end(), gpu.model >> 8) > 0;
+  return gpu.vendor == kIntelVendor &&
+         std::count(kFamilies.begin(), kFamilies.end(), gpu.model >> 8) > 0;
 }
 
 }  // namespace
 
 std::string BusGpu::label() const {
-  const char* maker = vendor == kNvidia ? "NVIDIA" : vendor == kAmd ? "AMD" : "Intel";
+  const char* maker = vendor == kNvidiaVendor ? "NVIDIA" : vendor == kAmdVendor ? "AMD" : "Intel";
   return text(maker, " GPU [", std::hex, vendor, ':', std::setw(4), std::setfill('0'), model,
               "] at ", address);
 }
@@ -117,7 +119,7 @@ std::vector<BusGpu> gpus_on_bus() {
     const std::string folder = "/sys/bus/pci/devices/" + address;
     if (system_hex(folder + "/class") >> 16 != 0x03) continue;
     const std::uint32_t vendor = system_hex(folder + "/vendor");
-    if (vendor != kNvidia && vendor != kAmd && vendor != kIntel) continue;
+    if (vendor != kNvidiaVendor && vendor != kAmdVendor && vendor != kIntelVendor) continue;
     gpus.push_back({address, vendor, system_hex(folder + "/device"),
                     os::file_name(os::real_path(system_path(folder + "/driver")))});
   }
@@ -142,13 +144,15 @@ Finding check_empty_bus() {
 }
 
 Finding check_kernel_module(const BusGpu& gpu) {
-  const char* wanted = gpu.vendor == kNvidia ? "nvidia" : gpu.vendor == kAmd ? "amdgpu" : "i915";
+  const char* wanted = gpu.vendor == kNvidiaVendor ? "nvidia"
+                       : gpu.vendor == kAmdVendor  ? "amdgpu"
+                                                   : "i915";
   if (gpu.module == "nvidia") return check_nvidia_versions();
   if (gpu.module == wanted || gpu.module == "xe" || gpu.module == "radeon") {
     return {"kernel", Status::ok, "", "kernel module " + gpu.module, ""};
   }
   const std::string install =
-      gpu.vendor == kNvidia
+      gpu.vendor == kNvidiaVendor
           ? "sudo apt-get install nvidia-driver (Ubuntu: sudo ubuntu-drivers install), then reboot"
           : text("sudo modprobe ", wanted);
   if (gpu.module.empty()) {
@@ -179,7 +183,7 @@ Finding guess_at_unlisted(const BusGpu& gpu) {
             "Intel's current runtime no longer supports this generation",
             "install intel-opencl-icd-legacy1"};
   }
-  if (gpu.vendor == kNvidia && system_hex("/sys/power/suspend_stats/success") > 0) {
+  if (gpu.vendor == kNvidiaVendor && system_hex("/sys/power/suspend_stats/success") > 0) {
     return {"device", Status::problem, "stuck-after-suspend",
             "the driver lists no GPU, and the machine has been suspended since it started",
             "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm, or reboot"};
@@ -187,9 +191,9 @@ Finding guess_at_unlisted(const BusGpu& gpu) {
   return {"device", Status::problem, "gpu-not-supported",
           text("the driver loads but does not list this GPU on Linux ",
                system_text("/proc/sys/kernel/osrelease")),
-          gpu.vendor == kAmd ? "install a ROCm that supports it, or mesa-opencl-icd with "
-                               "RUSTICL_ENABLE=radeonsi"
-                             : "install a driver version that supports this GPU and kernel"};
+          gpu.vendor == kAmdVendor ? "install a ROCm that supports it, or mesa-opencl-icd with "
+                                     "RUSTICL_ENABLE=radeonsi"
+                                   : "install a driver version that supports this GPU and kernel"};
 }
 
 }  // namespace gpula

@@ -14,7 +14,9 @@ using Findings = std::vector<Finding>;
 bool is_in_play(const Driver& driver) { return driver.registered || driver.adoptable; }
 
 bool serves_vendor(const Driver& driver, std::uint32_t vendor) {
-  const char* mark = vendor == kNvidia ? "nvidia" : vendor == kAmd ? "amdocl" : "igdrcl";
+  const char* mark = vendor == kNvidiaVendor ? "nvidia"
+                     : vendor == kAmdVendor  ? "amdocl"
+                                             : "igdrcl";
   return contains(driver.name, mark) || contains(os::file_name(driver.source), mark);
 }
 
@@ -98,7 +100,7 @@ Finding explain_adoption(const Driver& driver) {
             "conda's loader does not read " + driver.source + adopted,
             "conda install -c conda-forge ocl-icd-system"};
   }
-  const char* vendor = serves_vendor(driver, kNvidia) ? "nvidia" : "vendor";
+  const char* vendor = serves_vendor(driver, kNvidiaVendor) ? "nvidia" : "vendor";
   return {"icd", Status::note, "not-registered",
           text(driver.source == "OCL_ICD_FILENAMES"
                    ? "this loader ignores OCL_ICD_FILENAMES, and no .icd file names "
@@ -177,14 +179,15 @@ Finding explain_no_vendor_driver(const BusGpu& gpu) {
       std::any_of(platforms().begin(), platforms().end(), [](const Platform& platform) {
         return platform.name == "rusticl" && platform.devices.empty();
       });
-  if (has_rusticl && gpu.vendor != kNvidia) {
+  if (has_rusticl && gpu.vendor != kNvidiaVendor) {
     return {"device", Status::problem, "rusticl-not-enabled",
             "Mesa's rusticl is installed, but drives a GPU only when asked",
-            text("export RUSTICL_ENABLE=", gpu.vendor == kAmd ? "radeonsi" : "iris")};
+            text("export RUSTICL_ENABLE=", gpu.vendor == kAmdVendor ? "radeonsi" : "iris")};
   }
-  const char* package = gpu.vendor == kNvidia ? "nvidia-opencl-icd (Ubuntu: libnvidia-compute-NNN)"
-                        : gpu.vendor == kAmd  ? "rocm-opencl-icd"
-                                              : "intel-opencl-icd";
+  const char* package = gpu.vendor == kNvidiaVendor
+                            ? "nvidia-opencl-icd (Ubuntu: libnvidia-compute-NNN)"
+                        : gpu.vendor == kAmdVendor ? "rocm-opencl-icd"
+                                                   : "intel-opencl-icd";
   return {"driver", Status::problem, "vendor-driver-missing",
           "its vendor's OpenCL library is not installed", text("sudo apt-get install ", package)};
 }
@@ -210,8 +213,8 @@ std::optional<Finding> software_fault_for(const BusGpu& gpu) {
   if (!is_in_play(*driver)) return explain_left_out(*driver);
   if (driver->entry_fault && !driver->adopted) return driver->entry_fault;
   if (driver->fault) return driver->fault;
-  if (gpu.vendor == kNvidia) return hiding_variable("CUDA_VISIBLE_DEVICES");
-  if (gpu.vendor != kAmd) return std::nullopt;
+  if (gpu.vendor == kNvidiaVendor) return hiding_variable("CUDA_VISIBLE_DEVICES");
+  if (gpu.vendor != kAmdVendor) return std::nullopt;
   const auto hidden = hiding_variable("ROCR_VISIBLE_DEVICES");
   return hidden ? hidden : hiding_variable("GPU_DEVICE_ORDINAL");
 }

@@ -4,13 +4,10 @@
 #include <vector>
 
 #include "gpula/doctor.hpp"
+#include "runtime/vendors.hpp"
 
 /// The doctor's steps. None of these makes a context.
 namespace gpula {
-
-constexpr std::uint32_t kNvidia = 0x10de;
-constexpr std::uint32_t kAmd = 0x1002;
-constexpr std::uint32_t kIntel = 0x8086;
 
 struct BusGpu {
   std::string address;

@@ -33,7 +33,7 @@ std::vector<Finding> unlisted_gpus() {
   std::vector<BusGpu> gpus = gpus_on_bus();
   // Intel's is usually the small one beside the card that the user wants.
   std::stable_partition(gpus.begin(), gpus.end(),
-                        [](const BusGpu& gpu) { return gpu.vendor != kIntel; });
+                        [](const BusGpu& gpu) { return gpu.vendor != kIntelVendor; });
   std::vector<Finding> faults;
   for (const BusGpu& gpu : gpus) {
     if (!vendor_is_listed(gpu.vendor)) faults.push_back(first_broken_step(gpu));
@@ -89,7 +89,7 @@ Finding check_device(const Device& device) {
   } catch (const DeviceError& error) {
     if (!context) return {"device", Status::problem, "context-refused", error.what(), ""};
     return {"product", Status::problem, "cannot-build", trimmed(error.what()),
-            device.vendor_id == kNvidia
+            device.vendor_id == kNvidiaVendor
                 ? "install or mount libnvidia-nvvm.so and libnvidia-ptxjitcompiler.so"
                 : "reinstall the driver with its compiler"};
   }

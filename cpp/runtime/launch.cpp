@@ -31,6 +31,25 @@ std::string with_includes_expanded(std::string_view source) {
   return expanded.append(source);
 }
 
+// The real device would run this launch, where the one that it imitates would not.
+void enforce_profile(const Context& context, cl_kernel kernel, std::string_view name,
+                     const Grid& grid, std::int64_t argument_bytes) {
+  const Device& device = context.device();
+  cl_ulong local_bytes = 0;
+  cl().clGetKernelWorkGroupInfo(kernel, context.device_handle(), CL_KERNEL_LOCAL_MEM_SIZE,
+                                sizeof local_bytes, &local_bytes, nullptr);
+  const auto require = [&](std::int64_t needed, std::int64_t limit, const char* what) {
+    if (needed <= limit) return;
+    throw DeviceError(text("kernel ", name, " needs ", needed, ' ', what, ", but ", device.id,
+                           " allows ", limit, " under GPULA_PROFILE=", device.profile));
+  };
+  require(grid.group_size[0] * grid.group_size[1] * grid.group_size[2], device.max_group_size,
+          "work-items in a work-group");
+  require(static_cast<std::int64_t>(local_bytes), device.local_memory_bytes,
+          "bytes of local memory");
+  require(argument_bytes, device.max_argument_bytes, "bytes of arguments");
+}
+
 }  // namespace
 
 Program::Program(std::string_view file) : file_(file) { preamble_.reserve(1000); }
@@ -117,6 +136,9 @@ void launch(Context& context, const Program& program, std::string_view kernel, c
   }
 
   ProgramCache::Kernel& built = context.programs().kernel(program, kernel);
+  if (!context.device().profile.empty()) {
+    enforce_profile(context, built.handle, kernel, grid, arguments.bytes());
+  }
   {
     const std::lock_guard lock(built.mutex);
     arguments.bind(built.handle, kernel);

@@ -75,6 +75,7 @@ class Arguments {
     return arguments;
   }
 
+  std::int64_t bytes() const { return static_cast<std::int64_t>(bytes_.size()); }
   void bind(cl_kernel kernel, std::string_view kernel_name) const;
 
  private:

@@ -6,12 +6,16 @@
 #include "gpula/devices.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/messages.hpp"
+#include "runtime/profile.hpp"
+#include "runtime/ranking.hpp"
+#include "runtime/vendors.hpp"
 
 namespace gpula {
 namespace {
 
 constexpr cl_device_info kNvidiaCapabilityMajor = 0x4000;
 constexpr cl_device_info kNvidiaCapabilityMinor = 0x4001;
+constexpr cl_device_info kIntelUnitsPerSubSlice = 0x4254;
 
 template <typename Query, typename Handle>
 std::string info_text(Query query, Handle handle, cl_uint key) {
@@ -46,6 +50,32 @@ std::string device_problem(const Device& device, cl_device_id handle) {
   if (!device_value<cl_bool>(handle, CL_DEVICE_AVAILABLE)) return "its driver marks it unavailable";
   if (!device_value<cl_bool>(handle, CL_DEVICE_COMPILER_AVAILABLE)) return "it has no compiler";
   return "";
+}
+
+// Vendors count their compute units differently, and none reports its lanes.
+void describe_processors(Device& device, cl_device_id handle) {
+  const int capability = device.compute_capability;
+  int lanes_per_unit = std::max(1, device.vector_bytes / 4);
+  int units_per_multiprocessor = 1;
+  if (device.type == DeviceType::gpu && device.vendor_id == kNvidiaVendor) {
+    const bool is_compute_card = capability == 60 || capability == 70 || capability == 80 ||
+                                 capability == 90 || capability == 100;
+    lanes_per_unit = capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
+    device.has_slow_double = !is_compute_card;
+  } else if (device.type == DeviceType::gpu && device.vendor_id == kAmdVendor) {
+    // From gfx10 on, AMD's own driver counts pairs of units. Mesa's never does.
+    lanes_per_unit = device.name.rfind("gfx1", 0) == 0 ? 128 : 64;
+    device.has_slow_double = device.name.rfind("gfx9", 0) != 0 || device.shares_host_memory;
+  } else if (device.type == DeviceType::gpu && device.vendor_id == kIntelVendor) {
+    lanes_per_unit = 8;
+    const auto reported = device_value<cl_uint>(handle, kIntelUnitsPerSubSlice);
+    units_per_multiprocessor = reported > 0 ? static_cast<int>(reported) : 8;
+    device.has_slow_double = !contains(device.name, "Max");
+  } else if (device.type == DeviceType::gpu && device.vendor == "Apple") {
+    lanes_per_unit = 128;
+  }
+  device.multiprocessors = std::max(1, device.compute_units / units_per_multiprocessor);
+  device.float_lanes = device.compute_units * lanes_per_unit;
 }
 
 Device describe_device(cl_device_id handle, const Platform& platform) {
@@ -83,6 +113,8 @@ Device describe_device(cl_device_id handle, const Platform& platform) {
   const auto sizes =
       device_value<std::array<std::ptrdiff_t, 8>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   device.max_item_sizes.assign(sizes.begin(), sizes.begin() + 3);
+  device.max_argument_bytes = device_value<std::ptrdiff_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE);
+  describe_processors(device, handle);
   device.problem = device_problem(device, handle);
   return device;
 }
@@ -156,6 +188,12 @@ Inventory take_inventory() {
     const std::string kind =
         text(vendor_word(inventory.platforms[device->platform]), ':', name_of(device->type));
     device->id = text(kind, ':', counts[kind]++);
+  }
+  if (const Profile* profile = requested_profile()) {
+    const Device* chosen = default_among(inventory.platforms, inventory.devices);
+    for (Device* device : all) {
+      if (device == chosen) imitate(*profile, *device);
+    }
   }
   return inventory;
 }

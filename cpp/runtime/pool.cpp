@@ -120,7 +120,7 @@ void Pool::restart_peak() {
 std::int64_t Pool::largest_buffer() const {
   const Device& device = context_.device();
   // NVIDIA reports a quarter of its memory as the largest buffer, yet serves larger ones.
-  if (device.compute_capability > 0) return usage().limit;
+  if (device.compute_capability > 0 && device.profile.empty()) return usage().limit;
   return std::min(usage().limit, device.max_buffer_bytes);
 }
 

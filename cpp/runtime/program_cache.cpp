@@ -38,6 +38,16 @@ std::string accuracy_options(cl_device_id device) {
   return supported ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
 }
 
+// The compiler still has the doubles that a profile takes away, so their names are spoilt.
+std::string profile_preamble(const Device& device) {
+  if (device.profile.empty() || device.has_double) return "";
+  std::string preamble = "#undef cl_khr_fp64\n";
+  for (const char* width : {"", "2", "3", "4", "8", "16"}) {
+    preamble += text("#define double", width, " no_double_under_GPULA_PROFILE\n");
+  }
+  return preamble + "#line 1\n";
+}
+
 }  // namespace
 
 ProgramCache::Kernel& ProgramCache::kernel(const Program& program, std::string_view name) {
@@ -68,7 +78,7 @@ ProgramCache::Kernel& ProgramCache::kernel(const Program& program, std::string_v
 cl_program ProgramCache::build(const Program& program, std::string_view kernel_name) {
   const Device& device = context_.device();
   cl_device_id id = context_.device_handle();
-  const std::string source = program.source();
+  const std::string source = profile_preamble(device) + program.source();
   // Drivers print warnings to the console, so gpula's own kernels are built without them.
   const bool is_own = !program.file().empty();
   const std::string options = (is_own ? "-w" : program.options()) + accuracy_options(id);

@@ -1,37 +1,22 @@
 #include <algorithm>
 #include <atomic>
-#include <tuple>
 #include <utility>
 
 #include "gpula/devices.hpp"
 #include "gpula/error.hpp"
 #include "runtime/diagnosis.hpp"
 #include "runtime/messages.hpp"
+#include "runtime/ranking.hpp"
 #include "runtime/system.hpp"
 
 namespace gpula {
 namespace {
 
-using Devices = std::vector<const Device*>;
-
-constexpr std::size_t kLongestSelector = 256;
 std::atomic<const Device*> chosen_device{nullptr};
 thread_local const Device* overriding_device = nullptr;
 
-bool is_better(const Device* a, const Device* b) {
-  const auto rank = [](const Device* device) {
-    // Windows's Direct3D layer lists GPUs a second time, slower.
-    const bool layered = platforms()[device->platform].name == "OpenCLOn12";
-    const std::int64_t speed = std::int64_t{device->compute_units} * std::max(1, device->clock_mhz);
-    return std::make_tuple(!device->available(), layered, device->type, device->shares_host_memory,
-                           !device->has_double, -speed, -device->memory_bytes, device->id.size(),
-                           device->id);
-  };
-  return rank(a) < rank(b);
-}
-
 const Device& best_of(const Devices& candidates) {
-  const Device& best = **std::min_element(candidates.begin(), candidates.end(), is_better);
+  const Device& best = *best_among(platforms(), candidates);
   if (best.available()) return best;
   throw DeviceError(text(best.id, " (", best.name, ") cannot be used: ", best.problem,
                          ". Upgrade its driver or choose another device."));
@@ -42,33 +27,6 @@ Devices devices_where(Predicate wanted) {
   Devices found;
   std::copy_if(devices().begin(), devices().end(), std::back_inserter(found), wanted);
   return found;
-}
-
-bool has_fields(const Device& device, const std::vector<std::string>& wanted) {
-  const std::vector<std::string> fields = split(device.id, ':');
-  auto next = fields.begin();
-  for (const std::string& field : wanted) {
-    next = std::find(next, fields.end(), field);
-    if (next++ == fields.end()) return false;
-  }
-  return !wanted.empty();
-}
-
-Devices matching_devices(std::string_view selector) {
-  const std::string wanted = lower_case(trimmed(std::string(selector)));
-  if (wanted.empty() || wanted.size() > kLongestSelector) {
-    throw ValueError(text("a selector has 1 to ", kLongestSelector, " characters, not ",
-                          wanted.size(), ". Give an id such as \"nvidia:gpu:0\", or \"gpu\"."));
-  }
-  const std::vector<std::string> fields = split(wanted, ':');
-  Devices found = devices_where([&](const Device* device) { return has_fields(*device, fields); });
-  // "gpu" must not match a CPU that has those letters in its name, nor "1" any name with a digit.
-  const bool is_field = wanted == "gpu" || wanted == "cpu" || wanted.size() == 1;
-  if (!found.empty() || is_field) return found;
-  return devices_where([&](const Device* device) {
-    return contains(lower_case(device->name), wanted) ||
-           contains(lower_case(platforms()[device->platform].name), wanted);
-  });
 }
 
 void require_some_device() {
@@ -101,16 +59,14 @@ const Device& ranked_default() {
 }  // namespace
 
 const Device& find_device(std::string_view selector) {
-  const Devices found = matching_devices(selector);
+  const Devices found = matching_devices(platforms(), devices(), selector);
   if (found.empty()) refuse_selector("device", selector);
   return best_of(found);
 }
 
 const Platform& find_platform(std::string_view selector) {
-  const Devices found = matching_devices(selector);
-  if (!found.empty()) {
-    return platforms()[(*std::min_element(found.begin(), found.end(), is_better))->platform];
-  }
+  const Devices found = matching_devices(platforms(), devices(), selector);
+  if (!found.empty()) return platforms()[best_among(platforms(), found)->platform];
   const std::string wanted = lower_case(trimmed(std::string(selector)));
   for (const Platform& platform : platforms()) {
     if (platform.devices.empty() && contains(lower_case(platform.name), wanted)) return platform;
@@ -159,6 +115,7 @@ std::string current_device_reason() {
   const Device& device = current_device();
   if (overriding_device || chosen_device) return "it was chosen in this program";
   if (const auto selector = os::environment("GPULA_DEVICE")) return "GPULA_DEVICE is " + *selector;
+  if (!device.profile.empty()) return "GPULA_PROFILE makes it stand in for " + device.profile;
   if (devices().size() == 1) return "it is the only device";
   if (device.type != DeviceType::gpu)
     return "there is no usable GPU, and it is the best of the rest";

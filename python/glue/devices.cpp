@@ -34,6 +34,9 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("local_memory_bytes", &Device::local_memory_bytes)
       .def_readonly("max_group_size", &Device::max_group_size)
       .def_readonly("max_item_sizes", &Device::max_item_sizes)
+      .def_readonly("max_argument_bytes", &Device::max_argument_bytes)
+      .def_readonly("has_slow_double", &Device::has_slow_double)
+      .def_readonly("profile", &Device::profile)
       .def_readonly("extensions", &Device::extensions)
       .def(
           "__eq__", [](const Device& a, const Device& b) { return &a == &b; }, py::is_operator())

@@ -52,6 +52,9 @@ class Device:
     local_memory_bytes: int
     max_group_size: int
     max_item_sizes: list[int]
+    max_argument_bytes: int
+    has_slow_double: bool
+    profile: str
     extensions: list[str]
 
 class Platform:

@@ -44,6 +44,18 @@ struct Device {
   /// The `cl_device_id`.
   void* handle = nullptr;
 
+  /// The most bytes that one kernel's arguments may take.
+  std::int64_t max_argument_bytes = 1024;
+  /// Processors that each run whole work-groups: NVIDIA's multiprocessors, AMD's compute units or
+  /// pairs of them, Intel's Xe-cores, a CPU's cores. `compute_units` differs among vendors.
+  int multiprocessors = 1;
+  /// The float multiply-adds that the whole device can start in one cycle.
+  int float_lanes = 1;
+  /// Whether doubles run at an eighth of the float rate or less, as on consumer cards.
+  bool has_slow_double = false;
+  /// The family of GPUs that `GPULA_PROFILE` makes it imitate; empty if none.
+  std::string profile;
+
   bool available() const { return problem.empty(); }
 };
 

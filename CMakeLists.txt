@@ -25,7 +25,7 @@ if(NOT VIENNACL_INCLUDE_DIR)
                       "to the folder that holds viennacl/.")
 endif()
 
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cl)
 set(embedded_kernels ${PROJECT_BINARY_DIR}/embedded_kernels.cpp)
 add_custom_command(
   OUTPUT ${embedded_kernels}
@@ -36,19 +36,24 @@ add_custom_command(
 
 # The core looks for this program beside its own binary, so programs share one folder.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_executable(gpula-probe cpp/probe/main.cpp)
+add_executable(gpula-probe cpp/os/linux_probe.cpp)
 target_include_directories(gpula-probe SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 # It must take the C++ runtime that its caller names, so it brings none.
 target_link_options(gpula-probe PRIVATE -static-libstdc++)
 target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/cpp/probe/")
+list(FILTER sources EXCLUDE REGEX "_probe.cpp$")
 add_library(gpula STATIC ${sources} ${embedded_kernels})
 # Parsing the standard headers once for several files more than halves an installation's time.
-set_target_properties(gpula PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-file(GLOB viennacl_users cpp/vcl/*.cpp)
-set_source_files_properties(${viennacl_users} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(gpula PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE ".*/cpp/([a-z]+)/.*" "\\1" folder ${source})
+  # The files of vcl/ configure ViennaCL differently.
+  if(NOT folder STREQUAL "vcl")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endif()
+endforeach()
 add_dependencies(gpula gpula-probe)
 target_include_directories(gpula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
                                         $<INSTALL_INTERFACE:include> PRIVATE cpp)

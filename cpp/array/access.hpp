@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "device/launch.hpp"
 #include "gpula/array.hpp"
-#include "runtime/launch.hpp"
 
 /// What the code that launches kernels on arrays needs.
 namespace gpula {

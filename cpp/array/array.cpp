@@ -5,8 +5,8 @@
 
 #include "array/access.hpp"
 #include "array/storage.hpp"
+#include "base/messages.hpp"
 #include "gpula/elementwise.hpp"
-#include "runtime/messages.hpp"
 
 namespace gpula {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
-#include "runtime/messages.hpp"
+#include "base/messages.hpp"
 
 namespace gpula {
 

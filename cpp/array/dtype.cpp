@@ -4,7 +4,7 @@
 #include <array>
 
 #include "array/access.hpp"
-#include "runtime/messages.hpp"
+#include "base/messages.hpp"
 
 namespace gpula {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "array/access.hpp"
-#include "array/map.hpp"
-#include "runtime/messages.hpp"
+#include "base/messages.hpp"
+#include "lazy/map.hpp"
 
 namespace gpula {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "array/operations.hpp"
+#include "device/pool.hpp"
 #include "gpula/elementwise.hpp"
-#include "runtime/pool.hpp"
+#include "lazy/operations.hpp"
 
 namespace gpula {
 

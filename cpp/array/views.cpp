@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "array/access.hpp"
+#include "base/messages.hpp"
 #include "gpula/elementwise.hpp"
-#include "runtime/messages.hpp"
 
 namespace gpula {
 namespace {

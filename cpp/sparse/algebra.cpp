@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "device/progress.hpp"
+#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
-#include "linalg/stacks.hpp"
-#include "runtime/progress.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -1,8 +1,8 @@
 #include "sparse/entries.hpp"
 
+#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/sorting.hpp"
-#include "linalg/stacks.hpp"
 
 namespace gpula {
 

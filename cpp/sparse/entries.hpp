@@ -3,11 +3,11 @@
 #include <climits>
 
 #include "array/access.hpp"
+#include "base/messages.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/sparse.hpp"
 #include "gpula/views.hpp"
-#include "runtime/messages.hpp"
 
 /// What the code on sparse matrices shares.
 namespace gpula {

@@ -1,10 +1,10 @@
-// Incomplete factorisations: ViennaCL finds them, and kernels/sparse_triangular.cl applies them.
+// Incomplete factorisations: ViennaCL finds them, and kernels/sparse/triangular.cl applies them.
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "linalg/stacks.hpp"
+#include "factor/stacks.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/preconditioners.hpp"
 
@@ -68,7 +68,7 @@ class SparseTriangle {
       const std::int64_t rows = level_starts_[level + 1] - level_starts_[level];
       return rows <= 512 ? 1 : ceil_div(rows, 256);
     };
-    Program program("sparse_triangular.cl");
+    Program program("sparse/triangular.cl");
     program.define("T", kernel_type(x.dtype()));
     const int levels = static_cast<int>(level_starts_.size()) - 1;
     for (int first = 0, end = 1; first < levels; first = end++) {

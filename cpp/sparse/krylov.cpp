@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/progress.hpp"
+#include "factor/stacks.hpp"
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
-#include "linalg/stacks.hpp"
-#include "runtime/progress.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "factor/stacks.hpp"
 #include "gpula/linalg.hpp"
-#include "linalg/stacks.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/preconditioners.hpp"
 

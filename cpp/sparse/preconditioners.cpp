@@ -1,6 +1,6 @@
 #include "sparse/preconditioners.hpp"
 
-#include "linalg/stacks.hpp"
+#include "factor/stacks.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -1,6 +1,6 @@
-// Sparse times dense: see kernels/sparse_product.cl.
+// Sparse times dense: see kernels/sparse/product.cl.
 
-#include "array/kernel_text.hpp"
+#include "lazy/kernel_text.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -28,7 +28,7 @@ Array matmul(const SparseMatrix& a, const Array& b, Dialect dialect) {
   const std::int64_t tiles = tile_rows.size() - 1;
   const Array carries = empty({width, tiles}, dtype, device);
   const std::int64_t group = std::min<std::int64_t>(128, group_size_for(device));
-  Program program("sparse_product.cl");
+  Program program("sparse/product.cl");
   describe_value_type(program, dtype, dialect);
   program.define("GROUP", group).define("TILE", kTile);
   const auto rows = static_cast<cl_int>(a.extent(0));

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "factor/stacks.hpp"
 #include "gpula/iterative.hpp"
-#include "linalg/stacks.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "device/progress.hpp"
+#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/random.hpp"
-#include "linalg/stacks.hpp"
-#include "runtime/progress.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "factor/stacks.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/statistics.hpp"
-#include "linalg/stacks.hpp"
 
 namespace gpula {
 namespace {
@@ -23,7 +23,7 @@ Array is_missing(const Array& matrix) { return elementwise("isnan", {matrix}); }
 Array average_ranks(const Array& matrix) {
   const Array x = expand_axis(matrix, 0);
   const Array ranks = new_stack(x, x.extent(1), x.extent(2));
-  const StackProgram program("ranks.cl", x);
+  const StackProgram program("stats/ranks.cl", x);
   program.run("average_ranks", ceil_div(x.size(), program.group()), x, sort(x, 1), Written{ranks},
               narrow(x.extent(1)), x.size());
   return select(ranks, 0, 0);

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <map>
 
+#include "factor/stacks.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/statistics.hpp"
-#include "linalg/stacks.hpp"
 
 namespace gpula {
 namespace {
@@ -17,7 +17,7 @@ Array sum_differences(const Array& x, const Array& y, Metric metric, double powe
   constexpr std::int64_t kPiece = 4;
   const Array left = working_copy(to_stack("distances", x));
   const Array out = new_stack(left, x.extent(0), y.extent(0));
-  StackProgram program("distances.cl", left);
+  StackProgram program("stats/distances.cl", left);
   program.define("METRIC", static_cast<int>(metric))
       .define("SKIP_MISSING", skip_missing)
       .define("PIECE", kPiece);

@@ -10,9 +10,9 @@
 
 #include "array/access.hpp"
 #include "array/host_conversion.hpp"
-#include "runtime/messages.hpp"
-#include "runtime/progress.hpp"
-#include "runtime/transfers.hpp"
+#include "base/messages.hpp"
+#include "device/progress.hpp"
+#include "device/transfers.hpp"
 
 namespace gpula {
 namespace {

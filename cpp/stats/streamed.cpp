@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "factor/qr.hpp"
+#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
-#include "linalg/qr.hpp"
-#include "linalg/stacks.hpp"
 #include "stats/row_blocks.hpp"
 
 namespace gpula {

@@ -2,11 +2,11 @@
 #include <map>
 
 #include "array/access.hpp"
+#include "base/messages.hpp"
+#include "gemm/gemm.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
-#include "linalg/gemm.hpp"
-#include "runtime/messages.hpp"
-#include "runtime/system.hpp"
+#include "os/os.hpp"
 #include "vcl/quiet_viennacl.hpp"
 
 namespace gpula {

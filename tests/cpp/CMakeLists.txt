@@ -1,10 +1,10 @@
 find_path(CATCH2_INCLUDE_DIR catch2/catch.hpp REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpula-tests ${sources})
 set_target_properties(gpula-tests PROPERTIES UNITY_BUILD ON)
-set_source_files_properties(main.cpp test_viennacl.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(gpula-tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp)
+set_source_files_properties(main.cpp vcl/test_viennacl.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(gpula-tests PRIVATE . ${PROJECT_SOURCE_DIR}/cpp)
 target_include_directories(gpula-tests SYSTEM PRIVATE ${CATCH2_INCLUDE_DIR})
 target_compile_definitions(gpula-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
 target_link_libraries(gpula-tests PRIVATE gpula)

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <array>
+#include <future>
+
+#include "base/messages.hpp"
+#include "discovery/disk_cache.hpp"
+#include "discovery/drivers.hpp"
+
+namespace gpula {
+namespace {
+
+constexpr const char* kSurvived = "ok";
+constexpr const char* kHung = "hung";
+constexpr const char* kNotProbed = "not probed";
+
+double probe_seconds() {
+  const double seconds = std::atof(os::environment("GPULA_PROBE_SECONDS").value_or("").c_str());
+  return seconds > 0 ? seconds : 15;
+}
+
+// A verdict holds while the files, and the settings that change how drivers start, are the same.
+std::string verdict_key(const std::vector<std::string>& files) {
+  std::string key = text(os::cxx_runtime(), ' ', probe_seconds());
+  for (const std::string& file : files) key += text('\n', file, ' ', os::file_stamp(file));
+  for (const char* variable : {"LD_PRELOAD", "POCL_DEVICES", "RUSTICL_ENABLE"}) {
+    key += '\n' + os::environment(variable).value_or("");
+  }
+  return key;
+}
+
+/// kSurvived, kHung, kNotProbed, or how the child died.
+std::string verdict_on(const std::vector<std::string>& files) {
+  const std::string key = verdict_key(files);
+  if (const auto known = recall("drivers", key)) return *known;
+
+  const std::string self = os::file_of(reinterpret_cast<const void*>(&verdict_on));
+  std::vector<std::string> command{self.substr(0, self.rfind('/')) + "/gpula-probe",
+                                   os::cxx_runtime()};
+  command.insert(command.end(), files.begin(), files.end());
+  const os::ChildResult child = os::run_child(command, probe_seconds());
+  if (!child.started) return kNotProbed;
+  // It will run no code here either, but may once its dependencies are installed.
+  if (child.reply == "unloadable") return kSurvived;
+  std::string verdict = child.timed_out ? kHung : child.reply.empty() ? child.ending : kSurvived;
+  remember("drivers", key, verdict);
+  return verdict;
+}
+
+bool is_harmless(const std::string& verdict) {
+  return verdict == kSurvived || verdict == kNotProbed;
+}
+
+void condemn(Driver& driver, const char* cause, const std::string& what, const char* remedy) {
+  driver.dangerous = true;
+  driver.fault = {
+      "driver", Status::problem, cause, text(driver.file, ' ', what, ", so gpula leaves it out"),
+      text(remedy, "; to try the same file again, rm -r ", os::cache_directory(), "/drivers")};
+}
+
+std::vector<std::string> files_of(const std::vector<Driver*>& drivers) {
+  std::vector<std::string> files;
+  files.reserve(drivers.size());
+  for (const Driver* driver : drivers) files.push_back(driver->file);
+  return files;
+}
+
+void probe_together(std::vector<Driver*> drivers) {
+  if (drivers.size() < 2 || is_harmless(verdict_on(files_of(drivers)))) return;
+  // Where one must go, keep the GPU vendor's.
+  std::stable_partition(drivers.begin(), drivers.end(), [](const Driver* driver) {
+    return contains(driver->name, "nvidia") || contains(driver->name, "amdocl") ||
+           contains(driver->name, "igdrcl");
+  });
+  std::vector<std::string> kept;
+  for (Driver* driver : drivers) {
+    kept.push_back(driver->file);
+    if (is_harmless(verdict_on(kept))) continue;
+    kept.pop_back();
+    condemn(*driver, "drivers-conflict", "works alone but fails beside " + join(kept),
+            "to use it in their place, set OCL_ICD_VENDORS to a folder with only its .icd file");
+  }
+}
+
+}  // namespace
+
+void probe_drivers(Discovery& found) {
+  std::vector<std::pair<Driver*, std::future<std::string>>> trials;
+  for (Driver& driver : found.drivers) {
+    if (driver.file.empty() || driver.fault || !(driver.registered || driver.adoptable)) continue;
+    trials.emplace_back(&driver,
+                        std::async(std::launch::async, verdict_on, std::vector{driver.file}));
+  }
+  std::vector<Driver*> survivors;
+  for (auto& [driver, trial] : trials) {
+    const std::string verdict = trial.get();
+    if (verdict == kNotProbed) found.probed = false;
+    if (is_harmless(verdict)) {
+      survivors.push_back(driver);
+    } else if (verdict == kHung) {
+      condemn(*driver, "driver-hangs", text("did not list its devices in ", probe_seconds(), " s"),
+              "reinstall it, or raise GPULA_PROBE_SECONDS if it is only slow");
+    } else {
+      condemn(*driver, "driver-crashes", text("crashes when it starts (", verdict, ")"),
+              "reinstall or upgrade it");
+    }
+  }
+  probe_together(survivors);
+}
+
+}  // namespace gpula

@@ -1,0 +1,169 @@
+#include "gpula/doctor.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iomanip>
+
+#include "base/messages.hpp"
+#include "device/launch.hpp"
+#include "device/transfers.hpp"
+#include "discovery/causes.hpp"
+#include "gpula/error.hpp"
+
+namespace gpula {
+namespace {
+
+bool vendor_is_listed(std::uint32_t vendor) {
+  return std::any_of(devices().begin(), devices().end(), [&](const Device* device) {
+    return device->type == DeviceType::gpu && device->vendor_id == vendor;
+  });
+}
+
+Finding first_broken_step(const BusGpu& gpu) {
+  Finding broken = check_kernel_module(gpu);
+  if (broken.status == Status::ok) broken = check_device_nodes(gpu);
+  if (broken.status == Status::ok)
+    broken = software_fault_for(gpu).value_or(guess_at_unlisted(gpu));
+  broken.status = Status::problem;
+  broken.message = gpu.label() + ": " + broken.message;
+  return broken;
+}
+
+std::vector<Finding> unlisted_gpus() {
+  std::vector<BusGpu> gpus = gpus_on_bus();
+  // Intel's is usually the small one beside the card that the user wants.
+  std::stable_partition(gpus.begin(), gpus.end(),
+                        [](const BusGpu& gpu) { return gpu.vendor != kIntelVendor; });
+  std::vector<Finding> faults;
+  for (const BusGpu& gpu : gpus) {
+    if (!vendor_is_listed(gpu.vendor)) faults.push_back(first_broken_step(gpu));
+  }
+  return faults;
+}
+
+std::vector<Finding> check_hardware() {
+  const std::vector<BusGpu> gpus = gpus_on_bus();
+  if (gpus.empty() && count_devices(DeviceType::gpu) == 0) return {check_empty_bus()};
+  if (gpus.empty()) {
+    return {{"hardware", Status::ok, "", "a driver lists a GPU, though no PCI bus shows one", ""}};
+  }
+  std::vector<Finding> findings;
+  for (const BusGpu& gpu : gpus) {
+    findings.push_back({"hardware", Status::ok, "", gpu.label(), ""});
+    for (const Finding& finding : {check_kernel_module(gpu), check_device_nodes(gpu)}) {
+      // Sandboxes hide parts of /sys and /dev from GPUs that work.
+      if (finding.status == Status::ok || !vendor_is_listed(gpu.vendor))
+        findings.push_back(finding);
+      if (finding.status != Status::ok) break;
+    }
+  }
+  return findings;
+}
+
+bool multiplies_correctly(Context& context) {
+  std::array<float, 4> matrix{1, 2, 3, 4};
+  const std::shared_ptr<Buffer> input = context.pool().allocate(sizeof matrix);
+  const std::shared_ptr<Buffer> output = context.pool().allocate(sizeof matrix);
+  context.transfers().upload(*input, 0, matrix.data(), sizeof matrix);
+  launch(context, Program("doctor/doctor.cl"), "square_matrix", Grid::of(4, 1),
+         Arguments::of(input, output));
+  context.transfers().download(*output, 0, matrix.data(), sizeof matrix);
+  return matrix == std::array<float, 4>{7, 10, 15, 22};
+}
+
+Finding check_device(const Device& device) {
+  const std::string label = text(device.id, " (", device.name, ")");
+  if (!device.available()) {
+    return {"device", Status::problem, "device-unusable", label + ": " + device.problem,
+            "upgrade its driver"};
+  }
+  Context* context = nullptr;
+  try {
+    context = &context_of(device);
+    if (multiplies_correctly(*context)) {
+      return {"product", Status::ok, "",
+              label + " computed a product" + (device.has_double ? "" : "; it has no doubles"), ""};
+    }
+    return {"product", Status::problem, "wrong-result", label + " computed a wrong product",
+            "upgrade its driver"};
+  } catch (const DeviceError& error) {
+    if (!context) return {"device", Status::problem, "context-refused", error.what(), ""};
+    return {"product", Status::problem, "cannot-build", trimmed(error.what()),
+            device.vendor_id == kNvidiaVendor
+                ? "install or mount libnvidia-nvvm.so and libnvidia-ptxjitcompiler.so"
+                : "reinstall the driver with its compiler"};
+  }
+}
+
+std::string in_one_line(const Finding& finding) {
+  return finding.message + '.' + (finding.remedy.empty() ? "" : " Fix: " + finding.remedy);
+}
+
+std::string with_pointer_to_doctor(const Finding& finding) {
+  return text(in_one_line(finding), " (", in_host_language("gpuDoctor()", "gpula.doctor()"),
+              " shows every step)");
+}
+
+std::string summarise(const Diagnosis& diagnosis) {
+  try {
+    const Device& device = current_device();
+    const auto& working = diagnosis.working_devices;
+    const bool works = std::count(working.begin(), working.end(), device.id) > 0;
+    return text("The default device is ", device.id, " (", device.name,
+                "): ", current_device_reason(), works ? "." : ". It does not work.");
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+const char* name_of(Status status) {
+  return status == Status::ok ? "ok" : status == Status::note ? "note" : "problem";
+}
+
+std::string why_no_gpu() {
+  const std::vector<Finding> faults = unlisted_gpus();
+  if (!faults.empty()) return with_pointer_to_doctor(faults[0]);
+  for (const Device* device : devices()) {
+    if (device->type == DeviceType::gpu) return device->id + ": " + device->problem;
+  }
+  return with_pointer_to_doctor(check_empty_bus());
+}
+
+std::string why_no_device() {
+  if (!gpus_on_bus().empty() || check_empty_bus().status == Status::problem) return why_no_gpu();
+  for (const Finding& finding : check_software()) {
+    if (finding.status == Status::problem) return with_pointer_to_doctor(finding);
+  }
+  return why_no_gpu();
+}
+
+Diagnosis diagnose() {
+  Diagnosis diagnosis{check_hardware(), unlisted_gpus(), {}, ""};
+  for (const Finding& finding : check_software()) diagnosis.findings.push_back(finding);
+  for (const Device* device : devices()) {
+    const Finding finding = check_device(*device);
+    diagnosis.findings.push_back(finding);
+    if (finding.status == Status::ok) {
+      diagnosis.working_devices.push_back(device->id);
+    } else if (device->type == DeviceType::gpu) {
+      diagnosis.unusable_gpus.push_back(finding);
+    }
+  }
+  diagnosis.summary = summarise(diagnosis);
+  return diagnosis;
+}
+
+std::string Diagnosis::checklist() const {
+  std::string lines;
+  for (const Finding& finding : findings) {
+    lines += text(std::left, std::setw(9), name_of(finding.status), std::setw(11), finding.step,
+                  finding.message, '\n');
+    if (!finding.remedy.empty()) lines += text(std::string(20, ' '), "fix: ", finding.remedy, '\n');
+  }
+  for (const Finding& gpu : unusable_gpus) lines += "\nUnusable: " + in_one_line(gpu) + '\n';
+  return lines + '\n' + summary + '\n';
+}
+
+}  // namespace gpula

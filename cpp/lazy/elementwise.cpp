@@ -1,0 +1,267 @@
+#include "gpula/elementwise.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "array/access.hpp"
+#include "base/messages.hpp"
+#include "gpula/views.hpp"
+#include "lazy/kernel_text.hpp"
+#include "lazy/map.hpp"
+
+namespace gpula {
+namespace {
+
+DType dtype_of(const Operand& operand) {
+  return std::visit([](const auto& value) { return value.dtype(); }, operand);
+}
+
+// Booleans, then integers, reals and complex numbers.
+int category(DType dtype) {
+  const int kind = static_cast<int>(kind_of(dtype));
+  return kind_of(dtype) >= Kind::unsigned_integer ? kind - 1 : kind;
+}
+
+bool is_weak(const Operand& operand) {
+  const auto* scalar = std::get_if<Scalar>(&operand);
+  return scalar && scalar->weak();
+}
+
+Scalar checked_scalar(std::string_view operation, const Scalar& scalar, DType dtype) {
+  if (!scalar.weak() || scalar.fits(dtype)) return scalar.to(dtype);
+  throw OverflowError(text(operation, ": the integer ",
+                           scalar.dtype() == DType::uint64
+                               ? text(static_cast<std::uint64_t>(scalar.integer()))
+                               : text(scalar.integer()),
+                           " is out of bounds for ", host_name_of(dtype), ". Use a wider type."));
+}
+
+DType operation_dtype(const Operation& operation, const std::vector<Operand>& operands,
+                      Dialect dialect) {
+  const bool in_r = dialect == Dialect::r;
+  if (operation.typing == Typing::logic) return in_r ? DType::r_logical : DType::boolean;
+  if (operation.typing == Typing::selection)
+    return result_type({operands[1], operands[2]}, dialect);
+  const DType common = result_type(operands, dialect);
+  if (is_floating(common)) return common;
+  switch (operation.typing) {
+    case Typing::comparison:
+      // uint8 < 300 has an answer.
+      for (const Operand& operand : operands) {
+        if (is_weak(operand) && !std::get<Scalar>(operand).fits(common)) {
+          return promote(common, dtype_of(operand));
+        }
+      }
+      return common;
+    case Typing::floating:
+      return in_r ? DType::float64 : promote(common, DType::float32);
+    case Typing::quotient:
+      return DType::float64;
+    default:
+      if (common == DType::r_logical) return DType::r_integer;
+      return common == DType::boolean && operation.typing == Typing::numeric ? DType::int8 : common;
+  }
+}
+
+DType output_dtype(const Expression& expression) {
+  switch (expression.operation->typing) {
+    case Typing::comparison:
+      return expression.dialect == Dialect::r ? DType::r_logical : DType::boolean;
+    case Typing::magnitude:
+      return real_part_of(expression.operand_dtype);
+    default:
+      return expression.operand_dtype;
+  }
+}
+
+const char* r_warning(const Expression& expression) {
+  if (expression.dialect != Dialect::r) return nullptr;
+  const DType dtype = expression.operand_dtype;
+  if (kind_of(dtype) == Kind::real && expression.operation->na_rule == NaRule::warn) {
+    return "NaNs produced";
+  }
+  const bool can_overflow =
+      dtype == DType::r_integer && contains(expression.operation->expression(dtype), "int_or_na");
+  return can_overflow ? "NAs produced by integer overflow" : nullptr;
+}
+
+// Dense strides that run through memory in the order of the operand that is broadcast least.
+Strides layout_like(const std::vector<Operand>& operands, const Shape& shape, Dialect dialect) {
+  const Order usual = dialect == Dialect::r ? Order::column_major : Order::row_major;
+  const Strides* guide = nullptr;
+  for (const Operand& operand : operands) {
+    const auto* array = std::get_if<Array>(&operand);
+    if (!array || guide || shape.size() < 2) continue;
+    guide = &array->strides();
+    for (int axis = 0; axis < array->rank(); ++axis) {
+      if (array->extent(axis) > 1 && array->stride(axis) == 0) guide = nullptr;
+    }
+  }
+  if (!guide) return contiguous_strides(shape, usual);
+  Axes fastest_first(shape.size());
+  std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
+  std::stable_sort(fastest_first.begin(), fastest_first.end(),
+                   [&](int a, int b) { return std::abs((*guide)[a]) < std::abs((*guide)[b]); });
+  Strides strides(shape.size());
+  std::int64_t stride = 1;
+  for (const int axis : fastest_first) {
+    strides[axis] = stride;
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+// Powers that have a faster and more exact form, or none in integers.
+void specialise_power(std::string_view& name, std::vector<Operand>& operands, DType dtype) {
+  const auto* exponent = std::get_if<Scalar>(&operands.back());
+  if (!exponent || (name != "pow" && name != "r_pow")) return;
+  if (is_integer(dtype) && exponent->real() < 0) {
+    throw ValueError("pow: integers to negative integer powers are not allowed. Use floats.");
+  }
+  const bool is_root = exponent->real() == 0.5 && name == "pow";
+  if (exponent->imaginary() != 0 || (exponent->real() != 2 && !is_root)) return;
+  name = is_root ? "sqrt" : "square";
+  operands.pop_back();
+}
+
+Array converted(const Array& array, DType dtype, Strides strides) {
+  require_dtype_support("the result", dtype, array.device());
+  Expression expression;
+  expression.operation = &operation_named("convert");
+  expression.operands = {array};
+  expression.result_dtype = dtype;
+  expression.shape = array.shape();
+  expression.strides = std::move(strides);
+  return Storage::defer(std::move(expression), array.device());
+}
+
+// Whether writing `target` could change what another work-item has yet to read.
+bool overlaps_unsafely(const Fusion& fusion, const Array& target) {
+  const std::shared_ptr<Buffer> buffer = readable(target);
+  for (const Fusion::Leaf& leaf : fusion.leaves()) {
+    if (leaf.buffer != buffer) continue;
+    if (leaf.offset != target.offset() || item_size(leaf.dtype) != item_size(target.dtype())) {
+      return true;
+    }
+    for (int axis = 0; axis < target.rank(); ++axis) {
+      if (target.extent(axis) > 1 && leaf.strides[axis] != target.stride(axis)) return true;
+    }
+  }
+  return false;
+}
+
+Fusion value_to_assign(const Array& target, Operand value) {
+  if (const auto* scalar = std::get_if<Scalar>(&value)) {
+    return {checked_scalar("assignment", *scalar, target.dtype()), target.device()};
+  }
+  Array source = std::get<Array>(std::move(value));
+  require_same_device("assignment", target, source);
+  while (source.rank() > target.rank() && source.extent(0) == 1) source = select(source, 0, 0);
+  source = as_type(source, target.dtype());
+  Fusion fusion(broadcast_to(source, target.shape()));
+  if (!overlaps_unsafely(fusion, target)) return fusion;
+  const Array snapshot = copy(source);
+  readable(snapshot);
+  return Fusion(broadcast_to(snapshot, target.shape()));
+}
+
+}  // namespace
+
+DType result_type(const std::vector<Operand>& operands, Dialect dialect) {
+  std::optional<DType> strong;
+  std::optional<DType> weak;
+  for (const Operand& operand : operands) {
+    const DType dtype = dtype_of(operand);
+    if (!is_weak(operand)) {
+      strong = strong ? promote(*strong, dtype, dialect) : dtype;
+    } else if (!weak || category(dtype) > category(*weak)) {
+      weak = dtype;
+    }
+  }
+  if (!weak) return strong.value();
+  if (!strong) return *weak;
+  if (category(*weak) <= category(*strong)) return *strong;
+  if (*strong == DType::float32) return DType::complex64;
+  return is_integer(*weak) && dialect == Dialect::r ? DType::r_integer : *weak;
+}
+
+Array elementwise(std::string_view operation, std::vector<Operand> operands, Dialect dialect) {
+  const Operation& row = operation_named(operation);
+  const auto first = std::find_if(operands.begin(), operands.end(), [](const Operand& operand) {
+    return std::holds_alternative<Array>(operand);
+  });
+  if (row.typing == Typing::internal || static_cast<int>(operands.size()) != row.arity ||
+      first == operands.end()) {
+    throw TypeError(text(operation, " takes ", row.arity, " operands, at least one on a device"));
+  }
+  const Device& device = std::get<Array>(*first).device();
+
+  Expression expression;
+  expression.dialect = dialect;
+  expression.shape = std::get<Array>(*first).shape();
+  for (const Operand& operand : operands) {
+    if (const auto* array = std::get_if<Array>(&operand)) {
+      require_same_device(operation, std::get<Array>(*first), *array);
+      if (array->shape() == expression.shape) continue;
+      expression.shape = broadcast_shapes(expression.shape, array->shape(), operation);
+    }
+  }
+  expression.operand_dtype = default_dtype(operation_dtype(row, operands, dialect), device);
+  if (!row.expression(expression.operand_dtype)) {
+    throw TypeError(text(operation, " is not defined for ", host_name_of(expression.operand_dtype),
+                         " elements. Convert them to another type first."));
+  }
+  specialise_power(operation, operands, expression.operand_dtype);
+  expression.operation = &operation_named(operation);
+  expression.result_dtype = output_dtype(expression);
+  expression.warning = r_warning(expression);
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (const auto* array = std::get_if<Array>(&operands[i])) {
+      if (array->shape() != expression.shape) operands[i] = broadcast_to(*array, expression.shape);
+    } else {
+      operands[i] =
+          checked_scalar(operation, std::get<Scalar>(operands[i]), operand_dtype(expression, i));
+    }
+  }
+  expression.strides = layout_like(operands, expression.shape, dialect);
+  expression.operands = std::move(operands);
+  return Storage::defer(std::move(expression), device);
+}
+
+Array astype(const Array& array, DType dtype) {
+  return converted(array, dtype, layout_like({array}, array.shape(), Dialect::numpy));
+}
+
+Array as_type(const Array& array, DType dtype) {
+  return array.dtype() == dtype ? array : astype(array, dtype);
+}
+
+Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order) {
+  Expression expression;
+  expression.operation = &operation_named("look_up");
+  expression.operands = {addresses, otherwise.to(table.dtype())};
+  expression.result_dtype = table.dtype();
+  expression.shape = addresses.shape();
+  expression.strides = contiguous_strides(addresses.shape(), order);
+  expression.table = table;
+  return Storage::defer(std::move(expression), table.device());
+}
+
+Array copy(const Array& array, std::optional<Order> order) {
+  if (!order) return astype(array, array.dtype());
+  return converted(array, array.dtype(), contiguous_strides(array.shape(), *order));
+}
+
+Array contiguous(const Array& array, Order order) {
+  return array.is_contiguous(order) ? array : copy(array, order);
+}
+
+void assign(const Array& target, Operand value) {
+  require_distinct_elements("assignment", target);
+  const std::lock_guard lock(graph_of(target.device()).mutex);
+  // The value dies here if nothing else holds it, and so is not among the readers to be computed.
+  const Fusion fusion = value_to_assign(target, std::move(value));
+  run_map(fusion, target.shape(), writable(target), target.offset(), target.strides());
+}
+
+}  // namespace gpula

@@ -1,0 +1,234 @@
+#include "lazy/fusion.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "array/access.hpp"
+#include "base/messages.hpp"
+#include "device/transfers.hpp"
+#include "lazy/kernel_text.hpp"
+
+namespace gpula {
+namespace {
+
+// `operand` as the kernel sees it.
+Array along_axes(const Array& operand, const Axes& axes) {
+  Shape shape(axes.size(), 1);
+  Strides strides(axes.size(), 0);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (axes[axis] < 0 || operand.extent(axes[axis]) == 1) continue;
+    shape[axis] = operand.extent(axes[axis]);
+    strides[axis] = operand.stride(axes[axis]);
+  }
+  return {operand.storage(), operand.dtype(), std::move(shape), std::move(strides),
+          operand.offset()};
+}
+
+void clear_alarm(const Device& device) {
+  const std::int32_t zero = 0;
+  context_of(device).transfers().upload(*graph_of(device).alarm, 0, &zero, sizeof zero);
+}
+
+std::shared_ptr<Buffer> alarm_of(const Device& device) {
+  std::shared_ptr<Buffer>& alarm = graph_of(device).alarm;
+  if (!alarm) {
+    alarm = context_of(device).pool().allocate(sizeof(std::int32_t));
+    clear_alarm(device);
+  }
+  return alarm;
+}
+
+}  // namespace
+
+bool take_alarm(const Device& device) {
+  std::int32_t raised = 0;
+  context_of(device).transfers().download(*alarm_of(device), 0, &raised, sizeof raised);
+  if (raised) clear_alarm(device);
+  return raised != 0;
+}
+
+std::vector<LoopAxis> merged_axes(const std::vector<LoopAxis>& axes) {
+  std::vector<LoopAxis> merged;
+  for (const LoopAxis& axis : axes) {
+    if (axis.extent == 1) continue;
+    const auto continues = [&](std::int64_t stride, std::int64_t before) {
+      return stride == before * merged.back().extent;
+    };
+    if (!merged.empty() && std::equal(axis.strides.begin(), axis.strides.end(),
+                                      merged.back().strides.begin(), continues)) {
+      merged.back().extent *= axis.extent;
+    } else {
+      merged.push_back(axis);
+    }
+  }
+  return merged;
+}
+
+Fusion::Fusion(const Array& value) : device_(value.device()), result_(visit(value)) {
+  visited_.clear();
+}
+
+Fusion::Fusion(const Expression& expression, const Device& device) : device_(device), result_{} {
+  Axes same(expression.shape.size());
+  std::iota(same.begin(), same.end(), 0);
+  result_ = visit(expression, same);
+  visited_.clear();
+}
+
+Fusion::Fusion(const Scalar& value, const Device& device)
+    : device_(device), result_(visit(value)) {}
+
+Fusion::Value Fusion::visit(const Array& view) {
+  for (const auto& [seen, value] : visited_) {
+    if (seen.storage() == view.storage() && seen.dtype() == view.dtype() &&
+        seen.offset() == view.offset() && seen.strides() == view.strides()) {
+      return value;
+    }
+  }
+  Storage& storage = *view.storage();
+  Value value;
+  if (const std::optional<Axes> axes = axes_in_expression(view)) {
+    value = visit(*storage.pending(), *axes);
+    storage.mark_spent();
+  } else {
+    value = {"x" + std::to_string(leaves_.size()), view.dtype()};
+    leaves_.push_back({storage.is_counting() ? nullptr : storage.computed(), view.dtype(),
+                       view.offset(), view.strides()});
+  }
+  visited_.emplace_back(view, value);
+  return value;
+}
+
+Fusion::Value Fusion::visit(const Scalar& scalar) {
+  Value value{"k" + std::to_string(extras_.size()), scalar.dtype()};
+  extras_.emplace_back(scalar);
+  add_parameter(kernel_type(scalar.dtype()), value.name);
+  return value;
+}
+
+Fusion::Value Fusion::visit(const Expression& expression, const Axes& axes) {
+  std::vector<Value> operands;
+  for (const Operand& operand : expression.operands) {
+    const auto* array = std::get_if<Array>(&operand);
+    operands.push_back(array ? visit(along_axes(*array, axes)) : visit(std::get<Scalar>(operand)));
+  }
+  if (expression.table) {
+    const std::string table = "table" + std::to_string(extras_.size());
+    extras_.emplace_back(readable(*expression.table));
+    add_parameter(std::string("global const ") + kernel_type(expression.result_dtype) + '*', table);
+    const std::string& address = operands[0].name;
+    return declared(expression.result_dtype,
+                    address + " < 0 ? " + operands[1].name + " : " + table + '[' + address + ']');
+  }
+  if (expression.operation->typing == Typing::internal) {
+    return converted(operands[0], expression.result_dtype);
+  }
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    operands[i] = converted(operands[i], operand_dtype(expression, i));
+  }
+  return applied(expression, operands);
+}
+
+Fusion::Value Fusion::converted(const Value& value, DType dtype) {
+  if (value.dtype == dtype) return value;
+  return declared(dtype, conversion_text(value.name, value.dtype, dtype));
+}
+
+Fusion::Value Fusion::applied(const Expression& expression, const std::vector<Value>& operands) {
+  Value result = declared(expression.result_dtype, "");
+  body_ += "  {\n";
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    body_.append("    const ").append(kernel_type(operands[i].dtype)).append(1, ' ');
+    body_.append(1, static_cast<char>('a' + i)).append(" = " + operands[i].name + ";\n");
+  }
+  body_ += "    " + result.name + " = " + operation_text(expression) + ";\n";
+  if (expression.warning) {
+    extras_.emplace_back(alarm_of(device_));
+    add_parameter("global int*", "alarm");
+    body_ += "    if (" + warning_condition(expression, result.name) + ") *alarm = 1;\n";
+  }
+  body_ += "  }\n";
+  if (contains(expression.operation->expression(expression.operand_dtype), "_$(")) {
+    const DType dtype = expression.operand_dtype;
+    helper_dtypes_.insert(is_r_type(dtype) ? DType::int32 : dtype);
+  }
+  return result;
+}
+
+Fusion::Value Fusion::declared(DType dtype, const std::string& initial) {
+  Value value{"v" + std::to_string(variables_++), dtype};
+  body_.append("  ").append(kernel_type(dtype)).append(1, ' ').append(value.name);
+  body_.append(initial.empty() ? "" : " = ").append(initial).append(";\n");
+  return value;
+}
+
+void Fusion::add_parameter(const std::string& type, const std::string& name) {
+  extra_parameters_ += ", " + type + ' ' + name;
+  extra_names_ += ", " + name;
+}
+
+LoopAxis Fusion::loop_axis(int axis, std::int64_t extent) const {
+  LoopAxis loop{extent, {}};
+  loop.strides.reserve(leaves_.size() + 1);
+  for (const Leaf& leaf : leaves_) loop.strides.push_back(leaf.strides[axis]);
+  return loop;
+}
+
+void Fusion::define_in(Program& program, const std::vector<LoopAxis>& axes, bool flat) const {
+  std::string parameters;
+  std::string names;
+  std::string loads;
+  for (std::size_t i = 0; i < leaves_.size(); ++i) {
+    const std::string number = std::to_string(i);
+    const char* type = kernel_type(leaves_[i].dtype);
+    std::string address = flat ? "at" + number + ".offset" : "address(at" + number + ", index)";
+    if (flat && axes[0].strides[i] != 0) address += " + *index";
+    loads.append("  const ").append(type).append(" x").append(number).append(" = ");
+    if (leaves_[i].buffer) {
+      parameters.append(", global const ").append(type).append("* in").append(number);
+      names.append(", in").append(number);
+      loads.append("in").append(number).append("[").append(address).append("];\n");
+    } else {
+      loads.append(address).append(";\n");
+    }
+    parameters.append(", Layout at").append(number);
+    names.append(", at").append(number);
+  }
+  program.define("RANK", static_cast<std::int64_t>(axes.size()))
+      .define("RESULT", kernel_type(result_.dtype))
+      .define("OPERAND_PARAMETERS", parameters + extra_parameters_)
+      .define("OPERANDS", names + extra_names_)
+      .prepend("#include \"lazy/fused.cl\"");
+  for (const DType dtype : helper_dtypes_) program.prepend(helpers_text(dtype));
+  program.prepend("INLINE RESULT element(const long* index OPERAND_PARAMETERS) {\n" + loads +
+                  body_ + "  return " + result_.name + ";\n}");
+}
+
+void Fusion::add_arguments(Arguments& arguments, const std::vector<LoopAxis>& axes) const {
+  for (std::size_t i = 0; i < leaves_.size(); ++i) {
+    if (leaves_[i].buffer) arguments.add(leaves_[i].buffer);
+    add_layout(arguments, leaves_[i].offset, axes, i);
+  }
+  for (const auto& extra : extras_) {
+    if (const auto* scalar = std::get_if<Scalar>(&extra)) {
+      arguments.add_bytes(scalar->data(), item_size(scalar->dtype()));
+    } else {
+      arguments.add(std::get<std::shared_ptr<Buffer>>(extra));
+    }
+  }
+}
+
+void add_layout(Arguments& arguments, std::int64_t offset, const std::vector<LoopAxis>& axes,
+                std::size_t array) {
+  std::array<std::int64_t, kMaxRank + 3> layout{offset};
+  for (std::size_t i = 0; i < axes.size(); ++i) layout[i + 1] = axes[i].strides[array];
+  arguments.add_bytes(layout.data(), (axes.size() + 1) * sizeof offset);
+}
+
+void add_extents(Arguments& arguments, const std::vector<LoopAxis>& axes) {
+  std::array<std::int64_t, kMaxRank + 2> extents{};
+  for (std::size_t i = 0; i < axes.size(); ++i) extents[i] = axes[i].extent;
+  arguments.add_bytes(extents.data(), axes.size() * sizeof(std::int64_t));
+}
+
+}  // namespace gpula

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "array/storage.hpp"
+#include "device/launch.hpp"
+
+namespace gpula {
+
+/// One axis of a kernel's index space, and each array's stride along it.
+struct LoopAxis {
+  std::int64_t extent;
+  Strides strides;
+};
+
+/// Drops axes of extent 1, and joins neighbours that every array runs through as one. The first
+/// axis is the fastest.
+std::vector<LoopAxis> merged_axes(const std::vector<LoopAxis>& axes);
+
+/// Turns a value, with all the pending work behind it, into the OpenCL function `element` that
+/// kernels/lazy/fused.cl describes. Hold the graph's lock from construction until the launch.
+class Fusion {
+ public:
+  /// Memory that the function reads.
+  struct Leaf {
+    /// Null for a counting storage, whose elements are their addresses.
+    std::shared_ptr<Buffer> buffer;
+    DType dtype;
+    std::int64_t offset;
+    Strides strides;
+  };
+
+  explicit Fusion(const Array& value);
+  Fusion(const Expression& expression, const Device& device);
+  Fusion(const Scalar& value, const Device& device);
+
+  const Device& device() const { return device_; }
+  const std::vector<Leaf>& leaves() const { return leaves_; }
+
+  /// The leaves' strides along one axis of the value.
+  LoopAxis loop_axis(int axis, std::int64_t extent) const;
+
+  /// Defines `element`, RANK, RESULT, OPERAND_PARAMETERS and OPERANDS for an index over `axes`.
+  /// With `flat`, the one axis has strides of 0 and 1, which are compiled in.
+  void define_in(Program& program, const std::vector<LoopAxis>& axes, bool flat = false) const;
+  void add_arguments(Arguments& arguments, const std::vector<LoopAxis>& axes) const;
+
+ private:
+  /// A variable of the generated function.
+  struct Value {
+    std::string name;
+    DType dtype;
+  };
+
+  Value visit(const Array& view);
+  Value visit(const Scalar& scalar);
+  /// `axes` maps the kernel's axes to the expression's.
+  Value visit(const Expression& expression, const Axes& axes);
+  Value converted(const Value& value, DType dtype);
+  Value applied(const Expression& expression, const std::vector<Value>& operands);
+  Value declared(DType dtype, const std::string& initial);
+  void add_parameter(const std::string& type, const std::string& name);
+
+  const Device& device_;
+  std::vector<Leaf> leaves_;
+  std::vector<std::pair<Array, Value>> visited_;
+  /// Scalars, look-up tables and the alarm.
+  std::vector<std::variant<Scalar, std::shared_ptr<Buffer>>> extras_;
+  std::string extra_parameters_;
+  std::string extra_names_;
+  std::set<DType> helper_dtypes_;
+  std::string body_;
+  int variables_ = 0;
+  Value result_;
+};
+
+/// A Layout or Extents of kernels/lazy/fused.cl.
+void add_layout(Arguments& arguments, std::int64_t offset, const std::vector<LoopAxis>& axes,
+                std::size_t array);
+void add_extents(Arguments& arguments, const std::vector<LoopAxis>& axes);
+
+/// Whether a kernel has raised the device's alarm since the last call. Waits for the device.
+bool take_alarm(const Device& device);
+
+}  // namespace gpula

@@ -1,0 +1,124 @@
+#include "gpula/creation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "array/access.hpp"
+#include "base/messages.hpp"
+#include "gpula/elementwise.hpp"
+#include "gpula/views.hpp"
+
+namespace gpula {
+namespace {
+
+// The column less the row, for each element of a matrix. It takes no memory.
+Array distance_above_diagonal(std::int64_t rows, std::int64_t columns, const Device& device) {
+  return {iota(1, device).storage(), DType::int64, {rows, columns}, {-1, 1}, 0};
+}
+
+Array triangle(const char* comparison, const Array& array, std::int64_t above) {
+  if (array.rank() < 2) {
+    throw ValueError(text("a triangle needs two axes, not shape ", describe(array.shape())));
+  }
+  const Array distance =
+      distance_above_diagonal(array.extent(-2), array.extent(-1), array.device());
+  return elementwise("where", {elementwise(comparison, {distance, above}), array, false});
+}
+
+}  // namespace
+
+Array arange(const Scalar& start, const Scalar& step, std::int64_t length, DType dtype,
+             const Device& device) {
+  require_dtype_support("a sequence", dtype, device);
+  const bool whole = !is_floating(start.dtype()) && !is_floating(step.dtype());
+  DType working = whole ? DType::int64 : widest_real(device);
+  if (kind_of(dtype) == Kind::complex) working = promote(working, dtype);
+  if (needs_double(working) && !device.has_double) working = dtype;
+  const Array steps =
+      elementwise("multiply", {as_type(iota(length, device), working), step.to(working)});
+  return as_type(elementwise("add", {steps, start.to(working)}), dtype);
+}
+
+Array linspace(const Scalar& start, const Scalar& stop, std::int64_t length, bool endpoint,
+               DType dtype, const Device& device) {
+  const auto gaps = static_cast<double>(std::max<std::int64_t>(endpoint ? length - 1 : length, 1));
+  const auto step = [&](double from, double to) {
+    return std::isinf(to - from) && gaps > 1 ? to / gaps - from / gaps : (to - from) / gaps;
+  };
+  const Scalar steps =
+      Scalar::complex(step(start.real(), stop.real()), step(start.imaginary(), stop.imaginary()));
+  Array values = arange(start, steps, length, dtype, device);
+  if (length > 0) assign(select(values, 0, 0), start.to(dtype));
+  if (endpoint && length > 1) assign(select(values, 0, -1), stop.to(dtype));
+  return values;
+}
+
+Array eye(std::int64_t rows, std::int64_t columns, std::int64_t above, DType dtype,
+          const Device& device, Order order) {
+  Array matrix = full({rows, columns}, false, dtype, device, order);
+  assign(diagonal(matrix, above), true);
+  return matrix;
+}
+
+Array lower_triangle(const Array& array, std::int64_t above) {
+  return triangle("less_equal", array, above);
+}
+
+Array upper_triangle(const Array& array, std::int64_t above) {
+  return triangle("greater_equal", array, above);
+}
+
+Array concatenate(const std::vector<Array>& arrays, int axis, Dialect dialect) {
+  if (arrays.empty()) throw ValueError("concatenate needs at least one array");
+  const Array& first = arrays[0];
+  if (first.rank() == 0) throw ValueError("zero-dimensional arrays cannot be concatenated");
+  axis = checked_axis("concatenate", axis, first.rank());
+  Shape shape = first.shape();
+  shape[axis] = 0;
+  DType dtype = first.dtype();
+  for (const Array& array : arrays) {
+    require_same_device("concatenate", first, array);
+    Shape expected = first.shape();
+    if (array.rank() == first.rank()) expected[axis] = array.extent(axis);
+    if (array.shape() != expected) {
+      throw ValueError(text("concatenate: shapes ", describe(first.shape()), " and ",
+                            describe(array.shape()), " must match except along axis ", axis));
+    }
+    shape[axis] += array.extent(axis);
+    dtype = promote(dtype, array.dtype(), dialect);
+  }
+  Array joined = empty(shape, default_dtype(dtype, first.device()), first.device(),
+                       dialect == Dialect::r ? Order::column_major : Order::row_major);
+  std::int64_t start = 0;
+  for (const Array& array : arrays) {
+    assign(slice(joined, axis, start, array.extent(axis)), array);
+    start += array.extent(axis);
+  }
+  return joined;
+}
+
+Array tile(const Array& array, const Shape& repetitions) {
+  Array source = array;
+  while (source.rank() < static_cast<int>(repetitions.size())) source = expand_axis(source, 0);
+  Shape counts(source.rank() - repetitions.size(), 1);
+  counts.insert(counts.end(), repetitions.begin(), repetitions.end());
+  Shape spread;
+  Shape shape;
+  for (std::size_t axis = 0; axis < counts.size(); ++axis) {
+    spread.insert(spread.end(), {counts[axis], source.extent(static_cast<int>(2 * axis))});
+    source = expand_axis(source, static_cast<int>(2 * axis));
+  }
+  source = copy(broadcast_to(source, spread), Order::row_major);
+  for (std::size_t i = 0; i < spread.size(); i += 2) shape.push_back(spread[i] * spread[i + 1]);
+  return reshape(source, shape);
+}
+
+Array roll(const Array& array, std::int64_t shift, int axis) {
+  const std::int64_t extent = array.extent(checked_axis("roll", axis, array.rank()));
+  if (extent == 0) return copy(array);
+  const std::int64_t moved = (shift % extent + extent) % extent;
+  return concatenate(
+      {slice(array, axis, extent - moved, moved), slice(array, axis, 0, extent - moved)}, axis);
+}
+
+}  // namespace gpula

@@ -1,0 +1,65 @@
+// What the standard library can do on every system.
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "base/messages.hpp"
+#include "os/os.hpp"
+
+namespace gpula::os {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (!value || trimmed(value).empty()) return std::nullopt;
+  return value;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  return text(file.rdbuf());
+}
+
+bool write_file_atomically(const std::string& path, std::string_view contents) {
+  std::error_code error;
+  fs::create_directories(fs::path(path).parent_path(), error);
+  const std::string draft = text(path, '.', std::random_device()());
+  std::ofstream file(draft, std::ios::binary);
+  file << contents;
+  file.close();
+  if (file) fs::rename(draft, path, error);
+  if (file && !error) return true;
+  fs::remove(draft, error);
+  return false;
+}
+
+std::vector<std::string> list_directory(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path, ignored)) {
+    names.push_back(entry.path().filename());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code ignored;
+  return fs::canonical(path, ignored);
+}
+
+std::string file_name(const std::string& path) { return fs::path(path).filename(); }
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+}  // namespace gpula::os

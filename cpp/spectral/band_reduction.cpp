@@ -1,0 +1,75 @@
+// Two-sided reductions to a band: see kernels/spectral/band_reduction.cl.
+
+#include <cmath>
+
+#include "device/progress.hpp"
+#include "factor/stacks.hpp"
+#include "spectral/tridiagonal.hpp"
+
+namespace gpula {
+namespace {
+
+// Columns of updates that are gathered for one product.
+constexpr std::int64_t kDeferred = 32;
+
+// `sides` is a symmetric matrix, or a matrix and a copy of its transpose: with both, every product
+// with a vector runs along contiguous columns.
+Condensed condense(const std::vector<Array>& sides) {
+  const Array& a = sides[0];
+  const bool symmetric = sides.size() == 1;
+  const std::int64_t count = a.extent(0);
+  const std::int64_t n = a.extent(1);
+  Condensed result{zero_stack(a, symmetric ? n : 2 * n, 2), {}};
+  for (const Array& side : sides) result.reflectors.push_back(zero_stack(side, n, n));
+  const std::array factors{new_stack(a, n, kDeferred), new_stack(a, n, kDeferred)};
+  const Array products = new_stack(a, n + kDeferred, 1);
+  const Array taus = empty({count}, a.dtype(), a.device());
+  const auto program_for = [&](std::int64_t group) {
+    return StackProgram("spectral/band_reduction.cl", a, group)
+        .define("SYMMETRIC", symmetric)
+        .define("DEFERRED", kDeferred);
+  };
+  const StackProgram per_matrix = program_for(column_group(a));
+  const StackProgram per_column = program_for(std::min<std::int64_t>(128, column_group(a)));
+  // Half of the work is limited by memory, and so takes as long as many more operations would.
+  Progress progress(context_of(a), "Reducing to a band", 30 * static_cast<double>(a.size() * n));
+
+  std::int64_t used = 0;
+  for (std::int64_t column = 0; column < n; ++column) {
+    const std::int64_t rest = n - column - 1;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      const std::int64_t row = symmetric || side == 1 ? column + 1 : column;
+      const Array& own = factors[side];
+      const Array& other = factors[1 - side];
+      per_matrix.run("find_reflector", count, sides[side], Written{own}, other,
+                     Written{result.reflectors[side]}, Written{result.band}, Written{taus},
+                     narrow(n), narrow(row), narrow(column), narrow(used));
+      if (rest == 0) break;
+      per_column.run("multiply_columns", count * (rest + used), sides[side], own, Written{products},
+                     narrow(n), narrow(row), narrow(column), narrow(used));
+      per_matrix.run("record_update", count, Written{own}, Written{other}, products, taus,
+                     narrow(n), narrow(column), narrow(used));
+      used += symmetric ? 2 : 1;
+    }
+    if (used < kDeferred) continue;
+    const auto remaining = [&](std::size_t side) {
+      return block(factors[side], column + 1, rest, 0, kDeferred);
+    };
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      multiply_add(block(sides[side], column + 1, rest, column + 1, rest), remaining(side),
+                   turned(remaining(1 - side)), -1, 1);
+    }
+    used = 0;
+    progress.reach(1 - std::pow(static_cast<double>(rest) / static_cast<double>(n), 3));
+  }
+  result.reflectors.back() = block(result.reflectors.back(), 1, n - 1, 0, n - 1);
+  return result;
+}
+
+}  // namespace
+
+Condensed tridiagonalise(const Array& a) { return condense({a}); }
+
+Condensed bidiagonalise(const Array& a) { return condense({a, working_copy(turned(a))}); }
+
+}  // namespace gpula

@@ -1,0 +1,90 @@
+// Products on a CPU, with one work-item to a tile. It packs slices of A and B, DEPTH deep, into
+// panels that stay in the cache, and multiplies them with PIECE_M x PIECE_N sums in vector
+// registers.
+
+#include "gemm/common.cl"
+
+#define VECTOR PASTE(T, WIDTH)
+#define VECTORS (PIECE_M / WIDTH)
+
+// Panel p holds the outer positions from p * PIECE on, depth by depth. Past the edge it is zero.
+#define DEFINE_PACK(name, deep, PIECE)                                                  \
+  INLINE void name(T* panels, global const T* from, long lead, int outers, int depth) { \
+    const int whole = outers / PIECE * PIECE;                                           \
+    if (deep) {                                                                         \
+      for (int outer = 0; outer < whole; outer += PIECE) {                              \
+        for (int k = 0; k < depth; ++k) {                                               \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
+            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];       \
+          }                                                                             \
+        }                                                                               \
+      }                                                                                 \
+    } else {                                                                            \
+      for (int k = 0; k < depth; ++k) {                                                 \
+        for (int outer = 0; outer < whole; outer += PIECE) {                            \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
+            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];         \
+          }                                                                             \
+        }                                                                               \
+      }                                                                                 \
+    }                                                                                   \
+    for (int k = 0; k < depth && whole < outers; ++k) {                                 \
+      for (int outer = whole; outer < whole + PIECE; ++outer) {                         \
+        panels[whole * DEPTH + k * PIECE + outer - whole] =                             \
+            outer < outers ? from[deep ? outer * lead + k : k * lead + outer] : 0;      \
+      }                                                                                 \
+    }                                                                                   \
+  }
+
+DEFINE_PACK(pack_a, A_DEEP, PIECE_M)
+DEFINE_PACK(pack_b, B_DEEP, PIECE_N)
+
+#define FOR_EACH_SUM \
+  UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
+
+INLINE void multiply_panels(VECTOR* totals, const VECTOR* a_panel, const T* b_panel, int depth,
+                            bool is_first) {
+  VECTOR sums[PIECE_N][VECTORS];
+  FOR_EACH_SUM sums[j][i] = 0;
+  for (int k = 0; k < depth; ++k) {
+    FOR_EACH_SUM sums[j][i] += a_panel[k * VECTORS + i] * b_panel[k * PIECE_N + j];
+  }
+  FOR_EACH_SUM {
+    VECTOR* total = totals + j * (TILE_M / WIDTH) + i;
+    *total = is_first ? sums[j][i] : *total + sums[j][i];
+  }
+}
+
+GROUP_KERNEL(1) void gemm(PRODUCT_PARAMETERS) {
+  Tile tile;
+  if (!find_tile(product, gate, &tile)) return;
+  VECTOR a_panels[TILE_M * DEPTH / WIDTH];
+  T b_panels[TILE_N * DEPTH];
+  VECTOR totals[TILE_N * TILE_M / WIDTH];
+
+  for (int done = 0; done < tile.depth; done += DEPTH) {
+    const int depth = min(DEPTH, tile.depth - done);
+    pack_a((T*)a_panels, a + tile.a + (A_DEEP ? done : done * product.a.lead), product.a.lead,
+           tile.rows, depth);
+    pack_b(b_panels, b + tile.b + (B_DEEP ? done : done * product.b.lead), product.b.lead,
+           tile.columns, depth);
+    for (int column = 0; column < tile.columns; column += PIECE_N) {
+      for (int row = 0; row < tile.rows; row += PIECE_M) {
+        if (product.symmetric && tile.row + row + PIECE_M <= tile.column + column) continue;
+        multiply_panels(totals + (column * TILE_M + row) / WIDTH, a_panels + row * DEPTH / WIDTH,
+                        b_panels + column * DEPTH, depth, done == 0);
+      }
+    }
+  }
+
+  for (int column = 0; column < tile.columns; ++column) {
+    const T* sums = (const T*)totals + column * TILE_M;
+    if (beta == 0 && !product.symmetric) {
+      for (int row = 0; row < tile.rows; ++row) store_plainly(row, column, sums[row]);
+    } else {
+      for (int row = 0; row < tile.rows; ++row) {
+        store_with_care(c, product, tile, row, column, alpha * sums[row], beta);
+      }
+    }
+  }
+}

@@ -33,7 +33,7 @@ void require_distinct_elements(std::string_view operation, const Array& target);
 void require_valid_shape(std::string_view operation, const Shape& shape);
 
 /// `array` itself if it has that type.
-Array as_type(const Array& array, DType dtype);
+Array ensure_dtype(const Array& array, DType dtype);
 /// float64, or float32 on a device without doubles.
 DType widest_real(const Device& device);
 /// The name that the user would type: "double" in R, "float64" elsewhere.

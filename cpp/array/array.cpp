@@ -5,8 +5,8 @@
 
 #include "array/access.hpp"
 #include "array/storage.hpp"
-#include "base/messages.hpp"
-#include "gpula/elementwise.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 
@@ -83,13 +83,6 @@ Array empty(const Shape& shape, DType dtype, const Device& device, Order order) 
   require_dtype_support("a new array", dtype, device);
   return {Storage::allocate(device, element_count(shape) * item_size(dtype)), dtype, shape,
           contiguous_strides(shape, order), 0};
-}
-
-Array full(const Shape& shape, const Scalar& value, DType dtype, const Device& device,
-           Order order) {
-  Array array = empty(shape, dtype, device, order);
-  assign(array, value);
-  return array;
 }
 
 Array iota(std::int64_t length, const Device& device) {

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 

@@ -4,7 +4,8 @@
 #include <array>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
 #include "lazy/map.hpp"
 
 namespace gpula {

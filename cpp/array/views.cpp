@@ -4,8 +4,7 @@
 #include <numeric>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
-#include "gpula/elementwise.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 namespace {
@@ -192,11 +191,6 @@ std::optional<Array> reshape_view(const Array& array, Shape shape, Order order) 
     left_in_run /= shape[axis];
   }
   return view_of(array, std::move(shape), std::move(strides));
-}
-
-Array reshape(const Array& array, const Shape& shape, Order order) {
-  if (std::optional<Array> view = reshape_view(array, shape, order)) return *view;
-  return reshape(copy(array, order), shape, order);
 }
 
 Array reinterpret(const Array& array, DType dtype) {

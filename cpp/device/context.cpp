@@ -5,7 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/pool.hpp"
 #include "device/program_cache.hpp"
 #include "device/transfers.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "device/embedded_kernels.hpp"
 #include "device/program_cache.hpp"
 #include "gpula/error.hpp"

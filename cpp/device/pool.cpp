@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/context.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"

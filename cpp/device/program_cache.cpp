@@ -1,6 +1,6 @@
 #include "device/program_cache.hpp"
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/disk_cache.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"

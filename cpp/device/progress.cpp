@@ -1,6 +1,6 @@
 #include "device/progress.hpp"
 
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
 
 namespace gpula {
 namespace {

@@ -1,6 +1,6 @@
 #include "gpula/resources.hpp"
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "device/program_cache.hpp"
 #include "device/transfers.hpp"
 #include "gpula/error.hpp"

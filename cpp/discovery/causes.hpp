@@ -1,12 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "discovery/vendors.hpp"
-#include "gpula/doctor.hpp"
+#include "gpula/finding.hpp"
 
-/// The doctor's steps. None of these makes a context.
+/// Why a GPU is not listed, for errors and for the doctor. None of these makes a context.
 namespace gpula {
 
 struct BusGpu {
@@ -32,6 +33,11 @@ std::vector<Finding> check_software();
 /// The first fault in the software that could keep this GPU from being listed.
 std::optional<Finding> software_fault_for(const BusGpu& gpu);
 
+bool vendor_is_listed(std::uint32_t vendor);
+/// The first broken step for each GPU on the bus that no platform lists.
+std::vector<Finding> unlisted_gpus();
+
+std::string in_one_line(const Finding& finding);
 /// The cause and its remedy, in one line.
 std::string why_no_device();
 std::string why_no_gpu();

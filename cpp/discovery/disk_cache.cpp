@@ -1,7 +1,7 @@
 #include "discovery/disk_cache.hpp"
 
 #include "base/checksum.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "os/os.hpp"
 
 // A record is its full key, its value and a checksum of both. Drivers crash on damaged binaries,

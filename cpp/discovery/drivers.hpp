@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "gpula/doctor.hpp"
+#include "gpula/finding.hpp"
 #include "gpula/opencl.hpp"
 #include "os/os.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <iomanip>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/causes.hpp"
 #include "discovery/drivers.hpp"
 

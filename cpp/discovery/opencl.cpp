@@ -4,7 +4,8 @@
 
 #include <map>
 
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "discovery/drivers.hpp"
 #include "gpula/error.hpp"
 

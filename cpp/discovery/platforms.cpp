@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/drivers.hpp"
 #include "discovery/profile.hpp"
 #include "discovery/ranking.hpp"
@@ -199,8 +199,8 @@ Inventory take_inventory() {
 }
 
 const Inventory& inventory() {
-  static const Inventory& taken = *new Inventory(take_inventory());
-  return taken;
+  static const Inventory& listed = *new Inventory(take_inventory());
+  return listed;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <array>
 #include <future>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/disk_cache.hpp"
 #include "discovery/drivers.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 

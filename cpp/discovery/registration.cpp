@@ -2,7 +2,7 @@
 #include <array>
 #include <iomanip>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/drivers.hpp"
 
 namespace gpula {

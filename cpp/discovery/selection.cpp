@@ -2,7 +2,8 @@
 #include <atomic>
 #include <utility>
 
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "discovery/causes.hpp"
 #include "discovery/ranking.hpp"
 #include "gpula/devices.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/causes.hpp"
 #include "discovery/drivers.hpp"
 #include "gpula/devices.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <iomanip>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "device/launch.hpp"
 #include "device/transfers.hpp"
 #include "discovery/causes.hpp"
@@ -12,34 +12,6 @@
 
 namespace gpula {
 namespace {
-
-bool vendor_is_listed(std::uint32_t vendor) {
-  return std::any_of(devices().begin(), devices().end(), [&](const Device* device) {
-    return device->type == DeviceType::gpu && device->vendor_id == vendor;
-  });
-}
-
-Finding first_broken_step(const BusGpu& gpu) {
-  Finding broken = check_kernel_module(gpu);
-  if (broken.status == Status::ok) broken = check_device_nodes(gpu);
-  if (broken.status == Status::ok)
-    broken = software_fault_for(gpu).value_or(guess_at_unlisted(gpu));
-  broken.status = Status::problem;
-  broken.message = gpu.label() + ": " + broken.message;
-  return broken;
-}
-
-std::vector<Finding> unlisted_gpus() {
-  std::vector<BusGpu> gpus = gpus_on_bus();
-  // Intel's is usually the small one beside the card that the user wants.
-  std::stable_partition(gpus.begin(), gpus.end(),
-                        [](const BusGpu& gpu) { return gpu.vendor != kIntelVendor; });
-  std::vector<Finding> faults;
-  for (const BusGpu& gpu : gpus) {
-    if (!vendor_is_listed(gpu.vendor)) faults.push_back(first_broken_step(gpu));
-  }
-  return faults;
-}
 
 std::vector<Finding> check_hardware() {
   const std::vector<BusGpu> gpus = gpus_on_bus();
@@ -95,15 +67,6 @@ Finding check_device(const Device& device) {
   }
 }
 
-std::string in_one_line(const Finding& finding) {
-  return finding.message + '.' + (finding.remedy.empty() ? "" : " Fix: " + finding.remedy);
-}
-
-std::string with_pointer_to_doctor(const Finding& finding) {
-  return text(in_one_line(finding), " (", in_host_language("gpuDoctor()", "gpula.doctor()"),
-              " shows every step)");
-}
-
 std::string summarise(const Diagnosis& diagnosis) {
   try {
     const Device& device = current_device();
@@ -117,27 +80,6 @@ std::string summarise(const Diagnosis& diagnosis) {
 }
 
 }  // namespace
-
-const char* name_of(Status status) {
-  return status == Status::ok ? "ok" : status == Status::note ? "note" : "problem";
-}
-
-std::string why_no_gpu() {
-  const std::vector<Finding> faults = unlisted_gpus();
-  if (!faults.empty()) return with_pointer_to_doctor(faults[0]);
-  for (const Device* device : devices()) {
-    if (device->type == DeviceType::gpu) return device->id + ": " + device->problem;
-  }
-  return with_pointer_to_doctor(check_empty_bus());
-}
-
-std::string why_no_device() {
-  if (!gpus_on_bus().empty() || check_empty_bus().status == Status::problem) return why_no_gpu();
-  for (const Finding& finding : check_software()) {
-    if (finding.status == Status::problem) return with_pointer_to_doctor(finding);
-  }
-  return why_no_gpu();
-}
 
 Diagnosis diagnose() {
   Diagnosis diagnosis{check_hardware(), unlisted_gpus(), {}, ""};

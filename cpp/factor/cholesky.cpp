@@ -1,35 +1,45 @@
 #include <algorithm>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "factor/panels.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "factor/triangular.hpp"
+#include "gemm/gemm.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/solvers.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
 
 Array as_lower(const Array& matrices, Triangle triangle) {
-  return triangle == Triangle::lower ? matrices : turned(matrices);
+  return triangle == Triangle::lower ? matrices : matrix_transpose(matrices);
 }
 
 Array lower_factor(const char* name, const Array& given) {
   const std::int64_t n = given.extent(1);
   if (given.size() == 0) return new_stack(given, n, n);
-  const Array a = n <= kSide ? given : working_copy(given);
-  Array l = n <= kSide ? new_stack(a, n, n) : zero_stack(a, n, n);
+  const Array a = n <= kTile ? given : working_copy(given);
+  Array l = n <= kTile ? new_stack(a, n, n) : zero_stack(a, n, n);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
   const StackProgram program("factor/cholesky.cl", a);
   const auto factor = [&](std::int64_t first, std::int64_t count) {
-    const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kSide));
-    program.run("factor_columns", a.extent(0) * chunks, a, Written{l}, Written{faults}, narrow(n),
-                narrow(first), narrow(count), narrow(chunks));
+    const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kTile));
+    program.run("factor_columns", a.extent(0) * chunks, a, Written{l}, Written{faults}, to_int(n),
+                to_int(first), to_int(count), to_int(chunks));
   };
   const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
     const std::int64_t next = first + count;
     multiply_add(block(a, next, n - next, next, end - next), block(l, next, n - next, first, count),
-                 turned(block(l, next, end - next, first, count)), -1, 1, end == n);
+                 matrix_transpose(block(l, next, end - next, first, count)), -1, 1, end == n);
   };
-  factor_by_panels("Cholesky factorisation", a, n, kSide, factor, update);
+  factor_by_panels("Cholesky factorisation", a, n, kTile, factor, update);
 
   for (const int order : fetch<int>(faults, DType::int32)) {
     if (order == 0) continue;
@@ -55,16 +65,17 @@ Array cholesky_solve(const Array& factor, const Array& b, Triangle triangle) {
   require_square("cho_solve", factor);
   const System system = System::of("cho_solve", as_lower(factor, triangle), b);
   const Array x = solve_triangular(system.a, system.b, Triangle::lower);
-  solve_upper(turned(system.a), x);
+  solve_upper(matrix_transpose(system.a), x);
   return system.result(x);
 }
 
 Array cholesky_inverse(const Array& factor, Triangle triangle) {
   require_square("chol2inv", factor);
   const Array l = to_stack("chol2inv", as_lower(factor, triangle));
-  const Array undone =
+  const Array inverted =
       solve_triangular(l, identity_stack(l, l.extent(1), l.extent(1)), Triangle::lower);
-  return from_stack(matmul(turned(undone), undone), leading_shape("chol2inv", factor));
+  return from_stack(matmul(matrix_transpose(inverted), inverted),
+                    leading_shape("chol2inv", factor));
 }
 
 }  // namespace gpula

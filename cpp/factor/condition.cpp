@@ -6,8 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "factor/stacks.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/reductions.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
 
 namespace gpula {
 namespace {
@@ -68,7 +70,7 @@ double estimate_reciprocal_condition(const Array& a,
       item(reduce(Reduction::max, reduce(Reduction::sum, elementwise("abs", {a}), over_rows)))
           .real();
   const double inverse_norm = estimate_norm(n, [&](const Column& x, bool transposed) {
-    return fetch(solve(turned(send(x, {1, 1, n}, a)), transposed));
+    return fetch(solve(matrix_transpose(send(x, {1, 1, n}, a)), transposed));
   });
   return norm == 0 ? 0 : 1 / inverse_norm / norm;
 }

@@ -2,12 +2,23 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "factor/condition.hpp"
+#include "factor/panels.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "factor/triangular.hpp"
+#include "gemm/gemm.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/solvers.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -52,7 +63,7 @@ class Lu {
   // Permuting rows does not change a 1-norm of the inverse, so L U serves for A.
   double reciprocal_condition(const Array& a) const {
     return estimate_reciprocal_condition(a, [&](const Array& x, bool transposed) {
-      const Array t = transposed ? turned(factors_) : factors_;
+      const Array t = transposed ? matrix_transpose(factors_) : factors_;
       solve_lower(t, x, transposed ? Diagonal::given : Diagonal::unit);
       solve_upper(t, x, transposed ? Diagonal::unit : Diagonal::given);
       return x;
@@ -69,7 +80,7 @@ class Lu {
     const std::int64_t count = a.extent(0);
     const bool on_cpu = a.device().type == DeviceType::cpu;
     // A CPU's cache holds only a few lines from columns whose distance is a power of two.
-    const std::int64_t panel = on_cpu ? 8 : kSide;
+    const std::int64_t panel = on_cpu ? 8 : kTile;
     const std::int64_t most_parts = on_cpu ? 1 : ceil_div(kMostGroups, count);
     const auto words = [&](std::int64_t each) {
       return empty({count, each}, DType::int32, a.device());
@@ -84,11 +95,11 @@ class Lu {
       const std::int64_t steps = parts == 1 ? width + 1 : 1;
       for (std::int64_t step = 0; step <= width; step += steps) {
         program.run("eliminate", count * parts, Written{a}, Written{positions}, Written{offers},
-                    Written{pivots}, narrow(n_), narrow(first), narrow(width), narrow(parts),
-                    narrow(step), narrow(step + steps - 1));
+                    Written{pivots}, to_int(n_), to_int(first), to_int(width), to_int(parts),
+                    to_int(step), to_int(step + steps - 1));
       }
       program.run("move_rows", count * ceil_div(n_, kMovedColumns), Written{a}, positions, pivots,
-                  narrow(n_), narrow(first), narrow(width));
+                  to_int(n_), to_int(first), to_int(width));
     };
     const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
       const std::int64_t next = first + count;
@@ -122,9 +133,9 @@ Array solve_in_one_launch(const char* name, const Array& a, const std::optional<
   const std::int64_t columns = b.value_or(a).extent(2);
   Array x = new_stack(a, a.extent(1), columns);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
-  StackProgram("factor/solve_small.cl", a, kSide)
-      .run("solve", a.extent(0) * ceil_div(columns, kSide), a, b.value_or(a), Written{x},
-           Written{faults}, narrow(a.extent(1)), narrow(columns), int{!b});
+  StackProgram("factor/solve_small.cl", a, kTile)
+      .run("solve", a.extent(0) * ceil_div(columns, kTile), a, b.value_or(a), Written{x},
+           Written{faults}, to_int(a.extent(1)), to_int(columns), int{!b});
   for (const int fault : fetch<int>(faults, DType::int32)) refuse_fault(name, a, fault);
   return x;
 }
@@ -134,7 +145,7 @@ Array solve_stack(const char* name, const Array& a, const std::optional<Array>& 
                   double tolerance) {
   const std::int64_t n = a.extent(1);
   if (b.value_or(a).size() == 0) return new_stack(a, n, b.value_or(a).extent(2));
-  if (n <= kSide && tolerance <= 0) return solve_in_one_launch(name, a, b);
+  if (n <= kTile && tolerance <= 0) return solve_in_one_launch(name, a, b);
   const Lu lu(a);
   refuse_fault(name, a, lu.fault());
   if (const double estimate = tolerance > 0 ? lu.reciprocal_condition(a) : 0;
@@ -203,7 +214,7 @@ double reciprocal_condition(const Array& a, std::optional<Triangle> triangle) {
   }
   return estimate_reciprocal_condition(stack, [&](const Array& x, bool transposed) {
     const auto solver = (triangle == Triangle::lower) != transposed ? solve_lower : solve_upper;
-    solver(transposed ? turned(stack) : stack, x, Diagonal::given);
+    solver(transposed ? matrix_transpose(stack) : stack, x, Diagonal::given);
     return x;
   });
 }

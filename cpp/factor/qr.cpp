@@ -2,8 +2,15 @@
 
 #include <algorithm>
 
+#include "array/access.hpp"
 #include "device/progress.hpp"
+#include "factor/panels.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gemm/gemm.hpp"
+#include "gpula/elementwise.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -22,9 +29,9 @@ Array reflect_by_panels(const Array& a, bool always) {
       const std::int64_t count = std::min(kLeaf, end - first);
       const std::int64_t rest = end - first - count;
       program.run("factor_columns", a.extent(0), Written{a}, Written{r}, Written{couplings},
-                  narrow(m), narrow(first), narrow(count), int{always});
-      program.run("apply_columns", a.extent(0) * rest, Written{a}, couplings, narrow(m),
-                  narrow(first), narrow(rest));
+                  to_int(m), to_int(first), to_int(count), int{always});
+      program.run("apply_columns", a.extent(0) * rest, Written{a}, couplings, to_int(m),
+                  to_int(first), to_int(rest));
     }
   };
   const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
@@ -99,8 +106,8 @@ void apply_reflectors(const Array& reflectors, const Array& c, bool transposed) 
     const Array rest = block(c, first, c.extent(1) - first, 0, c.extent(2));
     const Array gram = new_stack(c, count, count);
     const Array shares = new_stack(c, count, c.extent(2));
-    multiply_add(gram, turned(v), v, 1, 0, true);
-    multiply_add(shares, turned(v), rest, 1, 0);
+    multiply_add(gram, matrix_transpose(v), v, 1, 0, true);
+    multiply_add(shares, matrix_transpose(v), rest, 1, 0);
     (transposed ? solve_lower : solve_upper)(gram, shares, Diagonal::halved);
     multiply_add(rest, v, shares, -1, 1);
     progress.reach(static_cast<double>(done + 1) / static_cast<double>(runs));

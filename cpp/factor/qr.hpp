@@ -10,6 +10,8 @@ Qr factor_qr(std::string_view complaint, const Array& stack, Dialect dialect = D
 /// R alone, which costs a tall matrix less.
 Array factor_r(std::string_view complaint, const Array& stack);
 
+/// Overwrites C with Q C or Q' C, for reflectors as `Qr` has them (LAPACK's ormqr).
+void apply_reflectors(const Array& reflectors, const Array& c, bool transposed);
 /// Q times `top` padded with zeros, and beyond its columns the identity's, up to `columns`.
 Array expand_by_q(const Array& reflectors, const Array& top, std::int64_t columns);
 

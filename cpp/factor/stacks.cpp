@@ -1,24 +1,17 @@
 #include "factor/stacks.hpp"
 
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
 
-#include "device/progress.hpp"
-#include "gemm/gemm.hpp"
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/reductions.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
-
-DType working_dtype(std::string_view operation, const Array& array) {
-  if (kind_of(array.dtype()) == Kind::complex) {
-    throw TypeError(text(operation,
-                         ": complex numbers are not supported on a device here. Fetch "
-                         "the matrix, or work with its real and imaginary parts."));
-  }
-  return is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
-}
 
 Shape leading_shape(std::string_view operation, const Array& array) {
   if (array.rank() < 2) {
@@ -35,7 +28,7 @@ Array to_stack(std::string_view operation, const Array& array) {
     throw ValueError(text(operation, ": a matrix of ", describe(array.shape()), " has a side over ",
                           kLongestSide, ". Work on it in parts."));
   }
-  return reshape(as_type(array, working_dtype(operation, array)),
+  return reshape(ensure_dtype(array, working_dtype(operation, array)),
                  {count, array.extent(-2), array.extent(-1)});
 }
 
@@ -58,7 +51,7 @@ System System::of(std::string_view operation, const Array& a, const Array& b) {
   const auto stacked = [&](const Array& matrices) {
     Shape shape = leading;
     shape.insert(shape.end(), {matrices.extent(-2), matrices.extent(-1)});
-    return to_stack(operation, broadcast_to(as_type(matrices, dtype), shape));
+    return to_stack(operation, broadcast_to(ensure_dtype(matrices, dtype), shape));
   };
   return {stacked(a), stacked(columns), leading, b.rank() == 1};
 }
@@ -82,17 +75,6 @@ void require_one_matrix(std::string_view operation, const Array& array) {
       text(operation, " takes one matrix, not an array of shape ", describe(array.shape())));
 }
 
-bool is_all_finite(const Array& array) {
-  return item(reduce(Reduction::all, elementwise("isfinite", {array}))).integer() != 0;
-}
-
-void require_finite(std::string_view complaint, const Array& array) {
-  if (is_all_finite(array)) return;
-  throw LinAlgError(text(complaint, ": the matrix holds ",
-                         in_host_language("NA, NaN or Inf", "NaN or infinity"),
-                         ". Remove or replace those values."));
-}
-
 Array block(const Array& stack, std::int64_t row, std::int64_t rows, std::int64_t column,
             std::int64_t columns) {
   return {stack.storage(),
@@ -103,11 +85,11 @@ Array block(const Array& stack, std::int64_t row, std::int64_t rows, std::int64_
 }
 
 Array new_stack(const Array& like, std::int64_t rows, std::int64_t columns) {
-  return turned(empty({like.extent(0), columns, rows}, like.dtype(), like.device()));
+  return matrix_transpose(empty({like.extent(0), columns, rows}, like.dtype(), like.device()));
 }
 
 Array zero_stack(const Array& like, std::int64_t rows, std::int64_t columns) {
-  return turned(full({like.extent(0), columns, rows}, 0, like.dtype(), like.device()));
+  return matrix_transpose(full({like.extent(0), columns, rows}, 0, like.dtype(), like.device()));
 }
 
 Array identity_stack(const Array& like, std::int64_t rows, std::int64_t columns) {
@@ -120,94 +102,6 @@ Array working_copy(Array stack) {
   Array copied = new_stack(stack, stack.extent(1), stack.extent(2));
   assign(copied, std::move(stack));
   return copied;
-}
-
-Array binary_scale(const Array& array, const Axes& axes) {
-  const bool wide = array.dtype() == DType::float64;
-  ReduceOptions options;
-  options.axes = axes;
-  options.keep_axes = true;
-  const Array largest = reduce(Reduction::max, elementwise("abs", {array}), options);
-  const Array bits = reinterpret(largest, wide ? DType::int64 : DType::int32);
-  const std::int64_t exponent = wide ? std::int64_t{0x7FF} << 52 : 0xFF << 23;
-  const Array power = reinterpret(elementwise("bitwise_and", {bits, exponent}), array.dtype());
-  return elementwise("maximum", {power, wide ? DBL_MIN : double{FLT_MIN}});
-}
-
-double machine_epsilon(DType dtype) { return dtype == DType::float64 ? DBL_EPSILON : FLT_EPSILON; }
-
-Array send(const std::vector<double>& values, const Shape& shape, const Array& like) {
-  return upload(values.data(), shape, DType::float64, Order::row_major, like.device(),
-                like.dtype());
-}
-
-Array send(const std::vector<std::int64_t>& values, const Shape& shape, const Array& like) {
-  return upload(values.data(), shape, DType::int64, Order::row_major, like.device());
-}
-
-void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, double beta,
-                  bool symmetric) {
-  if (c.size() == 0) return;
-  if (c.stride(1) == 1) return gemm({a, b, c, alpha, beta, symmetric});
-  gemm({turned(b), turned(a), turned(c), alpha, beta, symmetric});
-}
-
-void factor_by_panels(const char* task, const Array& a, std::int64_t width, std::int64_t panel,
-                      const std::function<void(std::int64_t, std::int64_t)>& factor,
-                      const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& update) {
-  const auto total = static_cast<double>(width);
-  Progress progress(context_of(a), task, static_cast<double>(a.size()) * total);
-  for (std::int64_t first = 0; first < width; first += panel) {
-    const std::int64_t done = std::min(first + panel, width);
-    factor(first, done - first);
-    if (done == width) break;
-    // As in a binary counter: a finished run of columns updates a run as long, or all the rest.
-    const std::int64_t run = std::min(done & -done, kBlock);
-    update(done - run, run, run == kBlock ? width : std::min(done + run, width));
-    progress.reach(1 - std::pow(1 - static_cast<double>(done) / total, 3));
-  }
-}
-
-std::int64_t column_group(const Array& stack) {
-  const Device& device = stack.device();
-  const auto fits = [&](std::int64_t group) {
-    return group <= std::min(device.max_group_size, device.max_item_sizes[0]) &&
-           (group + 8) * kLeaf * item_size(stack.dtype()) <= device.local_memory_bytes;
-  };
-  std::int64_t group = stack.extent(1) > 2048 ? 1024 : stack.extent(1) > 64 ? 256 : 64;
-  while (group > 1 && !fits(group)) group /= 2;
-  return group;
-}
-
-std::int64_t panel_width(const Array& stack) {
-  const std::int64_t units = stack.device().multiprocessors / stack.extent(0);
-  return units >= 96 ? 128 : units >= 32 ? 64 : units >= 1 ? 32 : 16;
-}
-
-StackProgram::StackProgram(std::string_view file, const Array& like, std::int64_t group)
-    : context_(context_of(like)),
-      program_(file),
-      dtype_(like.dtype()),
-      group_(like.device().type == DeviceType::cpu ? 1
-             : group > 256                         ? group
-                           : std::min(group, usual_group_size(like.device()))) {
-  program_.define("T", kernel_type(dtype_)).define("GROUP", group_);
-  program_.define("SIDE", kSide).define("LEAF", kLeaf);
-}
-
-StackProgram& StackProgram::define(std::string_view name, std::int64_t value) {
-  program_.define(name, value);
-  return *this;
-}
-
-void StackProgram::add(Arguments& arguments, const Array& array, bool written) {
-  arguments.add(written ? writable(array) : readable(array));
-  if (array.rank() != 3) return;
-  arguments.add(std::array{array.offset(), array.stride(0), array.stride(1), array.stride(2)});
-}
-
-void StackProgram::add(Arguments& arguments, const Scalar& value) const {
-  arguments.add_bytes(value.to(dtype_).data(), item_size(dtype_));
 }
 
 }  // namespace gpula

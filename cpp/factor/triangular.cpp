@@ -1,7 +1,16 @@
+#include "factor/triangular.hpp"
+
 #include <algorithm>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gemm/gemm.hpp"
 #include "gpula/solvers.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
 
 namespace gpula {
 namespace {
@@ -11,12 +20,12 @@ void solve_by_halves(const StackProgram& program, const Array& t, const Array& b
                      Diagonal diagonal) {
   const std::int64_t n = b.extent(1);
   const std::int64_t columns = b.extent(2);
-  if (n <= kSide) {
-    return program.run("solve_lower", b.extent(0) * ceil_div(columns, kSide),
-                       lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, narrow(n),
-                       narrow(columns), static_cast<int>(diagonal));
+  if (n <= kTile) {
+    return program.run("solve_lower", b.extent(0) * ceil_div(columns, kTile),
+                       lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, to_int(n),
+                       to_int(columns), static_cast<int>(diagonal));
   }
-  const std::int64_t middle = ceil_div(n, 2 * kSide) * kSide;
+  const std::int64_t middle = ceil_div(n, 2 * kTile) * kTile;
   struct Part {
     std::int64_t start, size;
   };

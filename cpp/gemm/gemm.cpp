@@ -4,12 +4,14 @@
 #include <set>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
 #include "os/os.hpp"
+#include "vcl/product.hpp"
 
 namespace gpula {
 namespace {
@@ -121,6 +123,23 @@ bool run_split_floats(const Gemm& product) {
   return true;
 }
 
+// The last resort, for real types.
+void viennacl_gemm(const Gemm& product) {
+  const Array& c = product.c;
+  for (std::int64_t i = 0; i < c.extent(0); ++i) {
+    const Array a = select(product.a, 0, i);
+    const Array b = select(product.b, 0, i);
+    // ViennaCL multiplies the old contents by beta, so a NaN there would survive.
+    Array sum = full({product.m(), product.n()}, 0, c.dtype(), c.device(), Order::column_major);
+    viennacl_product(a, b, sum);
+    const Array target = select(c, 0, i);
+    if (product.alpha != 1) sum = elementwise("multiply", {sum, product.alpha});
+    if (product.beta != 0)
+      sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
+    assign(target, std::move(sum));
+  }
+}
+
 }  // namespace
 
 void gemm(Gemm product) {
@@ -140,6 +159,13 @@ void gemm(Gemm product) {
                            ". Convert the matrices to a floating type."));
   }
   viennacl_gemm(product);
+}
+
+void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, double beta,
+                  bool symmetric) {
+  if (c.size() == 0) return;
+  if (c.stride(1) == 1) return gemm({a, b, c, alpha, beta, symmetric});
+  gemm({matrix_transpose(b), matrix_transpose(a), matrix_transpose(c), alpha, beta, symmetric});
 }
 
 std::string product_tier(const Device& device, DType dtype) {

@@ -28,6 +28,11 @@ struct Gemm {
 /// Runs on the best tier that passes its self-check.
 void gemm(Gemm product);
 
+/// The same for a C with contiguous rows or columns, which may be empty (BLAS's gemm and syrk). A
+/// symmetric update of rank k, with B = A', computes one triangle.
+void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, double beta,
+                  bool symmetric = false);
+
 enum class KernelFamily : std::uint8_t { tensor, gpu, cpu };
 
 /// The compile-time shape of a tuned kernel: see kernels/gemm_*.cl.
@@ -82,8 +87,8 @@ struct Gate {
 
 /// How a kernel reads A and B, which is compiled in.
 struct GemmLayout {
-  bool a_deep;
-  bool b_deep;
+  bool a_k_major;
+  bool b_k_major;
   /// Whether both can be read 16 bytes at a time.
   bool aligned;
 
@@ -97,8 +102,5 @@ void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<
 /// Why the kernel for this tiling and layout cannot be trusted, or nothing if it builds and gets a
 /// small, awkward product right. Each is tried once.
 std::optional<std::string> self_check(const Gemm& product, const Tiling& tiling);
-
-/// The last resort, for real types.
-void viennacl_gemm(const Gemm& product);
 
 }  // namespace gpula

@@ -17,14 +17,14 @@ struct ProductArgument {
   std::int64_t parts, part_depth, symmetric, run_if;
 };
 
-bool is_deep(const Array& operand, int depth_axis) {
+bool is_k_major(const Array& operand, int depth_axis) {
   const int outer_axis = 3 - depth_axis;
   return operand.stride(depth_axis) == 1 ||
          (operand.stride(outer_axis) != 1 && operand.extent(depth_axis) == 1);
 }
 
 Placement placement_of(const Array& operand, int depth_axis) {
-  const int lead_axis = is_deep(operand, depth_axis) ? 3 - depth_axis : depth_axis;
+  const int lead_axis = is_k_major(operand, depth_axis) ? 3 - depth_axis : depth_axis;
   return {operand.offset(), operand.stride(lead_axis),
           operand.extent(0) > 1 ? operand.stride(0) : 0};
 }
@@ -32,7 +32,7 @@ Placement placement_of(const Array& operand, int depth_axis) {
 bool is_aligned(const Array& operand, int depth_axis) {
   const Placement at = placement_of(operand, depth_axis);
   const std::int64_t run =
-      operand.extent(is_deep(operand, depth_axis) ? depth_axis : 3 - depth_axis);
+      operand.extent(is_k_major(operand, depth_axis) ? depth_axis : 3 - depth_axis);
   return (at.offset | at.lead | at.batch_stride | run) * item_size(operand.dtype()) % 16 == 0;
 }
 
@@ -49,8 +49,8 @@ Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
       .define("PIECE_N", tiling.piece_n)
       .define("DEPTH", tiling.depth)
       .define("WIDTH", width)
-      .define("A_DEEP", layout.a_deep)
-      .define("B_DEEP", layout.b_deep);
+      .define("A_K_MAJOR", layout.a_k_major)
+      .define("B_K_MAJOR", layout.b_k_major);
   if (!on_cpu) program.define("COPY", layout.aligned ? width : 1);
   if (on_tensor) {
     program.define("STAGES", tiling.stages)
@@ -63,8 +63,8 @@ Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
 }  // namespace
 
 GemmLayout::GemmLayout(const Gemm& product)
-    : a_deep(is_deep(product.a, 2)),
-      b_deep(is_deep(product.b, 1)),
+    : a_k_major(is_k_major(product.a, 2)),
+      b_k_major(is_k_major(product.b, 1)),
       aligned(is_aligned(product.a, 2) && is_aligned(product.b, 1)) {}
 
 void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
@@ -27,9 +28,9 @@ DType product_dtype(const Array& a, const Array& b, Dialect dialect) {
 }
 
 bool is_transpose_of(const Array& a, const Array& b) {
-  const Array turned = swap_axes(b, -1, -2);
+  const Array transposed = swap_axes(b, -1, -2);
   return a.storage() == b.storage() && a.dtype() == b.dtype() && a.offset() == b.offset() &&
-         a.shape() == turned.shape() && a.strides() == turned.strides();
+         a.shape() == transposed.shape() && a.strides() == transposed.strides();
 }
 
 // A product with a vector is limited by memory, so it is a fused reduction.
@@ -48,22 +49,22 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, bool s
   const std::int64_t m = a.extent(-2);
   const std::int64_t k = a.extent(-1);
   const std::int64_t n = b.extent(-1);
-  const Array turned = empty(with_matrix(stack, n, m), a.dtype(), a.device());
+  const Array transposed = empty(with_matrix(stack, n, m), a.dtype(), a.device());
   const auto stacked = [&](const Array& operand, std::int64_t rows, std::int64_t columns) {
     return reshape(broadcast_to(operand, with_matrix(stack, rows, columns)), {-1, rows, columns});
   };
-  gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(turned, n, m), 1, 2), 1, 0,
+  gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(transposed, n, m), 1, 2), 1, 0,
         symmetric});
-  return swap_axes(turned, -1, -2);
+  return swap_axes(transposed, -1, -2);
 }
 
 void restore_na(const Array& a, const Array& b, const Array& c) {
-  constexpr std::int64_t kSide = 64;
+  constexpr std::int64_t kNaTile = 64;
   const std::int64_t group = group_size_for(c.device());
   Program program("gemm/restore_na.cl");
   program.define("T", kernel_type(c.dtype())).define("GROUP", group);
   launch(context_of(c), program, "restore_na",
-         Grid::of(ceil_div(c.extent(0), kSide) * ceil_div(c.extent(1), kSide), group),
+         Grid::of(ceil_div(c.extent(0), kNaTile) * ceil_div(c.extent(1), kNaTile), group),
          Arguments::of(writable(c), c.extent(0), c.extent(1), a.extent(1), readable(a),
                        cl_long4{{a.offset(), a.stride(0), a.stride(1)}}, readable(b),
                        cl_long4{{b.offset(), b.stride(1), b.stride(0)}}));
@@ -94,18 +95,18 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
                 dialect == Dialect::r ? Order::column_major : Order::row_major);
   }
   if (a.extent(-2) == 1 || b.extent(-1) == 1) {
-    return product_by_reduction(as_type(a, dtype), as_type(b, dtype), dialect);
+    return product_by_reduction(ensure_dtype(a, dtype), ensure_dtype(b, dtype), dialect);
   }
   if (kind_of(dtype) == Kind::complex) {
-    return complex_product(as_type(a, dtype), as_type(b, dtype), stack, dialect);
+    return complex_product(ensure_dtype(a, dtype), ensure_dtype(b, dtype), stack, dialect);
   }
   // Unsigned sums wrap to the same bits as signed ones.
   const DType working = is_floating(dtype)      ? dtype
                         : item_size(dtype) == 8 ? DType::uint64
                                                 : DType::uint32;
   const bool symmetric = is_transpose_of(a, b);
-  a = as_type(a, working);
-  b = symmetric ? swap_axes(a, -1, -2) : as_type(b, working);
+  a = ensure_dtype(a, working);
+  b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, working);
   if (dialect == Dialect::r) {
     Array c = product_by_gemm(a, b, stack, symmetric);
     if (stack.empty()) restore_na(a, b, c);
@@ -113,7 +114,7 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
   }
   // A row-major A B is the column-major B' A'.
   const Array c = product_by_gemm(swap_axes(b, -1, -2), swap_axes(a, -1, -2), stack, symmetric);
-  return as_type(swap_axes(c, -1, -2), dtype);
+  return ensure_dtype(swap_axes(c, -1, -2), dtype);
 }
 
 }  // namespace
@@ -149,9 +150,9 @@ Array tcrossprod(const Array& a, const Array& b, Dialect dialect) {
 Array outer(const Array& a, const Array& b, Dialect dialect) {
   require_same_device("outer", a, b);
   const DType dtype = product_dtype(a, b, dialect);
-  Array left = as_type(a, dtype);
+  Array left = ensure_dtype(a, dtype);
   for (int axis = 0; axis < b.rank(); ++axis) left = expand_axis(left, -1);
-  return elementwise("multiply", {left, as_type(b, dtype)}, dialect);
+  return elementwise("multiply", {left, ensure_dtype(b, dtype)}, dialect);
 }
 
 }  // namespace gpula

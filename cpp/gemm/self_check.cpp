@@ -3,7 +3,6 @@
 #include <random>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
 #include "device/transfers.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/views.hpp"
@@ -15,25 +14,30 @@ namespace {
 struct CheckOperand {
   std::vector<double> values;
   std::int64_t lead;
-  bool deep;
+  bool k_major;
 
-  CheckOperand(std::int64_t outers, std::int64_t depth, bool is_deep, bool aligned, unsigned seed)
-      : lead(ceil_div(is_deep ? depth : outers, 4) * 4 + (aligned ? 0 : 1)), deep(is_deep) {
+  CheckOperand(std::int64_t outers, std::int64_t depth, bool is_k_major, bool aligned,
+               unsigned seed)
+      : lead(ceil_div(is_k_major ? depth : outers, 4) * 4 + (aligned ? 0 : 1)),
+        k_major(is_k_major) {
     std::minstd_rand engine(seed);
-    values.resize(lead * (deep ? outers : depth));
+    values.resize(lead * (k_major ? outers : depth));
     for (double& value : values) value = static_cast<double>(engine() % 16);
   }
 
   double at(std::int64_t outer, std::int64_t k) const {
-    return values[deep ? outer * lead + k : k * lead + outer];
+    return values[k_major ? outer * lead + k : k * lead + outer];
   }
 
   /// With the axes (stack, outer, depth).
   Array on_device(const Array& like, std::int64_t outers, std::int64_t depth) const {
     const Array flat = upload(values.data(), {static_cast<std::int64_t>(values.size())},
                               DType::float64, Order::row_major, like.device(), like.dtype());
-    return {
-        flat.storage(), flat.dtype(), {1, outers, depth}, {0, deep ? lead : 1, deep ? 1 : lead}, 0};
+    return {flat.storage(),
+            flat.dtype(),
+            {1, outers, depth},
+            {0, k_major ? lead : 1, k_major ? 1 : lead},
+            0};
   }
 };
 
@@ -45,8 +49,8 @@ bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayou
   const std::int64_t n = tiling.tile_n + 3 * edge;
   const std::int64_t k =
       tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + edge;
-  const CheckOperand a(m, k, layout.a_deep, layout.aligned, 1);
-  const CheckOperand b(n, k, layout.b_deep, layout.aligned, 2);
+  const CheckOperand a(m, k, layout.a_k_major, layout.aligned, 1);
+  const CheckOperand b(n, k, layout.b_k_major, layout.aligned, 2);
   const Array c = swap_axes(empty({1, n, m}, like.dtype(), like.device()), 1, 2);
   launch_gemm({a.on_device(like, m, k), swap_axes(b.on_device(like, n, k), 1, 2), c}, {tiling});
   std::vector<double> result(m * n);
@@ -78,7 +82,7 @@ std::optional<std::string> self_check(const Gemm& product, const Tiling& tiling)
       &product.c.device(), product.c.dtype(),
       std::array<int, 10>{static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
                           tiling.piece_m, tiling.piece_n, tiling.depth, tiling.stages,
-                          layout.a_deep, layout.b_deep, layout.aligned}};
+                          layout.a_k_major, layout.b_k_major, layout.aligned}};
   {
     const std::lock_guard lock(mutex);
     if (const auto found = verdicts.find(key); found != verdicts.end()) return found->second;

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "discovery/disk_cache.hpp"
 #include "gemm/gemm.hpp"
 #include "os/os.hpp"

@@ -3,7 +3,8 @@
 #include <functional>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/random.hpp"

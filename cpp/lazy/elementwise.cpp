@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/views.hpp"
 #include "lazy/kernel_text.hpp"
 #include "lazy/map.hpp"
@@ -157,7 +157,7 @@ Fusion value_to_assign(const Array& target, Operand value) {
   Array source = std::get<Array>(std::move(value));
   require_same_device("assignment", target, source);
   while (source.rank() > target.rank() && source.extent(0) == 1) source = select(source, 0, 0);
-  source = as_type(source, target.dtype());
+  source = ensure_dtype(source, target.dtype());
   Fusion fusion(broadcast_to(source, target.shape()));
   if (!overlaps_unsafely(fusion, target)) return fusion;
   const Array snapshot = copy(source);
@@ -232,7 +232,7 @@ Array astype(const Array& array, DType dtype) {
   return converted(array, dtype, layout_like({array}, array.shape(), Dialect::numpy));
 }
 
-Array as_type(const Array& array, DType dtype) {
+Array ensure_dtype(const Array& array, DType dtype) {
   return array.dtype() == dtype ? array : astype(array, dtype);
 }
 
@@ -254,6 +254,11 @@ Array copy(const Array& array, std::optional<Order> order) {
 
 Array contiguous(const Array& array, Order order) {
   return array.is_contiguous(order) ? array : copy(array, order);
+}
+
+Array reshape(const Array& array, const Shape& shape, Order order) {
+  if (std::optional<Array> view = reshape_view(array, shape, order)) return *view;
+  return reshape(copy(array, order), shape, order);
 }
 
 void assign(const Array& target, Operand value) {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "device/transfers.hpp"
 #include "lazy/kernel_text.hpp"
 

@@ -1,6 +1,6 @@
 #include <unordered_map>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "lazy/operations.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 
@@ -27,6 +27,13 @@ Array triangle(const char* comparison, const Array& array, std::int64_t above) {
 
 }  // namespace
 
+Array full(const Shape& shape, const Scalar& value, DType dtype, const Device& device,
+           Order order) {
+  Array array = empty(shape, dtype, device, order);
+  assign(array, value);
+  return array;
+}
+
 Array arange(const Scalar& start, const Scalar& step, std::int64_t length, DType dtype,
              const Device& device) {
   require_dtype_support("a sequence", dtype, device);
@@ -35,8 +42,8 @@ Array arange(const Scalar& start, const Scalar& step, std::int64_t length, DType
   if (kind_of(dtype) == Kind::complex) working = promote(working, dtype);
   if (needs_double(working) && !device.has_double) working = dtype;
   const Array steps =
-      elementwise("multiply", {as_type(iota(length, device), working), step.to(working)});
-  return as_type(elementwise("add", {steps, start.to(working)}), dtype);
+      elementwise("multiply", {ensure_dtype(iota(length, device), working), step.to(working)});
+  return ensure_dtype(elementwise("add", {steps, start.to(working)}), dtype);
 }
 
 Array linspace(const Scalar& start, const Scalar& stop, std::int64_t length, bool endpoint,

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/sorting.hpp"
@@ -17,7 +17,8 @@ Array sum_by_group(const Array& matrix, const Array& groups, std::int64_t group_
                           " needs one group for each row, not ", describe(groups.shape())));
   }
   const Device& device = matrix.device();
-  const Array values = as_type(matrix, is_floating(matrix.dtype()) ? matrix.dtype() : DType::int64);
+  const Array values =
+      ensure_dtype(matrix, is_floating(matrix.dtype()) ? matrix.dtype() : DType::int64);
   const Array order = argsort(groups, 0);
   const Array ends = search_sorted(look_up(copy(groups), order, 0, Order::row_major),
                                    iota(group_count, device), true);

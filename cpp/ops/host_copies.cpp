@@ -2,9 +2,10 @@
 
 #include "array/access.hpp"
 #include "array/host_conversion.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "device/transfers.hpp"
 #include "gpula/elementwise.hpp"
+#include "ops/host_vectors.hpp"
 
 namespace gpula {
 namespace {
@@ -69,6 +70,15 @@ Array to_device(const Array& array, const Device& device) {
   std::vector<char> bytes(array.bytes());
   download(array, bytes.data(), order);
   return upload(bytes.data(), array.shape(), array.dtype(), order, device);
+}
+
+Array send(const std::vector<double>& values, const Shape& shape, const Array& like) {
+  return upload(values.data(), shape, DType::float64, Order::row_major, like.device(),
+                like.dtype());
+}
+
+Array send(const std::vector<std::int64_t>& values, const Shape& shape, const Array& like) {
+  return upload(values.data(), shape, DType::int64, Order::row_major, like.device());
 }
 
 }  // namespace gpula

@@ -4,7 +4,7 @@
 
 #include "array/access.hpp"
 #include "array/storage.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
@@ -30,7 +30,7 @@ Array checked_index(const Array& array, int axis, const Array& index, OutOfRange
     throw IndexError(text("arrays used as indices must be of integer or boolean type, not ",
                           host_name_of(index.dtype())));
   }
-  Array wide = as_type(index, DType::int64);
+  Array wide = ensure_dtype(index, DType::int64);
   if (policy == OutOfRange::missing || index.size() == 0) return wide;
   const std::int64_t extent = array.extent(axis);
   const Array lowest = reduce(Reduction::min, wide);
@@ -142,7 +142,7 @@ Array compacted(const Array& mask, const std::optional<Array>& values) {
 
 Array flat_mask(const Array& array, Order order) {
   const Array mask = array.dtype() == DType::r_logical ? elementwise("equal", {array, true})
-                                                       : as_type(array, DType::boolean);
+                                                       : ensure_dtype(array, DType::boolean);
   return reshape(mask, {array.size()}, order);
 }
 
@@ -246,7 +246,7 @@ Array repeat(const Array& array, const Operand& counts, int axis) {
   const Array each =
       given ? *given : full({}, std::get<Scalar>(counts), std::get<Scalar>(counts).dtype(), device);
   if (!is_integer(each.dtype())) throw TypeError("repeat: the counts must be integers");
-  const Array spread = broadcast_to(as_type(each, DType::int64), {array.extent(axis)});
+  const Array spread = broadcast_to(ensure_dtype(each, DType::int64), {array.extent(axis)});
   if (spread.size() == 0) return copy(array);
   const std::int64_t least = item(reduce(Reduction::min, spread)).integer();
   if (least < 0) throw ValueError(text("repeat: a count is ", least, ", and none may be negative"));

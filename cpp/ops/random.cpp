@@ -1,7 +1,7 @@
 #include "gpula/random.hpp"
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 

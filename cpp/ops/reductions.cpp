@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/views.hpp"
 #include "lazy/fusion.hpp"
 #include "lazy/kernel_text.hpp"
@@ -192,7 +192,8 @@ Array reduce(Reduction reduction, const Array& array, const ReduceOptions& optio
   const Order order = array.nearest_order();
   if (order == Order::row_major) std::reverse(kept.begin(), kept.end());
   Array out = empty(shape, gives_position(reduction) ? DType::int64 : dtype, array.device(), order);
-  if (out.size() > 0) run_reduction(reduction, as_type(array, dtype), reduced, kept, out, options);
+  if (out.size() > 0)
+    run_reduction(reduction, ensure_dtype(array, dtype), reduced, kept, out, options);
   if (!options.keep_axes) {
     for (const int axis : reduced) out = select(out, axis, 0);
   }

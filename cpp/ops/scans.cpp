@@ -3,7 +3,8 @@
 #include <limits>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gpula/views.hpp"
 #include "lazy/kernel_text.hpp"
 #include "ops/reduction_types.hpp"
@@ -58,13 +59,13 @@ Array scan(Reduction reduction, const Array& array, int axis, std::optional<DTyp
   }
   if (dtype == DType::boolean && reduction <= Reduction::prod) {
     return scan(reduction == Reduction::sum ? Reduction::max : Reduction::min,
-                as_type(array, *dtype), axis);
+                ensure_dtype(array, *dtype), axis);
   }
   if (array.nearest_order() == Order::column_major) {
-    const Array turned = contiguous(transpose(array), Order::row_major);
-    return transpose(scan(reduction, turned, array.rank() - 1 - axis, dtype, dialect));
+    const Array transposed = contiguous(transpose(array), Order::row_major);
+    return transpose(scan(reduction, transposed, array.rank() - 1 - axis, dtype, dialect));
   }
-  const Array values = as_type(array, accumulator_dtype(reduction, array, dtype, dialect));
+  const Array values = ensure_dtype(array, accumulator_dtype(reduction, array, dtype, dialect));
   if (values.size() == 0) return copy(values);
   Program program("ops/scan.cl");
   describe_value_type(program, values.dtype(), dialect);

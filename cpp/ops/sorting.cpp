@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/scans.hpp"
@@ -154,8 +154,8 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals)
     throw ValueError(text("searchsorted needs a real vector to search, not ", host_name_of(dtype),
                           " of shape ", describe(sorted.shape())));
   }
-  const Array table = contiguous(as_type(sorted, dtype));
-  const Array sought = contiguous(as_type(values, dtype));
+  const Array table = contiguous(ensure_dtype(sorted, dtype));
+  const Array sought = contiguous(ensure_dtype(values, dtype));
   Array places = empty(values.shape(), DType::int64, values.device());
   launch_items(
       values.device(), Program("ops/search.cl").define("T", kernel_type(dtype)), "search",
@@ -195,7 +195,7 @@ Array quantile(const Array& array, const std::vector<double>& probabilities, int
   }
   const DType dtype =
       is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
-  const Array sorted = as_type(sort(array, axis, false, dialect), dtype);
+  const Array sorted = ensure_dtype(sort(array, axis, false, dialect), dtype);
   const Array last = slice(sorted, axis, length - 1, 1);
   std::vector<Array> results;
   for (const double probability : probabilities) {

@@ -5,7 +5,7 @@
 
 #include "array/access.hpp"
 #include "base/checksum.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 
 // docs/storage.md gives the format.
 namespace gpula {

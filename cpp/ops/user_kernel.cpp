@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 namespace {

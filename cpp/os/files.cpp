@@ -6,7 +6,7 @@
 #include <fstream>
 #include <random>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "os/os.hpp"
 
 namespace gpula::os {

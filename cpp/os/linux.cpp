@@ -22,7 +22,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/messages.hpp"
+#include "base/text.hpp"
 #include "os/os.hpp"
 
 namespace gpula::os {

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/progress.hpp"
-#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -16,8 +21,8 @@ Array values_at(const SparseMatrix& a, const Array& wanted) {
   if (a.entries() == 0) return full(wanted.shape(), 0, a.dtype(), a.device());
   const Array keys = keys_of_entries(a);
   const Array places = search_sorted(keys, wanted);
-  return elementwise("where", {elementwise("equal", {taken(keys, places), wanted}),
-                               taken(a.values(), places), Scalar(0).to(a.dtype())});
+  return elementwise("where", {elementwise("equal", {take(keys, places), wanted}),
+                               take(a.values(), places), Scalar(0).to(a.dtype())});
 }
 
 SparseMatrix as_dialect_keeps(const Shape& shape, const Entries& entries, Dialect dialect) {
@@ -74,9 +79,9 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b, Dialect dialec
   require_conformable(a.shape(), b.shape());
   constexpr std::int64_t kBatch = std::int64_t{1} << 23;
   const Device& device = a.device();
-  const Array last_partners = taken(all_but_first(b.starts()), a.columns());
+  const Array last_partners = take(all_but_first(b.starts()), a.columns());
   const Array ends =
-      scan(Reduction::sum, minus(last_partners, taken(b.starts(), a.columns())), 0, DType::int64);
+      scan(Reduction::sum, minus(last_partners, take(b.starts(), a.columns())), 0, DType::int64);
   const std::int64_t terms = a.entries() == 0 ? 0 : item(select(ends, 0, -1)).integer();
   const Array partner_shifts = minus(last_partners, ends);
   const Array row_keys = times(rows_of_entries(a), b.extent(1));
@@ -88,10 +93,10 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b, Dialect dialec
   do {
     const Array term = plus(iota(std::min(kBatch, terms - done), device), done);
     const Array left = search_sorted(ends, term, true);
-    const Array right = plus(term, taken(partner_shifts, left));
+    const Array right = plus(term, take(partner_shifts, left));
     const Entries batch = merged(
-        {plus(taken(row_keys, left), taken(b.columns(), right)),
-         elementwise("multiply", {taken(a.values(), left), taken(b.values(), right)}, dialect)},
+        {plus(take(row_keys, left), take(b.columns(), right)),
+         elementwise("multiply", {take(a.values(), left), take(b.values(), right)}, dialect)},
         dialect);
     keys.push_back(batch.keys);
     values.push_back(batch.values);

@@ -1,8 +1,11 @@
 #include "sparse/entries.hpp"
 
-#include "factor/stacks.hpp"
+#include "base/text.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/sorting.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 
@@ -21,23 +24,23 @@ Entries merged(const Entries& entries, Dialect dialect) {
   require_indexable({0, 0}, count);
   const Device& device = entries.keys.device();
   const Array order = argsort(entries.keys, 0);
-  const Array keys = taken(entries.keys, order);
+  const Array keys = take(entries.keys, order);
   const Array is_boundary = full({count + 1}, true, DType::boolean, device);
   assign(slice(is_boundary, 0, 1, count - 1),
          elementwise("not_equal", {all_but_first(keys), all_but_last(keys)}));
   const Array boundaries = flat_nonzero(is_boundary);
-  if (boundaries.size() > count) return {keys, taken(entries.values, order)};
+  if (boundaries.size() > count) return {keys, take(entries.values, order)};
 
   // Row i of this matrix picks out the values of the i-th key.
   const SparseMatrix runs({boundaries.size() - 1, count}, astype(boundaries, DType::int32),
                           astype(order, DType::int32),
                           full({count}, 1, entries.values.dtype(), device));
-  return {taken(keys, all_but_last(boundaries)), matmul(runs, entries.values, dialect)};
+  return {take(keys, all_but_last(boundaries)), matmul(runs, entries.values, dialect)};
 }
 
 Entries without_zeros(const Entries& entries) {
   const Array kept = flat_nonzero(entries.values);
-  return {taken(entries.keys, kept), taken(entries.values, kept)};
+  return {take(entries.keys, kept), take(entries.values, kept)};
 }
 
 SparseMatrix compressed(const Shape& shape, const Entries& entries) {
@@ -55,7 +58,7 @@ void require_indexable(const Shape& shape, std::int64_t entries) {
         text("a sparse matrix has two sides, neither negative, not ", describe(shape)));
   }
   // A tile's worth of room keeps the kernels' sums of indices in range.
-  constexpr std::int64_t kMost = INT_MAX - kTile;
+  constexpr std::int64_t kMost = INT_MAX - kMergeTile;
   if (std::max(shape[0], shape[1]) > kMost) {
     throw ValueError(text("a sparse matrix of ", describe(shape), " has a side over ", kMost,
                           ", the most that its 32-bit indices count. Work on it in parts."));

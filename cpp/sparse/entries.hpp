@@ -3,7 +3,6 @@
 #include <climits>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/sparse.hpp"
@@ -13,7 +12,7 @@
 namespace gpula {
 
 /// Rows and entries, counted alike, in one group's share of a product.
-inline constexpr std::int64_t kTile = 1024;
+inline constexpr std::int64_t kMergeTile = 1024;
 
 /// The entries of a matrix, each keyed by its int64 position in row-major order.
 struct Entries {
@@ -44,12 +43,12 @@ inline Array minus(Operand a, Operand b) {
 inline Array times(Operand a, Operand b) {
   return elementwise("multiply", {std::move(a), std::move(b)});
 }
-inline Array over(Operand a, Operand b) {
+inline Array divided(Operand a, Operand b) {
   return elementwise("divide", {std::move(a), std::move(b)});
 }
 
 /// Waits for nothing, unlike indexing that checks its positions.
-inline Array taken(const Array& vector, const Array& positions) {
+inline Array take(const Array& vector, const Array& positions) {
   return gather(vector, 0, {positions}, OutOfRange::missing);
 }
 

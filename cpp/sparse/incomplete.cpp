@@ -4,7 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "factor/stacks.hpp"
+#include "array/access.hpp"
+#include "base/text.hpp"
+#include "gpula/elementwise.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/preconditioners.hpp"
 
@@ -47,7 +51,7 @@ class SparseTriangle {
     }
     const SparseMatrix sent = sent_rows(strict, like);
     const Array diagonal = send(pivots, {sent.extent(0)}, like);
-    if (!is_all_finite(sent.values()) || !is_all_finite(over(diagonal, diagonal))) {
+    if (!is_all_finite(sent.values()) || !is_all_finite(divided(diagonal, diagonal))) {
       refuse_breakdown(name);
     }
     const std::vector<unsigned> order = schedule(strict, side);

@@ -4,10 +4,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/progress.hpp"
-#include "factor/stacks.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -138,7 +144,7 @@ void minimal_residuals(const Attempt& attempt, std::int64_t restart) {
   double length = std::sqrt(inner_product(w, w));
   Hessenberg small(length);
   for (std::int64_t j = 0; j < restart; ++j) {
-    assign(select(basis, 0, j), over(w, length));
+    assign(select(basis, 0, j), divided(w, length));
     w = matmul(attempt.a, attempt.precondition(select(basis, 0, j)));
     // Gram and Schmidt's method keeps orthogonality when it is done twice.
     const Array known = slice(basis, 0, 0, j + 1);
@@ -189,7 +195,7 @@ LinearMap preconditioning_for(const SparseMatrix& a, const KrylovOptions& option
   if (options.precondition) {
     return [&](const Array& vector) {
       const Array result = options.precondition(vector);
-      if (result.shape() == vector.shape()) return as_type(result, vector.dtype());
+      if (result.shape() == vector.shape()) return ensure_dtype(result, vector.dtype());
       throw ValueError(text(options.method, ": the preconditioner turned a vector of ",
                             vector.size(), " into ", describe(result.shape())));
     };
@@ -197,7 +203,7 @@ LinearMap preconditioning_for(const SparseMatrix& a, const KrylovOptions& option
   if (options.method == "cg") return {};
   const double largest = largest_magnitude(a.values());
   const double scale = std::ldexp(1, largest > 0 ? std::ilogb(largest) : 0);
-  return [scale](const Array& vector) { return over(vector, scale); };
+  return [scale](const Array& vector) { return divided(vector, scale); };
 }
 
 }  // namespace
@@ -210,7 +216,7 @@ Solution solve_iteratively(const SparseMatrix& given, const Array& right_side,
   Array b = checked_vector(method, "b", right_side, a);
   const DType dtype = is_floating(b.dtype()) ? promote(a.dtype(), b.dtype()) : a.dtype();
   if (a.dtype() != dtype) a = a.with_values(astype(a.values(), dtype));
-  b = as_type(b, dtype);
+  b = ensure_dtype(b, dtype);
   const auto zeros = [&] { return full(b.shape(), 0, dtype, a.device()); };
   const Array guess = options.guess ? checked_vector(method, "x0", *options.guess, a) : zeros();
   const double size = length_of(b);
@@ -226,7 +232,7 @@ Solution solve_iteratively(const SparseMatrix& given, const Array& right_side,
   std::int64_t iterations = 0;
   while (left > target && iterations < most) {
     const double scale = std::ldexp(1, std::ilogb(left));
-    Attempt attempt{a, precondition, over(residual, scale), zeros(), {}};
+    Attempt attempt{a, precondition, divided(residual, scale), zeros(), {}};
     const auto iterate = [&] { return plus(x, times(attempt.correction, scale)); };
     attempt.go_on = [&](double estimate) {
       ++iterations;

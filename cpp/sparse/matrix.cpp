@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "gpula/sorting.hpp"
 #include "sparse/entries.hpp"
 
@@ -111,7 +113,7 @@ SparseMatrix SparseMatrix::from_dense(const Array& matrix) {
   require_indexable(matrix.shape(), 0);
   const Array flat = reshape(matrix, {matrix.size()});
   const Array keys = flat_nonzero(flat);
-  return compressed(matrix.shape(), {keys, taken(flat, keys)});
+  return compressed(matrix.shape(), {keys, take(flat, keys)});
 }
 
 SparseMatrix SparseMatrix::with_values(const Array& values) const {
@@ -127,15 +129,16 @@ SparseMatrix SparseMatrix::transposed() const {
     const Array order = argsort(columns_, 0);
     const Array bounds = astype(iota(extent(1) + 1, device()), DType::int32);
     return SparseMatrix(
-        {extent(1), extent(0)}, astype(search_sorted(taken(columns_, order), bounds), DType::int32),
-        astype(taken(rows_of_entries(*this), order), DType::int32), taken(values_, order));
+        {extent(1), extent(0)}, astype(search_sorted(take(columns_, order), bounds), DType::int32),
+        astype(take(rows_of_entries(*this), order), DType::int32), take(values_, order));
   });
 }
 
 Array SparseMatrix::tile_rows() const {
   return Derived::kept(derived_->tile_rows, [&] {
     const Array work_so_far = plus(starts_, iota(extent(0) + 1, device()));
-    const Array bounds = times(iota(ceil_div(extent(0) + entries(), kTile) + 1, device()), kTile);
+    const Array bounds =
+        times(iota(ceil_div(extent(0) + entries(), kMergeTile) + 1, device()), kMergeTile);
     return at_buffer_start(
         astype(search_sorted(all_but_first(work_so_far), bounds, true), DType::int32));
   });

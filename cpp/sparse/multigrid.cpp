@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "factor/stacks.hpp"
+#include "base/hooks.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/preconditioners.hpp"
 
@@ -25,7 +28,7 @@ LinearMap shifted_inverse(const SparseMatrix& a) {
   const Array dense = to_dense(a);
   const double shift = std::sqrt(machine_epsilon(a.dtype())) * largest_magnitude(a.values());
   assign(diagonal(dense), plus(diagonal(dense), shift));
-  return [undone = inverse(dense)](const Array& b) { return matmul(undone, b); };
+  return [inverted = inverse(dense)](const Array& b) { return matmul(inverted, b); };
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "sparse/preconditioners.hpp"
 
-#include "factor/stacks.hpp"
+#include "array/access.hpp"
+#include "base/text.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -11,7 +15,7 @@ HostRows host_rows(const SparseMatrix& a) {
 }
 
 Array inverse_diagonal(std::string_view name, const SparseMatrix& a) {
-  Array inverse = over(1.0, diagonal(a));
+  Array inverse = divided(1.0, diagonal(a));
   if (!is_all_finite(inverse)) {
     throw LinAlgError(text("the preconditioner '", name,
                            "' divides by the diagonal, which holds a ",
@@ -42,7 +46,7 @@ LinearMap preconditioner(const SparseMatrix& a, std::string_view name) {
                             shape[0], ", not ", describe(x.shape())));
     }
     working_dtype("preconditioner", x);
-    return map(as_type(x, like.dtype()));
+    return map(ensure_dtype(x, like.dtype()));
   };
 }
 

@@ -1,5 +1,7 @@
 // Sparse times dense: see kernels/sparse/product.cl.
 
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "lazy/kernel_text.hpp"
 #include "sparse/entries.hpp"
 
@@ -20,7 +22,7 @@ Array matmul(const SparseMatrix& a, const Array& b, Dialect dialect) {
   const Device& device = a.device();
   const DType wanted = promote(a.dtype(), b.dtype(), dialect);
   const DType dtype = wanted == DType::boolean ? DType::int32 : wanted;
-  const Array x = as_type(b.rank() == 1 ? expand_axis(b, 1) : b, dtype);
+  const Array x = ensure_dtype(b.rank() == 1 ? expand_axis(b, 1) : b, dtype);
   const std::int64_t width = x.extent(1);
   const Array y = empty({a.extent(0), width}, dtype, device, Order::column_major);
 
@@ -30,17 +32,17 @@ Array matmul(const SparseMatrix& a, const Array& b, Dialect dialect) {
   const std::int64_t group = std::min<std::int64_t>(128, group_size_for(device));
   Program program("sparse/product.cl");
   describe_value_type(program, dtype, dialect);
-  program.define("GROUP", group).define("TILE", kTile);
+  program.define("GROUP", group).define("TILE", kMergeTile);
   const auto rows = static_cast<cl_int>(a.extent(0));
   launch(context_of(device), program, "multiply_tiles", Grid::of(tiles * width, group),
          Arguments::of(readable(tile_rows), writable(carries), writable(y), rows, tiles, width,
                        readable(a.starts()), readable(a.columns()),
-                       readable(as_type(a.values(), dtype)), readable(x), x.offset(), x.stride(0),
-                       x.stride(1)));
+                       readable(ensure_dtype(a.values(), dtype)), readable(x), x.offset(),
+                       x.stride(0), x.stride(1)));
   launch_items(
       device, program, "add_carries", tiles > 1 ? tiles * width : 0,
       Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles, width));
-  return as_type(b.rank() == 1 ? select(y, 1, 0) : y, wanted);
+  return ensure_dtype(b.rank() == 1 ? select(y, 1, 0) : y, wanted);
 }
 
 Array matmul(const Array& a, const SparseMatrix& b, Dialect dialect) {

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "factor/stacks.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/iterative.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {

@@ -5,12 +5,18 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/progress.hpp"
-#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/random.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
 
 namespace gpula {
@@ -97,7 +103,7 @@ Eigensystem leading_pairs(const char* name, const LinearMap& map, std::int64_t n
     const Array shares = gather(small.vectors, 1, {order});
     vectors = matmul(space.basis(), shares);
 
-    const Eigensystem found{slice(taken(small.values, order), 0, 0, count),
+    const Eigensystem found{slice(take(small.values, order), 0, 0, count),
                             slice(vectors, 1, 0, count)};
     const Array residuals = minus(matmul(space.image(), slice(shares, 1, 0, count)),
                                   times(found.vectors, found.values));

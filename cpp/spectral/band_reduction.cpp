@@ -2,8 +2,12 @@
 
 #include <cmath>
 
+#include "array/access.hpp"
 #include "device/progress.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gemm/gemm.hpp"
+#include "gpula/views.hpp"
 #include "spectral/tridiagonal.hpp"
 
 namespace gpula {
@@ -14,12 +18,12 @@ constexpr std::int64_t kDeferred = 32;
 
 // `sides` is a symmetric matrix, or a matrix and a copy of its transpose: with both, every product
 // with a vector runs along contiguous columns.
-Condensed condense(const std::vector<Array>& sides) {
+BandReduction reduce_to_band(const std::vector<Array>& sides) {
   const Array& a = sides[0];
   const bool symmetric = sides.size() == 1;
   const std::int64_t count = a.extent(0);
   const std::int64_t n = a.extent(1);
-  Condensed result{zero_stack(a, symmetric ? n : 2 * n, 2), {}};
+  BandReduction result{zero_stack(a, symmetric ? n : 2 * n, 2), {}};
   for (const Array& side : sides) result.reflectors.push_back(zero_stack(side, n, n));
   const std::array factors{new_stack(a, n, kDeferred), new_stack(a, n, kDeferred)};
   const Array products = new_stack(a, n + kDeferred, 1);
@@ -43,12 +47,12 @@ Condensed condense(const std::vector<Array>& sides) {
       const Array& other = factors[1 - side];
       per_matrix.run("find_reflector", count, sides[side], Written{own}, other,
                      Written{result.reflectors[side]}, Written{result.band}, Written{taus},
-                     narrow(n), narrow(row), narrow(column), narrow(used));
+                     to_int(n), to_int(row), to_int(column), to_int(used));
       if (rest == 0) break;
       per_column.run("multiply_columns", count * (rest + used), sides[side], own, Written{products},
-                     narrow(n), narrow(row), narrow(column), narrow(used));
+                     to_int(n), to_int(row), to_int(column), to_int(used));
       per_matrix.run("record_update", count, Written{own}, Written{other}, products, taus,
-                     narrow(n), narrow(column), narrow(used));
+                     to_int(n), to_int(column), to_int(used));
       used += symmetric ? 2 : 1;
     }
     if (used < kDeferred) continue;
@@ -57,7 +61,7 @@ Condensed condense(const std::vector<Array>& sides) {
     };
     for (std::size_t side = 0; side < sides.size(); ++side) {
       multiply_add(block(sides[side], column + 1, rest, column + 1, rest), remaining(side),
-                   turned(remaining(1 - side)), -1, 1);
+                   matrix_transpose(remaining(1 - side)), -1, 1);
     }
     used = 0;
     progress.reach(1 - std::pow(static_cast<double>(rest) / static_cast<double>(n), 3));
@@ -68,8 +72,10 @@ Condensed condense(const std::vector<Array>& sides) {
 
 }  // namespace
 
-Condensed tridiagonalise(const Array& a) { return condense({a}); }
+BandReduction tridiagonalise(const Array& a) { return reduce_to_band({a}); }
 
-Condensed bidiagonalise(const Array& a) { return condense({a, working_copy(turned(a))}); }
+BandReduction bidiagonalise(const Array& a) {
+  return reduce_to_band({a, working_copy(matrix_transpose(a))});
+}
 
 }  // namespace gpula

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/random.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 #include "spectral/tridiagonal.hpp"
 
 namespace gpula {
@@ -41,8 +46,8 @@ Array symmetric_stack(const Array& a, Triangle triangle) {
   const char* name = in_host_language("eigen", "eigh");
   require_square(name, a);
   const Array stack = to_stack(name, a);
-  const Array lower = triangle == Triangle::lower ? stack : turned(stack);
-  return elementwise("add", {lower_triangle(lower), upper_triangle(turned(lower), 1)});
+  const Array lower = triangle == Triangle::lower ? stack : matrix_transpose(stack);
+  return elementwise("add", {lower_triangle(lower), upper_triangle(matrix_transpose(lower), 1)});
 }
 
 Array no_values(const Array& stack) {
@@ -72,13 +77,13 @@ Array orthonormal(const Array& vectors) {
 Svd square_svd(const Array& stack) {
   const std::int64_t n = stack.extent(1);
   const Normalised a(svd_complaint(), stack);
-  const Condensed condensed = bidiagonalise(a.matrices);
-  const Eigensystem band = band_eigensystem(condensed.band, n);
+  const BandReduction reduced = bidiagonalise(a.matrices);
+  const Eigensystem band = band_eigensystem(reduced.band, n);
   const Array descending = flip(band.vectors, 2);
   const Array u = orthonormal(slice(descending, 1, 1, n, 2));
   const Array v = orthonormal(slice(descending, 1, 0, n, 2));
-  apply_reflectors(condensed.reflectors[0], u, false);
-  apply_reflectors(condensed.reflectors[1], below_first_row(v), false);
+  apply_reflectors(reduced.reflectors[0], u, false);
+  apply_reflectors(reduced.reflectors[1], below_first_row(v), false);
   return {u, a.restore(as_singular_values(band.values)), v};
 }
 
@@ -86,7 +91,7 @@ Svd stack_svd(const Array& stack, bool complete) {
   const std::int64_t m = stack.extent(1);
   const std::int64_t n = stack.extent(2);
   if (m < n) {
-    const Svd parts = stack_svd(turned(stack), complete);
+    const Svd parts = stack_svd(matrix_transpose(stack), complete);
     return {parts.v, parts.values, parts.u};
   }
   const std::int64_t columns = complete ? m : n;
@@ -106,9 +111,9 @@ Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle) {
   const Shape leading = leading_shape("eigh", a);
   if (stack.size() == 0) return {from_stack(no_values(stack), leading), from_stack(stack, leading)};
   const Normalised normalised(eigen_complaint(), stack);
-  const Condensed condensed = tridiagonalise(normalised.matrices);
-  const Eigensystem found = band_eigensystem(condensed.band, stack.extent(1));
-  apply_reflectors(condensed.reflectors[0], below_first_row(found.vectors), false);
+  const BandReduction reduced = tridiagonalise(normalised.matrices);
+  const Eigensystem found = band_eigensystem(reduced.band, stack.extent(1));
+  apply_reflectors(reduced.reflectors[0], below_first_row(found.vectors), false);
   return {from_stack(normalised.restore(found.values), leading),
           from_stack(found.vectors, leading)};
 }
@@ -133,7 +138,7 @@ Array singular_values(const Array& a) {
   Array stack = to_stack("svd", a);
   const Shape leading = leading_shape("svd", a);
   if (stack.size() == 0) return from_stack(no_values(stack), leading);
-  if (stack.extent(1) < stack.extent(2)) stack = turned(stack);
+  if (stack.extent(1) < stack.extent(2)) stack = matrix_transpose(stack);
   const std::int64_t n = stack.extent(2);
   const Normalised square(svd_complaint(),
                           stack.extent(1) > n ? factor_r(svd_complaint(), stack) : stack);

@@ -7,9 +7,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/access.hpp"
 #include "device/progress.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gemm/gemm.hpp"
 #include "gpula/indexing.hpp"
+#include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -86,7 +92,7 @@ class DivideAndConquer {
         tolerances_(count_),
         vectors_(identity_stack(band, n_, n_)),
         merged_(new_stack(band, n_, n_)),
-        mixing_(turned(new_stack(band, n_, n_))) {
+        mixing_(matrix_transpose(new_stack(band, n_, n_))) {
     // Tearing out every coupling leaves blocks of one row.
     for (std::int64_t at = 0; at < count_ * n_; ++at) {
       const double torn = std::abs(couplings_[at]) + (at > 0 ? std::abs(couplings_[at - 1]) : 0);
@@ -124,9 +130,9 @@ class DivideAndConquer {
         values.push_back(own[order[place]]);
       }
     }
-    return {
-        send(values, {count_, wanted}, vectors_),
-        turned(take_along_axis(turned(vectors_), send(chosen, {count_, wanted, 1}, vectors_), 1))};
+    return {send(values, {count_, wanted}, vectors_),
+            matrix_transpose(take_along_axis(matrix_transpose(vectors_),
+                                             send(chosen, {count_, wanted, 1}, vectors_), 1))};
   }
 
  private:
@@ -155,7 +161,7 @@ class DivideAndConquer {
     for (std::int64_t matrix = 0; matrix < count_; ++matrix) {
       for (std::int64_t corner = 0; corner < n_; corner += size) {
         const std::int64_t at = matrix * n_ + corner;
-        deflate(&values_[at], &z[at], narrow(std::min(size, n_ - corner)), tolerances_[matrix],
+        deflate(&values_[at], &z[at], to_int(std::min(size, n_ - corner)), tolerances_[matrix],
                 &host_terms[at], &host_origins[at]);
       }
     }
@@ -166,8 +172,8 @@ class DivideAndConquer {
     const Array origins =
         upload(host_origins.data(), {items, 3}, DType::int32, Order::row_major, device);
     const auto run = [&](const char* kernel, const auto&... arguments) {
-      program_.run(kernel, ceil_div(items, program_.group()), terms, origins, narrow(n_),
-                   narrow(size), items, arguments...);
+      program_.run(kernel, ceil_div(items, program_.group()), terms, origins, to_int(n_),
+                   to_int(size), items, arguments...);
     };
     const Array roots = empty({items, 2}, dtype, device);
     const Array values = empty({items}, dtype, device);
@@ -197,7 +203,7 @@ Array band_eigenvalues(const Array& band) {
   const Array values = new_stack(band, band.extent(1), 1);
   const StackProgram program("spectral/tridiagonal.cl", band);
   program.run("bisect", ceil_div(items, program.group()), band, Written{values},
-              narrow(band.extent(1)), items);
+              to_int(band.extent(1)), items);
   return select(values, 2, 0);
 }
 

@@ -6,18 +6,18 @@
 /// elements beside that, followed by a zero. All matrices here have elements of at most about 1.
 namespace gpula {
 
-struct Condensed {
+struct BandReduction {
   Array band;
   /// The reflectors of Q and of P; those of P, and a symmetric matrix's Q, skip the first row.
   std::vector<Array> reflectors;
 };
 
 /// Q' A Q is the band. Overwrites the symmetric stack.
-Condensed tridiagonalise(const Array& a);
+BandReduction tridiagonalise(const Array& a);
 /// Q' A P is upper bidiagonal. The band is Golub and Kahan's, of twice the size: its eigenvalues
 /// are the singular values with both signs, and its vectors interleave the right and left ones.
 /// Overwrites the square stack.
-Condensed bidiagonalise(const Array& a);
+BandReduction bidiagonalise(const Array& a);
 
 /// Ascending.
 Array band_eigenvalues(const Array& band);

@@ -1,12 +1,19 @@
 #include <algorithm>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/statistics.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -25,7 +32,7 @@ Array average_ranks(const Array& matrix) {
   const Array ranks = new_stack(x, x.extent(1), x.extent(2));
   const StackProgram program("stats/ranks.cl", x);
   program.run("average_ranks", ceil_div(x.size(), program.group()), x, sort(x, 1), Written{ranks},
-              narrow(x.extent(1)), x.size());
+              to_int(x.extent(1)), x.size());
   return select(ranks, 0, 0);
 }
 
@@ -129,8 +136,8 @@ Array covariance(const Array& x, const std::optional<Array>& y, const Covariance
                           other.extent(0), " observations"));
   }
   const DType dtype = promote(working_dtype(name, x), working_dtype(name, other));
-  Array left = select(to_stack(name, as_type(x, dtype)), 0, 0);
-  Array right = y ? as_type(*y, dtype) : left;
+  Array left = select(to_stack(name, ensure_dtype(x, dtype)), 0, 0);
+  Array right = y ? ensure_dtype(*y, dtype) : left;
 
   const bool pairwise = options.missing == MissingRows::drop_pairwise;
   if (options.missing != MissingRows::propagate && !pairwise) {

@@ -1,9 +1,16 @@
 #include <cmath>
 #include <map>
 
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/statistics.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -23,7 +30,7 @@ Array sum_differences(const Array& x, const Array& y, Metric metric, double powe
       .define("PIECE", kPiece);
   program.run("distances",
               ceil_div(x.extent(0), program.group() * kPiece) * ceil_div(y.extent(0), kPiece), left,
-              expand_axis(y, 0), Written{out}, x.extent(0), y.extent(0), narrow(x.extent(1)),
+              expand_axis(y, 0), Written{out}, x.extent(0), y.extent(0), to_int(x.extent(1)),
               Scalar(power));
   return select(out, 0, 0);
 }
@@ -61,8 +68,8 @@ Array distances(const Array& x, const std::optional<Array>& y, Metric metric, do
   }
   if (metric == Metric::minkowski && std::isinf(power)) metric = Metric::maximum;
   const DType dtype = promote(working_dtype(name, x), working_dtype(name, other));
-  Array left = as_type(x, dtype);
-  Array right = as_type(other, dtype);
+  Array left = ensure_dtype(x, dtype);
+  Array right = ensure_dtype(other, dtype);
   // For unit vectors, 1 - cos is half the squared distance, and small angles keep their digits.
   const bool cosine = metric == Metric::cosine;
   if (cosine) {

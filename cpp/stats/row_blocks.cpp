@@ -10,7 +10,8 @@
 
 #include "array/access.hpp"
 #include "array/host_conversion.hpp"
-#include "base/messages.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "device/progress.hpp"
 #include "device/transfers.hpp"
 

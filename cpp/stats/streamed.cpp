@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "array/access.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
+#include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 #include "stats/row_blocks.hpp"
 
 namespace gpula {
@@ -75,7 +79,7 @@ Array streamed_covariance(const HostMatrix& x, double correction, const Device& 
                           Dialect dialect) {
   std::optional<RunningMoments> moments;
   for_each_row_block("cov", {x}, device, 3, [&](const std::vector<Array>& blocks) {
-    const Array rows = as_type(blocks.front(), working_dtype("cov", blocks.front()));
+    const Array rows = ensure_dtype(blocks.front(), working_dtype("cov", blocks.front()));
     if (!moments) moments.emplace(rows);
     moments->add(rows);
   });
@@ -90,7 +94,7 @@ Array streamed_triangular_factor(const HostMatrix& x, const HostMatrix& y, const
     const Array& right = blocks.back();
     const DType dtype = promote(working_dtype(name, left), working_dtype(name, right));
     const Array rows =
-        to_stack(name, concatenate({as_type(left, dtype), as_type(right, dtype)}, 1));
+        to_stack(name, concatenate({ensure_dtype(left, dtype), ensure_dtype(right, dtype)}, 1));
     const Array more = factor_r(name, rows);
     r = r ? factor_r(name, concatenate({*r, more}, 1)) : more;
   });

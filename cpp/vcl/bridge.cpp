@@ -2,11 +2,11 @@
 #include <map>
 
 #include "array/access.hpp"
-#include "base/messages.hpp"
-#include "gemm/gemm.hpp"
+#include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 #include "os/os.hpp"
+#include "vcl/product.hpp"
 #include "vcl/quiet_viennacl.hpp"
 
 namespace gpula {
@@ -91,21 +91,9 @@ void viennacl_multiply(const Array& a, const Array& b, const Array& c) {
 
 }  // namespace
 
-void viennacl_gemm(const Gemm& product) {
-  const Array& c = product.c;
-  for (std::int64_t i = 0; i < c.extent(0); ++i) {
-    const Array a = select(product.a, 0, i);
-    const Array b = select(product.b, 0, i);
-    // ViennaCL multiplies the old contents by beta, so a NaN there would survive.
-    Array sum = full({product.m(), product.n()}, 0, c.dtype(), c.device(), Order::column_major);
-    (c.dtype() == DType::float32 ? viennacl_multiply<float> : viennacl_multiply<double>)(a, b, sum);
-    context_of(c).note_launch();
-    const Array target = select(c, 0, i);
-    if (product.alpha != 1) sum = elementwise("multiply", {sum, product.alpha});
-    if (product.beta != 0)
-      sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
-    assign(target, std::move(sum));
-  }
+void viennacl_product(const Array& a, const Array& b, const Array& c) {
+  (c.dtype() == DType::float32 ? viennacl_multiply<float> : viennacl_multiply<double>)(a, b, c);
+  context_of(c).note_launch();
 }
 
 }  // namespace gpula

@@ -1,4 +1,4 @@
-// Factors `size` columns of A, from `first`, into L. Each group takes SIDE of the rows below the
+// Factors `size` columns of A, from `first`, into L. Each group takes TILE of the rows below the
 // diagonal block, and factors that block for itself, which saves a launch.
 
 #include "factor/substitution.cl"
@@ -7,14 +7,14 @@
 GROUP_KERNEL(GROUP)
 void factor_columns(STACK(a), STACK(l), global int* faults, int n, int first, int size,
                     int chunks) {
-  TILE(triangle);
-  TILE(turned_rows);
+  LOCAL_TILE(triangle);
+  LOCAL_TILE(transposed_rows);
   const long matrix = get_group_id(0) / chunks;
   const int chunk = get_group_id(0) % chunks;
-  const int top = first + size + chunk * SIDE;
-  const int rows = min(SIDE, n - top);
+  const int top = first + size + chunk * TILE;
+  const int rows = min(TILE, n - top);
   load_tile(triangle, size, size, &AT(a, first, first), a_layout.row, a_layout.column);
-  load_tile(turned_rows, size, rows, &AT(a, top, first), a_layout.column, a_layout.row);
+  load_tile(transposed_rows, size, rows, &AT(a, top, first), a_layout.column, a_layout.row);
 
   int fault = 0;
   for (int j = 0; j < size; ++j) {
@@ -32,8 +32,8 @@ void factor_columns(STACK(a), STACK(l), global int* faults, int n, int first, in
       FOR_COLUMNS(k, j + 1, i + 1) triangle[i][k] -= triangle[i][j] * triangle[k][j];
     }
   }
-  substitute(triangle, turned_rows, rows > 0 ? size : 0, rows);
-  store_tile(turned_rows, size, rows, &AT(l, top, first), l_layout.column, l_layout.row);
+  substitute(triangle, transposed_rows, rows > 0 ? size : 0, rows);
+  store_tile(transposed_rows, size, rows, &AT(l, top, first), l_layout.column, l_layout.row);
   if (chunk > 0) return;
   store_tile(triangle, size, size, &AT(l, first, first), l_layout.row, l_layout.column);
   if (get_local_id(0) == 0 && (first == 0 || faults[matrix] == 0)) faults[matrix] = fault;

@@ -1,18 +1,18 @@
-// Solves A X = B, or inverts A, for matrices of at most SIDE rows. Each group takes SIDE columns
+// Solves A X = B, or inverts A, for matrices of at most TILE rows. Each group takes TILE columns
 // of one B, and factors A for itself in local memory.
 
 #include "factor/stacks.cl"
 
-#define LU(i, j) factors[(j) * (SIDE + 1) + (i)]
+#define LU(i, j) factors[(j) * (TILE + 1) + (i)]
 
 // `faults` gets the position, from 1, of the first pivot that is zero or not finite, or else 0.
 GROUP_KERNEL(GROUP)
 void solve(STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns, int invert) {
-  local T factors[SIDE * (SIDE + 1)];
-  local int sources[SIDE];
-  const int chunks = (columns + SIDE - 1) / SIDE;
+  local T factors[TILE * (TILE + 1)];
+  local int sources[TILE];
+  const int chunks = (columns + TILE - 1) / TILE;
   const long matrix = get_group_id(0) / chunks;
-  const int first = get_group_id(0) % chunks * SIDE;
+  const int first = get_group_id(0) % chunks * TILE;
   FOR_EACH(at, 0, n * n) LU(at % n, at / n) = AT(a, at % n, at / n);
   FOR_EACH(i, 0, n) sources[i] = i;
 
@@ -46,8 +46,8 @@ void solve(STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns,
   wait_for_group();
   if (first == 0 && get_local_id(0) == 0) faults[matrix] = fault;
 
-  FOR_EACH(j, first, min(first + SIDE, columns)) {
-    T unknowns[SIDE];
+  FOR_EACH(j, first, min(first + TILE, columns)) {
+    T unknowns[TILE];
     for (int i = 0; i < n; ++i) {
       T value = invert ? sources[i] == j : AT(b, sources[i], j);
       for (int k = 0; k < i; ++k) value -= LU(i, k) * unknowns[k];

@@ -1,13 +1,13 @@
-// Forward substitution on tiles of SIDE x SIDE elements in local memory.
+// Forward substitution on tiles of TILE x TILE elements in local memory.
 
 #include "factor/stacks.cl"
 
 // The extra column keeps a tile's rows on different banks.
-#define TILE(name) local T name[SIDE][SIDE + 1]
-typedef local T (*Tile)[SIDE + 1];
+#define LOCAL_TILE(name) local T name[TILE][TILE + 1]
+typedef local T (*Tile)[TILE + 1];
 
 // Nested, these share a rectangle among the items of a group.
-#define LANES (GROUP < SIDE ? GROUP : SIDE)
+#define LANES (GROUP < TILE ? GROUP : TILE)
 #define FOR_ROWS(i, start, end) \
   for (int i = (start) + (int)get_local_id(0) / LANES; i < (end); i += GROUP / LANES)
 #define FOR_COLUMNS(j, start, end) \
@@ -15,11 +15,11 @@ typedef local T (*Tile)[SIDE + 1];
 
 // Neighbouring items move neighbouring elements, whichever way the matrix lies.
 #define FOR_TILE(i, j, row_step, statement)                 \
-  for (int pass = 0; pass < SIDE * SIDE / GROUP; ++pass) {  \
+  for (int pass = 0; pass < TILE * TILE / GROUP; ++pass) {  \
     const int at = pass * GROUP + get_local_id(0);          \
     const bool downwards = row_step == 1 || row_step == -1; \
-    const int i = downwards ? at % SIDE : at / SIDE;        \
-    const int j = downwards ? at / SIDE : at % SIDE;        \
+    const int i = downwards ? at % TILE : at / TILE;        \
+    const int j = downwards ? at / TILE : at % TILE;        \
     statement;                                              \
   }
 

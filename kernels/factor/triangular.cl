@@ -1,17 +1,17 @@
-// Overwrites B with the solution of L X = B, for a small L. Each group takes SIDE columns.
+// Overwrites B with the solution of L X = B, for a small L. Each group takes TILE columns.
 
 #include "factor/substitution.cl"
 
-// As `Diagonal` in cpp/factor/stacks.hpp.
+// As `Diagonal` in cpp/factor/triangular.hpp.
 enum { GIVEN, UNIT, HALVED };
 
 GROUP_KERNEL(GROUP) void solve_lower(STACK(l), STACK(b), int size, int columns, int diagonal) {
-  TILE(triangle);
-  TILE(x);
-  const int chunks = (columns + SIDE - 1) / SIDE;
+  LOCAL_TILE(triangle);
+  LOCAL_TILE(x);
+  const int chunks = (columns + TILE - 1) / TILE;
   const long matrix = get_group_id(0) / chunks;
-  const int first = get_group_id(0) % chunks * SIDE;
-  const int width = min(SIDE, columns - first);
+  const int first = get_group_id(0) % chunks * TILE;
+  const int width = min(TILE, columns - first);
   load_tile(triangle, size, size, &AT(l, 0, 0), l_layout.row, l_layout.column);
   load_tile(x, size, width, &AT(b, 0, first), b_layout.row, b_layout.column);
   wait_for_group();

@@ -2,7 +2,7 @@
 // column-major C, with one work-group to each TILE_M x TILE_N tile.
 //
 // Seen from a tile, A and B are alike: each has an outer axis (A's rows, B's columns) and the depth
-// axis that is summed over. A_DEEP and B_DEEP say whether depth is the contiguous one.
+// axis that is summed over. A_K_MAJOR and B_K_MAJOR say whether depth is the contiguous one.
 
 typedef struct {
   long offset;
@@ -56,10 +56,10 @@ INLINE bool find_tile(Product product, global const int* gate, Tile* tile) {
   tile->columns = min(product.n - tile->column, (long)TILE_N);
   tile->depth = min(product.k - start, product.part_depth);
   tile->a = product.a.offset + batch * product.a.batch_stride +
-            (A_DEEP ? tile->row * product.a.lead + start : start * product.a.lead + tile->row);
+            (A_K_MAJOR ? tile->row * product.a.lead + start : start * product.a.lead + tile->row);
   tile->b =
       product.b.offset + batch * product.b.batch_stride +
-      (B_DEEP ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
+      (B_K_MAJOR ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
   tile->c = product.c.offset + matrix * product.c.batch_stride;
   return true;
 }

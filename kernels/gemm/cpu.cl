@@ -8,10 +8,10 @@
 #define VECTORS (PIECE_M / WIDTH)
 
 // Panel p holds the outer positions from p * PIECE on, depth by depth. Past the edge it is zero.
-#define DEFINE_PACK(name, deep, PIECE)                                                  \
+#define DEFINE_PACK(name, k_major, PIECE)                                               \
   INLINE void name(T* panels, global const T* from, long lead, int outers, int depth) { \
     const int whole = outers / PIECE * PIECE;                                           \
-    if (deep) {                                                                         \
+    if (k_major) {                                                                      \
       for (int outer = 0; outer < whole; outer += PIECE) {                              \
         for (int k = 0; k < depth; ++k) {                                               \
           UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
@@ -31,13 +31,13 @@
     for (int k = 0; k < depth && whole < outers; ++k) {                                 \
       for (int outer = whole; outer < whole + PIECE; ++outer) {                         \
         panels[whole * DEPTH + k * PIECE + outer - whole] =                             \
-            outer < outers ? from[deep ? outer * lead + k : k * lead + outer] : 0;      \
+            outer < outers ? from[k_major ? outer * lead + k : k * lead + outer] : 0;   \
       }                                                                                 \
     }                                                                                   \
   }
 
-DEFINE_PACK(pack_a, A_DEEP, PIECE_M)
-DEFINE_PACK(pack_b, B_DEEP, PIECE_N)
+DEFINE_PACK(pack_a, A_K_MAJOR, PIECE_M)
+DEFINE_PACK(pack_b, B_K_MAJOR, PIECE_N)
 
 #define FOR_EACH_SUM \
   UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
@@ -64,9 +64,9 @@ GROUP_KERNEL(1) void gemm(PRODUCT_PARAMETERS) {
 
   for (int done = 0; done < tile.depth; done += DEPTH) {
     const int depth = min(DEPTH, tile.depth - done);
-    pack_a((T*)a_panels, a + tile.a + (A_DEEP ? done : done * product.a.lead), product.a.lead,
+    pack_a((T*)a_panels, a + tile.a + (A_K_MAJOR ? done : done * product.a.lead), product.a.lead,
            tile.rows, depth);
-    pack_b(b_panels, b + tile.b + (B_DEEP ? done : done * product.b.lead), product.b.lead,
+    pack_b(b_panels, b + tile.b + (B_K_MAJOR ? done : done * product.b.lead), product.b.lead,
            tile.columns, depth);
     for (int column = 0; column < tile.columns; column += PIECE_N) {
       for (int row = 0; row < tile.rows; row += PIECE_M) {

@@ -20,10 +20,10 @@ typedef union {
 } Vector;
 
 // Threads lie along an operand's contiguous axis, and repeat down the other.
-#define ALONG(deep, tile) ((deep) ? DEPTH : (tile))
-#define MY_ALONG(deep, tile) ((uint)get_local_id(0) * COPY % ALONG(deep, tile))
-#define MY_DOWN(deep, tile) ((uint)get_local_id(0) * COPY / ALONG(deep, tile))
-#define DOWN_STEP(deep, tile) (THREADS * COPY / ALONG(deep, tile))
+#define ALONG(k_major, tile) ((k_major) ? DEPTH : (tile))
+#define MY_ALONG(k_major, tile) ((uint)get_local_id(0) * COPY % ALONG(k_major, tile))
+#define MY_DOWN(k_major, tile) ((uint)get_local_id(0) * COPY / ALONG(k_major, tile))
+#define DOWN_STEP(k_major, tile) (THREADS * COPY / ALONG(k_major, tile))
 #define SHARE(tile) ((tile)*DEPTH / THREADS)
 
 // `share` has room for the larger of the two operands' shares.
@@ -31,9 +31,10 @@ typedef union {
 #define FOR_EACH_COPY(tile) \
   UNROLL for (int i = 0; i < MOST_SHARE / COPY; ++i) if (i < SHARE(tile) / COPY)
 
-INLINE void fetch_whole(T* share, global const T* from, long lead, const int deep, const int tile) {
+INLINE void fetch_whole(T* share, global const T* from, long lead, const int k_major,
+                        const int tile) {
   FOR_EACH_COPY(tile) {
-    global const T* source = from + i * DOWN_STEP(deep, tile) * lead;
+    global const T* source = from + i * DOWN_STEP(k_major, tile) * lead;
 #if COPY == 1
     share[i] = *source;
 #else
@@ -44,24 +45,24 @@ INLINE void fetch_whole(T* share, global const T* from, long lead, const int dee
 }
 
 INLINE void fetch_edge(T* share, global const T* from, long lead, int outer_left, int depth_left,
-                       const int deep, const int tile) {
-  const int along_left = (deep ? depth_left : outer_left) - MY_ALONG(deep, tile);
-  const int down_left = (deep ? outer_left : depth_left) - MY_DOWN(deep, tile);
+                       const int k_major, const int tile) {
+  const int along_left = (k_major ? depth_left : outer_left) - MY_ALONG(k_major, tile);
+  const int down_left = (k_major ? outer_left : depth_left) - MY_DOWN(k_major, tile);
   FOR_EACH_COPY(tile) {
-    const int down = i * DOWN_STEP(deep, tile);
+    const int down = i * DOWN_STEP(k_major, tile);
     UNROLL for (int e = 0; e < COPY; ++e) {
       share[i * COPY + e] = down < down_left && e < along_left ? from[down * lead + e] : 0;
     }
   }
 }
 
-INLINE void publish(local T* slice, const T* share, const int deep, const int tile) {
-  const int along = MY_ALONG(deep, tile);
+INLINE void publish(local T* slice, const T* share, const int k_major, const int tile) {
+  const int along = MY_ALONG(k_major, tile);
   FOR_EACH_COPY(tile) {
-    const int down = MY_DOWN(deep, tile) + i * DOWN_STEP(deep, tile);
-    if (deep || COPY == 1) {
+    const int down = MY_DOWN(k_major, tile) + i * DOWN_STEP(k_major, tile);
+    if (k_major || COPY == 1) {
       UNROLL for (int e = 0; e < COPY; ++e) {
-        slice[deep ? (along + e) * PITCH(tile) + down : down * PITCH(tile) + along] =
+        slice[k_major ? (along + e) * PITCH(tile) + down : down * PITCH(tile) + along] =
             share[i * COPY + e];
       }
     } else {
@@ -107,13 +108,13 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   const int item_m = item % 8 + item / 32 % (ITEMS_M / 8) * 8;
   const int item_n = item / 8 % 4 + item / 32 / (ITEMS_M / 8) * 4;
 
-  a += tile.a + MY_DOWN(A_DEEP, TILE_M) * product.a.lead + MY_ALONG(A_DEEP, TILE_M);
-  b += tile.b + MY_DOWN(B_DEEP, TILE_N) * product.b.lead + MY_ALONG(B_DEEP, TILE_N);
+  a += tile.a + MY_DOWN(A_K_MAJOR, TILE_M) * product.a.lead + MY_ALONG(A_K_MAJOR, TILE_M);
+  b += tile.b + MY_DOWN(B_K_MAJOR, TILE_N) * product.b.lead + MY_ALONG(B_K_MAJOR, TILE_N);
   T a_share[MOST_SHARE], b_share[MOST_SHARE];
-  fetch_edge(a_share, a, product.a.lead, tile.rows, tile.depth, A_DEEP, TILE_M);
-  fetch_edge(b_share, b, product.b.lead, tile.columns, tile.depth, B_DEEP, TILE_N);
-  publish(stages, a_share, A_DEEP, TILE_M);
-  publish(stages + A_SLOTS, b_share, B_DEEP, TILE_N);
+  fetch_edge(a_share, a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M);
+  fetch_edge(b_share, b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N);
+  publish(stages, a_share, A_K_MAJOR, TILE_M);
+  publish(stages + A_SLOTS, b_share, B_K_MAJOR, TILE_N);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   T sums[PIECE_N][PIECE_M];
@@ -122,14 +123,14 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   int reading = 0;
   Step next = read_step(stages, 0, item_m, item_n);
   for (int unfetched = tile.depth - DEPTH; unfetched > -DEPTH; unfetched -= DEPTH) {
-    a += A_DEEP ? DEPTH : DEPTH * product.a.lead;
-    b += B_DEEP ? DEPTH : DEPTH * product.b.lead;
+    a += A_K_MAJOR ? DEPTH : DEPTH * product.a.lead;
+    b += B_K_MAJOR ? DEPTH : DEPTH * product.b.lead;
     if (is_inside && unfetched >= DEPTH) {
-      fetch_whole(a_share, a, product.a.lead, A_DEEP, TILE_M);
-      fetch_whole(b_share, b, product.b.lead, B_DEEP, TILE_N);
+      fetch_whole(a_share, a, product.a.lead, A_K_MAJOR, TILE_M);
+      fetch_whole(b_share, b, product.b.lead, B_K_MAJOR, TILE_N);
     } else {
-      fetch_edge(a_share, a, product.a.lead, tile.rows, unfetched, A_DEEP, TILE_M);
-      fetch_edge(b_share, b, product.b.lead, tile.columns, unfetched, B_DEEP, TILE_N);
+      fetch_edge(a_share, a, product.a.lead, tile.rows, unfetched, A_K_MAJOR, TILE_M);
+      fetch_edge(b_share, b, product.b.lead, tile.columns, unfetched, B_K_MAJOR, TILE_N);
     }
     Step current;
 #define MULTIPLY_CURRENT \
@@ -141,8 +142,8 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
     }
     // The slice's last step hides the wait for the next slice.
     reading = STAGE_SLOTS - reading;
-    publish(stages + reading, a_share, A_DEEP, TILE_M);
-    publish(stages + reading + A_SLOTS, b_share, B_DEEP, TILE_N);
+    publish(stages + reading, a_share, A_K_MAJOR, TILE_M);
+    publish(stages + reading + A_SLOTS, b_share, B_K_MAJOR, TILE_N);
     barrier(CLK_LOCAL_MEM_FENCE);
     current = next;
     next = read_step(stages + reading, 0, item_m, item_n);

@@ -19,13 +19,13 @@
 
 // A slice in local memory keeps its contiguous axis: elements lie `along` that and `down` the
 // other.
-#define ALONG(deep, tile) ((deep) ? DEPTH : (tile))
+#define ALONG(k_major, tile) ((k_major) ? DEPTH : (tile))
 
 // An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank
 // conflicts are avoided by shuffling the 16-byte pieces within each line, and not by padding.
-INLINE uint place(uint down, uint along, const int deep, const int tile) {
-  const uint shuffle = down % 4 * 32 + (deep && SIZE == 4 ? down / 4 % 2 * 16 : 0);
-  return ((down * ALONG(deep, tile) + along) * SIZE) ^ shuffle;
+INLINE uint place(uint down, uint along, const int k_major, const int tile) {
+  const uint shuffle = down % 4 * 32 + (k_major && SIZE == 4 ? down / 4 % 2 * 16 : 0);
+  return ((down * ALONG(k_major, tile) + along) * SIZE) ^ shuffle;
 }
 
 // The place of the sum of two positions that share no bit. With a constant `step` it is nearly
@@ -42,12 +42,13 @@ typedef struct {
 
 #define COPIES(tile) ((tile)*DEPTH / (THREADS * COPY))
 
-INLINE Copier copier(global const T* first, long lead, int outers, int depth, const int deep,
+INLINE Copier copier(global const T* first, long lead, int outers, int depth, const int k_major,
                      const int tile) {
-  const int along = (uint)get_local_id(0) * COPY % ALONG(deep, tile);
-  const int down = (uint)get_local_id(0) * COPY / ALONG(deep, tile);
-  const Copier copier = {(ulong)(first + down * lead + along), lead, place(down, along, deep, tile),
-                         (deep ? depth : outers) - along, (deep ? outers : depth) - down};
+  const int along = (uint)get_local_id(0) * COPY % ALONG(k_major, tile);
+  const int down = (uint)get_local_id(0) * COPY / ALONG(k_major, tile);
+  const Copier copier = {(ulong)(first + down * lead + along), lead,
+                         place(down, along, k_major, tile), (k_major ? depth : outers) - along,
+                         (k_major ? outers : depth) - down};
   return copier;
 }
 
@@ -57,10 +58,10 @@ INLINE void move_source(Copier* copier, long elements) {
 }
 
 // What lies outside the operand is not read, and becomes zero.
-INLINE void start_copy(uint slice, Copier* copier, const int number, const int deep,
+INLINE void start_copy(uint slice, Copier* copier, const int number, const int k_major,
                        const int tile) {
-  const int step = THREADS * COPY / ALONG(deep, tile);
-  const uint to = moved(slice + copier->to, place(number * step, 0, deep, tile));
+  const int step = THREADS * COPY / ALONG(k_major, tile);
+  const uint to = moved(slice + copier->to, place(number * step, 0, k_major, tile));
   const int down_left = copier->along_left > 0 ? copier->down_left : 0;
 #define COPY_ASYNC(cache)                                                          \
   asm volatile("{.reg .pred outside; setp.le.s32 outside, %2, %3; cp.async." cache \
@@ -74,9 +75,9 @@ INLINE void start_copy(uint slice, Copier* copier, const int number, const int d
   if (number < COPIES(tile) - 1) {
     move_source(copier, step * copier->lead);
   } else {
-    move_source(copier, deep ? DEPTH - number * step * copier->lead : step * copier->lead);
-    copier->along_left -= deep ? DEPTH : 0;
-    copier->down_left -= deep ? 0 : DEPTH;
+    move_source(copier, k_major ? DEPTH - number * step * copier->lead : step * copier->lead);
+    copier->along_left -= k_major ? DEPTH : 0;
+    copier->down_left -= k_major ? 0 : DEPTH;
   }
 }
 
@@ -85,9 +86,9 @@ INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const 
   UNROLL for (int i = 0; i < COPIES(TILE_M) + COPIES(TILE_N); ++i) {
     if (i * shares / (COPIES(TILE_M) + COPIES(TILE_N)) != share) continue;
     if (i < COPIES(TILE_M)) {
-      start_copy(stage, a, i, A_DEEP, TILE_M);
+      start_copy(stage, a, i, A_K_MAJOR, TILE_M);
     } else {
-      start_copy(stage + A_BYTES, b, i - COPIES(TILE_M), B_DEEP, TILE_N);
+      start_copy(stage + A_BYTES, b, i - COPIES(TILE_M), B_K_MAJOR, TILE_N);
     }
   }
   if (share == shares - 1) asm volatile("cp.async.commit_group;");
@@ -104,7 +105,8 @@ typedef struct {
   T b[BLOCKS_N][QUARTETS];
 } Step;
 
-#define PLACE(outer, k, deep, tile) place(deep ? outer : k, deep ? k : outer, deep, tile)
+#define PLACE(outer, k, k_major, tile) \
+  place(k_major ? outer : k, k_major ? k : outer, k_major, tile)
 
 #define READ(first, offset) \
   ((local const T*)(ulong)(first ^ offset % 128))[offset / 128 * (128 / SIZE)]
@@ -113,12 +115,12 @@ INLINE Step read_step(uint a_first, uint b_first, const int k) {
   Step step;
   UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
     UNROLL for (int q = 0; q < QUARTETS; ++q) {
-      step.b[j][q] = READ(b_first, PLACE(8 * j, k + 4 * q, B_DEEP, TILE_N));
+      step.b[j][q] = READ(b_first, PLACE(8 * j, k + 4 * q, B_K_MAJOR, TILE_N));
     }
   }
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
     UNROLL for (int e = 0; e < 2 * QUARTETS; ++e) {
-      const uint offset = PLACE(16 * i + e % 2 * 8, k + e / 2 * 4, A_DEEP, TILE_M);
+      const uint offset = PLACE(16 * i + e % 2 * 8, k + e / 2 * 4, A_K_MAJOR, TILE_M);
       step.a[i][e] = READ(a_first, offset);
     }
   }
@@ -189,11 +191,12 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   const uint piece_row = warp % (TILE_M / PIECE_M) * PIECE_M;
   const uint piece_column = warp / (TILE_M / PIECE_M) * PIECE_N;
   const uint first_stage = (uint)(ulong)stages;
-  const uint a_first = first_stage + PLACE(piece_row + quad, in_quad, A_DEEP, TILE_M);
-  const uint b_first = first_stage + A_BYTES + PLACE(piece_column + quad, in_quad, B_DEEP, TILE_N);
+  const uint a_first = first_stage + PLACE(piece_row + quad, in_quad, A_K_MAJOR, TILE_M);
+  const uint b_first =
+      first_stage + A_BYTES + PLACE(piece_column + quad, in_quad, B_K_MAJOR, TILE_N);
 
-  Copier a_copier = copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_DEEP, TILE_M);
-  Copier b_copier = copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_DEEP, TILE_N);
+  Copier a_copier = copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M);
+  Copier b_copier = copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N);
   _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
     copy_share(first_stage + stage * STAGE_BYTES, &a_copier, &b_copier, 0, 1);
   }

@@ -29,4 +29,7 @@ Array reduce(Reduction reduction, const Array& array, const ReduceOptions& optio
 /// Two passes; the divisor is the count less `correction`.
 Array variance(const Array& array, double correction, const ReduceOptions& options = {});
 
+/// The square root of the sum of squares along an axis, without overflow or underflow.
+Array euclidean_norm(const Array& array, int axis, Dialect dialect = Dialect::numpy);
+
 }  // namespace gpula

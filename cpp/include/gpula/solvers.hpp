@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpula/array.hpp"
+#include "gpula/reductions.hpp"
 
 /// Linear systems. Matrices are the last two axes, and leading axes are a stack. Integers become
 /// doubles, and complex numbers are refused. A matrix that is singular, indefinite, not square or
@@ -47,8 +47,5 @@ struct LeastSquares {
 /// The shortest X that minimises |A X - B|, for one matrix. Singular values up to `cutoff` times
 /// the largest count as zero.
 LeastSquares least_squares(const Array& a, const Array& b, double cutoff);
-
-/// The square root of the sum of squares along an axis, without overflow or underflow.
-Array euclidean_norm(const Array& array, int axis, Dialect dialect = Dialect::numpy);
 
 }  // namespace gpula

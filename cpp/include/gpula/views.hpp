@@ -15,6 +15,8 @@ Array permute_axes(const Array& array, const Axes& axes);
 /// Reverses the order of the axes.
 Array transpose(const Array& array);
 Array swap_axes(const Array& array, int first, int second);
+/// Swaps the last two axes.
+inline Array matrix_transpose(const Array& matrices) { return swap_axes(matrices, -1, -2); }
 Array move_axis(const Array& array, int from, int to);
 Array flip(const Array& array, int axis);
 /// Inserts an axis of length 1, which becomes `axis` of the result.

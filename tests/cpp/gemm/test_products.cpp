@@ -9,10 +9,10 @@
 namespace gpula::testing {
 namespace {
 
-Array random_matrix(std::int64_t rows, std::int64_t columns, bool turned, DType dtype) {
+Array random_matrix(std::int64_t rows, std::int64_t columns, bool transposed, DType dtype) {
   const std::vector<double> values = random_whole_numbers(rows * columns, rows);
-  return turned ? transpose(make(values, {columns, rows}, dtype))
-                : make(values, {rows, columns}, dtype);
+  return transposed ? transpose(make(values, {columns, rows}, dtype))
+                    : make(values, {rows, columns}, dtype);
 }
 
 std::vector<double> product_on_host(const Array& a, const Array& b) {
@@ -31,9 +31,10 @@ std::vector<double> product_on_host(const Array& a, const Array& b) {
 
 TEST_CASE("products are right in every layout", "[kernels]") {
   const DType dtype = real_dtypes().back();
-  const auto [turn_a, turn_b] = GENERATE(table<bool, bool>({{0, 0}, {0, 1}, {1, 0}, {1, 1}}));
-  const Array a = random_matrix(33, 17, turn_a, dtype);
-  const Array b = random_matrix(17, 31, turn_b, dtype);
+  const auto [transpose_a, transpose_b] =
+      GENERATE(table<bool, bool>({{0, 0}, {0, 1}, {1, 0}, {1, 1}}));
+  const Array a = random_matrix(33, 17, transpose_a, dtype);
+  const Array b = random_matrix(17, 31, transpose_b, dtype);
   REQUIRE(values_of(matmul(a, b)) == product_on_host(a, b));
   REQUIRE(product_tier(current_device(), dtype) != "viennacl");
 }

@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "gpula/host.hpp"
-
 namespace gpula {
 
 /// Joins anything printable into one string.
@@ -27,15 +25,5 @@ inline bool contains(std::string_view whole, std::string_view piece) {
 }
 /// Such as "1.5 GiB".
 std::string describe_bytes(double bytes);
-/// Picks the spelling of a function name that the user would type.
-const char* in_host_language(const char* r, const char* python);
-
-const Host& host();
-void warn(const std::string& message);
-/// Does nothing if this very message was given before.
-void warn_once(const std::string& message);
-/// Throws `Interrupted` if the user asked for that.
-void check_interrupt();
-void report_progress(const std::string& task, double fraction);
 
 }  // namespace gpula

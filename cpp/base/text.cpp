@@ -1,31 +1,9 @@
-#include "base/messages.hpp"
+#include "base/text.hpp"
 
 #include <array>
 #include <iomanip>
-#include <mutex>
-#include <set>
-
-#include "gpula/error.hpp"
 
 namespace gpula {
-namespace {
-
-Host current_host;
-
-bool is_first_time(const std::string& message) {
-  static std::mutex mutex;
-  static std::set<std::string> given;
-  const std::lock_guard lock(mutex);
-  return given.insert(message).second;
-}
-
-}  // namespace
-
-const char* version() { return GPULA_VERSION; }
-
-void set_host(const Host& host) { current_host = host; }
-
-const Host& host() { return current_host; }
 
 std::string join(const std::vector<std::string>& items, const char* separator) {
   std::string joined;
@@ -59,28 +37,6 @@ std::string describe_bytes(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
   return text(std::setprecision(4), bytes, ' ', kUnits[unit]);
-}
-
-const char* in_host_language(const char* r, const char* python) {
-  return current_host.language == Dialect::r ? r : python;
-}
-
-void warn(const std::string& message) {
-  if (current_host.warn) current_host.warn(message);
-}
-
-void warn_once(const std::string& message) {
-  if (is_first_time(message)) warn(message);
-}
-
-void check_interrupt() {
-  if (current_host.interrupt_requested && current_host.interrupt_requested()) {
-    throw Interrupted("interrupted");
-  }
-}
-
-void report_progress(const std::string& task, double fraction) {
-  if (current_host.progress) current_host.progress(task, fraction);
 }
 
 }  // namespace gpula

@@ -1,0 +1,66 @@
+#include "ops/numerics.hpp"
+
+#include <cfloat>
+
+#include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
+#include "gpula/elementwise.hpp"
+#include "gpula/reductions.hpp"
+#include "gpula/views.hpp"
+
+namespace gpula {
+
+DType working_dtype(std::string_view operation, const Array& array) {
+  if (kind_of(array.dtype()) == Kind::complex) {
+    throw TypeError(text(operation,
+                         ": complex numbers are not supported on a device here. Fetch "
+                         "the matrix, or work with its real and imaginary parts."));
+  }
+  return is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
+}
+
+bool is_all_finite(const Array& array) {
+  return item(reduce(Reduction::all, elementwise("isfinite", {array}))).integer() != 0;
+}
+
+void require_finite(std::string_view complaint, const Array& array) {
+  if (is_all_finite(array)) return;
+  throw LinAlgError(text(complaint, ": the matrix holds ",
+                         in_host_language("NA, NaN or Inf", "NaN or infinity"),
+                         ". Remove or replace those values."));
+}
+
+Array binary_scale(const Array& array, const Axes& axes) {
+  const bool wide = array.dtype() == DType::float64;
+  ReduceOptions options;
+  options.axes = axes;
+  options.keep_axes = true;
+  const Array largest = reduce(Reduction::max, elementwise("abs", {array}), options);
+  const Array bits = reinterpret(largest, wide ? DType::int64 : DType::int32);
+  const std::int64_t exponent = wide ? std::int64_t{0x7FF} << 52 : 0xFF << 23;
+  const Array power = reinterpret(elementwise("bitwise_and", {bits, exponent}), array.dtype());
+  return elementwise("maximum", {power, wide ? DBL_MIN : double{FLT_MIN}});
+}
+
+double machine_epsilon(DType dtype) { return dtype == DType::float64 ? DBL_EPSILON : FLT_EPSILON; }
+
+Array sum_of_squares(const Array& array, int axis, Dialect dialect) {
+  ReduceOptions options;
+  options.axes = Axes{axis};
+  options.dialect = dialect;
+  return reduce(Reduction::sum, elementwise("multiply", {array, array}, dialect), options);
+}
+
+Array euclidean_norm(const Array& array, int axis, Dialect dialect) {
+  const Array values = ensure_dtype(array, working_dtype("norm", array));
+  if (values.size() == 0) return sum_of_squares(values, axis);
+  Array scales = binary_scale(values, {axis});
+  scales = elementwise("where", {elementwise("isfinite", {scales}), scales, 1});
+  const Array squares =
+      sum_of_squares(elementwise("divide", {values, scales}, dialect), axis, dialect);
+  return elementwise("multiply", {elementwise("sqrt", {squares}, dialect), select(scales, axis, 0)},
+                     dialect);
+}
+
+}  // namespace gpula

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "gpula/array.hpp"
+
+/// Floating-point ranges and scales, for the solvers and statistics.
+namespace gpula {
+
+/// The type that `array` is factored in, or has its statistics taken in.
+DType working_dtype(std::string_view operation, const Array& array);
+bool is_all_finite(const Array& array);
+/// Throws a `LinAlgError` that starts with `complaint`.
+void require_finite(std::string_view complaint, const Array& array);
+
+/// The largest power of two at or below the largest magnitude along `axes`, which are kept.
+/// Dividing by it is exact. It is infinite where the data is not finite.
+Array binary_scale(const Array& array, const Axes& axes);
+double machine_epsilon(DType dtype);
+Array sum_of_squares(const Array& array, int axis, Dialect dialect = Dialect::numpy);
+
+}  // namespace gpula

@@ -55,6 +55,12 @@ struct Device {
   bool has_slow_double = false;
   /// The family of GPUs that `GPULA_PROFILE` makes it imitate; empty if none.
   std::string profile;
+  /// Whether its driver says that it ends long kernels, as NVIDIA's does on a display card.
+  bool has_watchdog = false;
+  /// Such as "0000:01:00.0"; empty if the driver does not say.
+  std::string pci_address;
+  /// In hexadecimal; empty if the driver does not say.
+  std::string uuid;
 
   bool available() const { return problem.empty(); }
 };
@@ -88,6 +94,10 @@ const Platform& find_platform(std::string_view selector);
 const Platform& platform_at(std::int64_t number, int first = 0);
 /// The best device of a type, of one platform if given. It is an error if there is none.
 const Device& best_device(DeviceType type, const Platform* platform = nullptr);
+
+/// The devices of a default cluster: each usable GPU once, however many drivers list it, or else
+/// the current device. Beside GPUs with doubles, those without are left out with a warning.
+std::vector<const Device*> cluster_devices();
 
 /// Where new arrays go: this thread's override, the device that was set, `GPULA_DEVICE`, or the
 /// best device, in that order.

@@ -20,6 +20,8 @@ struct Host {
   bool (*interrupt_requested)() = nullptr;
   /// `fraction` runs from 0 to 1, and the last call for a task passes 1.
   void (*progress)(const std::string& task, double fraction) = nullptr;
+  /// Where the disk cache goes unless `GPULA_CACHE_DIR` is set. Empty for the system's usual place.
+  std::string cache_directory;
 };
 
 /// Call once, before anything else.

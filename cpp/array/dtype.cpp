@@ -50,9 +50,10 @@ Kind kind_of(DType dtype) { return facts(dtype).kind; }
 std::int64_t item_size(DType dtype) { return facts(dtype).size; }
 const char* name_of(DType dtype) { return facts(dtype).name; }
 const char* kernel_type(DType dtype) { return facts(dtype).kernel_type; }
-const char* host_name_of(DType dtype) {
-  return in_host_language(facts(dtype).r_name, facts(dtype).name);
+const char* name_in(Dialect dialect, DType dtype) {
+  return dialect == Dialect::r ? facts(dtype).r_name : facts(dtype).name;
 }
+const char* host_name_of(DType dtype) { return name_in(host().language, dtype); }
 
 DType dtype_named(std::string_view name) {
   for (std::size_t i = 0; i < kDTypes.size(); ++i) {

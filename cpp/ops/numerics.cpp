@@ -31,17 +31,22 @@ void require_finite(std::string_view complaint, const Array& array) {
                          ". Remove or replace those values."));
 }
 
+Array power_of_two_below(const Array& sizes) {
+  const bool wide = sizes.dtype() == DType::float64;
+  const Array bits = reinterpret(sizes, wide ? DType::int64 : DType::int32);
+  const std::int64_t exponent = wide ? std::int64_t{0x7FF} << 52 : 0xFF << 23;
+  const Array power = reinterpret(elementwise("bitwise_and", {bits, exponent}), sizes.dtype());
+  return elementwise("maximum", {power, smallest_normal(sizes.dtype())});
+}
+
 Array binary_scale(const Array& array, const Axes& axes) {
-  const bool wide = array.dtype() == DType::float64;
   ReduceOptions options;
   options.axes = axes;
   options.keep_axes = true;
-  const Array largest = reduce(Reduction::max, elementwise("abs", {array}), options);
-  const Array bits = reinterpret(largest, wide ? DType::int64 : DType::int32);
-  const std::int64_t exponent = wide ? std::int64_t{0x7FF} << 52 : 0xFF << 23;
-  const Array power = reinterpret(elementwise("bitwise_and", {bits, exponent}), array.dtype());
-  return elementwise("maximum", {power, wide ? DBL_MIN : double{FLT_MIN}});
+  return power_of_two_below(reduce(Reduction::max, elementwise("abs", {array}), options));
 }
+
+double smallest_normal(DType dtype) { return dtype == DType::float64 ? DBL_MIN : FLT_MIN; }
 
 double machine_epsilon(DType dtype) { return dtype == DType::float64 ? DBL_EPSILON : FLT_EPSILON; }
 

@@ -11,9 +11,12 @@ bool is_all_finite(const Array& array);
 /// Throws a `LinAlgError` that starts with `complaint`.
 void require_finite(std::string_view complaint, const Array& array);
 
+/// The largest normal power of two at or below each magnitude, or else the smallest.
+Array power_of_two_below(const Array& sizes);
 /// The largest power of two at or below the largest magnitude along `axes`, which are kept.
 /// Dividing by it is exact. It is infinite where the data is not finite.
 Array binary_scale(const Array& array, const Axes& axes);
+double smallest_normal(DType dtype);
 double machine_epsilon(DType dtype);
 Array sum_of_squares(const Array& array, int axis, Dialect dialect = Dialect::numpy);
 

@@ -186,32 +186,4 @@ Unique unique(const Array& array) {
           elementwise("subtract", {ends, starts})};
 }
 
-Array quantile(const Array& array, const std::vector<double>& probabilities, int axis,
-               Dialect dialect) {
-  axis = checked_axis("quantile", axis, array.rank());
-  const std::int64_t length = array.extent(axis);
-  if (length == 0 || probabilities.empty() || kind_of(array.dtype()) == Kind::complex) {
-    throw ValueError("quantile needs real values, at least one of them, and a probability");
-  }
-  const DType dtype =
-      is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
-  const Array sorted = ensure_dtype(sort(array, axis, false, dialect), dtype);
-  const Array last = slice(sorted, axis, length - 1, 1);
-  std::vector<Array> results;
-  for (const double probability : probabilities) {
-    if (!(probability >= 0 && probability <= 1)) {
-      throw ValueError(text("quantile: a probability is ", probability, ", outside [0, 1]"));
-    }
-    const double place = probability * static_cast<double>(length - 1);
-    const double weight = place - std::floor(place);
-    const Array low = slice(sorted, axis, static_cast<std::int64_t>(place), 1);
-    const Array high = slice(sorted, axis, static_cast<std::int64_t>(std::ceil(place)), 1);
-    const Array between = elementwise("add", {elementwise("multiply", {low, 1 - weight}),
-                                              elementwise("multiply", {high, weight})});
-    const Array value = elementwise("where", {elementwise("equal", {low, high}), low, between});
-    results.push_back(elementwise("where", {elementwise("isnan", {last}), last, value}));
-  }
-  return concatenate(results, axis, dialect);
-}
-
 }  // namespace gpula

@@ -70,6 +70,17 @@ Solution solve_by_suitable_method(const SparseMatrix& given, const Array& b,
   return best.value();
 }
 
+Solution solve_by_named_method(const SparseMatrix& a, const Array& b, KrylovOptions options,
+                               std::string_view preconditioner_name) {
+  const bool is_named = preconditioner_name != "none";
+  if (is_named) options.precondition = preconditioner(a, preconditioner_name);
+  if (options.method == "auto") {
+    if (!is_named) return solve_by_suitable_method(a, b, options);
+    options.method = preconditioner_name != "ilut" && is_symmetric(a) ? "cg" : "bicgstab";
+  }
+  return solve_iteratively(a, b, options);
+}
+
 Array solve(const SparseMatrix& a, const Array& b) {
   // Up to here, factoring is about as quick as iterating, and works for every matrix.
   constexpr std::int64_t kLargestDense = 2000;

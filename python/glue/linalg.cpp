@@ -1,5 +1,6 @@
 #include "casters.hpp"
 #include "gpula/decompositions.hpp"
+#include "gpula/norms.hpp"
 #include "gpula/statistics.hpp"
 #include "gpula/streamed.hpp"
 
@@ -68,6 +69,13 @@ void bind_decompositions(py::module_& module) {
       WithoutGil());
 }
 
+void bind_norms(py::module_& module) {
+  module.def("vector_norm", &vector_norm, WithoutGil());
+  module.def(
+      "matrix_norm", [](const Array& a, std::string_view name) { return matrix_norm(a, name); },
+      WithoutGil());
+}
+
 void bind_statistics(py::module_& module) {
   module.def(
       "covariance",
@@ -116,6 +124,7 @@ void bind_streamed(py::module_& module) {
 void bind_linalg(py::module_& module) {
   bind_solvers(module);
   bind_decompositions(module);
+  bind_norms(module);
   bind_statistics(module);
   bind_streamed(module);
 }

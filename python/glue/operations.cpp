@@ -1,6 +1,8 @@
 #include "casters.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/overflow.hpp"
+#include "gpula/quantiles.hpp"
 #include "gpula/random.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
@@ -62,6 +64,7 @@ void bind_reductions(py::module_& module) {
   py::class_<ReduceOptions>(module, "ReduceOptions")
       .def(py::init<std::optional<Axes>, bool, bool, std::optional<DType>>());
   module.def("reduce", &reduce, WithoutGil());
+  module.def("reduce_without_overflow", &reduce_without_overflow, WithoutGil());
   module.def("variance", &variance, WithoutGil());
   module.def("scan", &scan, "reduction"_a, "array"_a, "axis"_a, "dtype"_a, dialect(), WithoutGil());
 }
@@ -69,8 +72,7 @@ void bind_reductions(py::module_& module) {
 void bind_sorting(py::module_& module) {
   module.def("sort", &sort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
   module.def("argsort", &argsort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
-  module.def("quantile", &quantile, "array"_a, "probabilities"_a, "axis"_a, dialect(),
-             WithoutGil());
+  module.def("quantiles", &quantiles, WithoutGil());
   module.def("search_sorted", &search_sorted, WithoutGil());
   module.def(
       "unique",

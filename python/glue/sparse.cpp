@@ -82,8 +82,9 @@ void bind_iterative_methods(py::module_& module) {
       .def_readwrite("on_estimate", &KrylovOptions::on_estimate);
   module.def(
       "solve_iteratively",
-      [](const SparseMatrix& a, const Array& b, const KrylovOptions& options) {
-        const Solution found = solve_iteratively(a, b, options);
+      [](const SparseMatrix& a, const Array& b, const KrylovOptions& options,
+         std::string_view name) {
+        const Solution found = solve_by_named_method(a, b, options, name);
         return std::tuple(found.x, found.converged, found.iterations, found.residual);
       },
       WithoutGil());

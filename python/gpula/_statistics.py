@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,6 +21,12 @@ __all__ = [
     "nanmean", "nanmin", "nanstd", "nansum", "nanvar", "percentile", "prod", "quantile", "std",
     "sum", "var",
 ]  # fmt: skip
+
+# NumPy's names for Hyndman and Fan's types 1 to 9.
+_QUANTILE_METHODS = (
+    "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf",
+    "hazen", "weibull", "linear", "median_unbiased", "normal_unbiased",
+)  # fmt: skip
 
 
 def _options(
@@ -46,8 +51,9 @@ def sum(
 def prod(
     x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> Array:
-    """The product over some axes, by default all."""
-    return _reduce(Reduction.prod, x, _options(axis, keepdims, dtype))
+    """The product over some axes, by default all. Only the final value can overflow."""
+    # Factors meet in another order than NumPy's, in which they might overflow where its do not.
+    return _core.reduce_without_overflow(Reduction.prod, x, _options(axis, keepdims, dtype))
 
 
 def mean(
@@ -155,26 +161,34 @@ def nanstd(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: boo
 
 
 def quantile(
-    x: Array, /, q: float | Sequence[float], axis: AxisLike = None, *, keepdims: bool = False
+    x: Array,
+    /,
+    q: float | Sequence[float],
+    axis: AxisLike = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
 ) -> Array:
-    """Quantiles by linear interpolation. The axes of `q` come first in the result."""
-    axes = normalize_axis_tuple(range(x.ndim) if axis is None else integers_of(axis), x.ndim)
-    kept = [n for each, n in enumerate(x.shape) if each not in axes]
-    slices = gpula.moveaxis(x, axes, range(len(axes))).reshape(
-        [math.prod(x.shape[a] for a in axes), *kept]
-    )
+    """Quantiles, by one of Hyndman and Fan's nine methods. The axes of `q` come first."""
+    if method not in _QUANTILE_METHODS:
+        raise ValueError(f"quantile: method must be one of {_QUANTILE_METHODS}, not {method!r}")
     probabilities = np.asarray(q, float)
-    if keepdims:
-        kept = [1 if each in axes else n for each, n in enumerate(x.shape)]
-    found = _core.quantile(slices, probabilities.ravel().tolist(), 0)
-    return found.reshape([*probabilities.shape, *kept])
+    kind = _QUANTILE_METHODS.index(method) + 1
+    found = _core.quantiles(x, probabilities.ravel().tolist(), kind, _options(axis, keepdims))
+    return found.reshape(probabilities.shape + found.shape[1:])
 
 
 def percentile(
-    x: Array, /, q: float | Sequence[float], axis: AxisLike = None, *, keepdims: bool = False
+    x: Array,
+    /,
+    q: float | Sequence[float],
+    axis: AxisLike = None,
+    *,
+    method: str = "linear",
+    keepdims: bool = False,
 ) -> Array:
     """`quantile`, with `q` from 0 to 100."""
-    return quantile(x, (np.asarray(q) / 100).tolist(), axis, keepdims=keepdims)
+    return quantile(x, (np.asarray(q) / 100).tolist(), axis, method=method, keepdims=keepdims)
 
 
 def median(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:

@@ -83,3 +83,27 @@ def test_quantiles(dtype):
 @pytest.mark.parametrize("length", [2**24 - 1, 2**24 + 5])
 def test_a_long_sum_on_both_sides_of_the_wider_batch(length):
     assert gpula.arange(length).sum() == length * (length - 1) // 2
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "hazen", "weibull",
+        "interpolated_inverted_cdf", "linear", "median_unbiased", "normal_unbiased",
+    ],
+)  # fmt: skip
+def test_every_type_of_quantile(method):
+    x = np.random.default_rng(0).standard_normal((4, 3, 4))
+    x[0, 1, 0] = np.nan
+    q = [[0, 0.01, 0.25, 5 / 32], [7 / 32, 0.33, 0.99, 1]]
+    check(lambda xp, x: xp.quantile(x, q, (2, 0), method=method), x, rtol=1e-14)
+    check(lambda xp, x: xp.quantile(x[:1, :, :1], q, (2, 0), method=method), x, rtol=1e-14)
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], REALS))
+def test_only_the_final_value_of_a_product_overflows(dtype):
+    huge = np.finfo(dtype).max ** 0.75
+    factors = np.tile(np.array([huge, -1.25 / huge], dtype), (6, 301))
+    factors[1:, 5] = 0, np.inf, np.nan, huge, 0
+    factors[5, 7] = np.inf
+    check(lambda xp, x: xp.prod(x, axis=1), factors, rtol=2000 * np.finfo(dtype).eps)

@@ -33,6 +33,8 @@ Kind kind_of(DType dtype);
 std::int64_t item_size(DType dtype);
 /// NumPy's name ("float64"), or "logical" and "integer" for R's types.
 const char* name_of(DType dtype);
+/// The name that a user of that language types: "double" in R, "float64" in Python.
+const char* name_in(Dialect dialect, DType dtype);
 /// Also takes the names that R uses: "double", "float", "dcomplex" and "fcomplex".
 DType dtype_named(std::string_view name);
 

@@ -49,7 +49,13 @@ void require_convergence(std::string_view operation, const Solution& solution);
 /// Tries the methods that suit the matrix, up to `options.most_iterations` each, until one
 /// converges. A residual as small as rounding allows also counts.
 Solution solve_by_suitable_method(const SparseMatrix& a, const Array& b, KrylovOptions options);
-/// For a vector or a matrix `b`. A small system is solved as a dense one, and any other as above.
+/// By the names that users give. The method may also be "auto": with the preconditioner "none" that
+/// is `solve_by_suitable_method`, and with any other, CG if both are symmetric and else BiCGStab.
+/// With "none" and a named method, `options.precondition` serves.
+Solution solve_by_named_method(const SparseMatrix& a, const Array& b, KrylovOptions options,
+                               std::string_view preconditioner_name);
+/// For a vector or a matrix `b`. A small system is solved as a dense one, and any other by a
+/// suitable method.
 Array solve(const SparseMatrix& a, const Array& b);
 
 enum class Wanted : std::uint8_t { largest_magnitude, largest, smallest };

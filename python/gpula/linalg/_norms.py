@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import gpula
+from gpula import _core
 from gpula._arguments import integers_of
 from gpula._array import Array
 from gpula._typing import AxisLike, Data
@@ -13,36 +14,26 @@ from gpula.linalg._solvers import inv
 
 __all__ = ["cond", "matrix_norm", "norm", "vector_norm"]
 
+# The singular values of a complex matrix come from the host, so the core cannot take these.
+_NORMS_OF_SINGULAR_VALUES = {"nuc": 1, "2": math.inf, "-2": -math.inf}
+
 
 def vector_norm(
     x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
 ) -> Array:
     """The `ord`-norm over some axes, by default all."""
-    sizes = gpula.abs(x if x.dtype.kind in "fc" else x * 1.0)
-    if ord == 0:
-        return gpula.sum(sizes != 0, axis, sizes.dtype, keepdims=keepdims)
-    if math.isinf(ord) and (sizes.size > 0 or ord < 0):
-        return (gpula.max if ord > 0 else gpula.min)(sizes, axis, keepdims=keepdims)
-    if ord == 1 or math.isinf(ord):
-        return gpula.sum(sizes, axis, keepdims=keepdims)
-    return gpula.sum(sizes**ord, axis, keepdims=keepdims) ** (1 / ord)
+    axes = None if axis is None else integers_of(axis)
+    return _core.vector_norm(x, float(ord), _core.ReduceOptions(axes, keepdims, False, None))
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Array:
     """A norm of each matrix: "fro", "nuc", or 1, 2 or inf with either sign."""
-    if x.ndim < 2:
-        raise ValueError(f"matrix_norm takes matrices, not an array of shape {x.shape}")
-    if ord in ("fro", "f", None):
-        result = vector_norm(x, axis=(-2, -1))
-    elif ord == "nuc":
-        result = gpula.sum(svdvals(x), -1)
-    elif isinstance(ord, str) or ord is None or abs(ord) not in (1, 2, math.inf):
-        raise ValueError(
-            f"invalid norm order for matrices: {ord!r}. Use 'fro', 'nuc', 1, 2 or inf."
-        )
+    x = gpula.asarray(x)
+    name = "fro" if ord is None else ord if isinstance(ord, str) else f"{ord:.17g}"
+    if x.dtype.kind == "c" and x.ndim > 1 and name in _NORMS_OF_SINGULAR_VALUES:
+        result = vector_norm(svdvals(x), axis=-1, ord=_NORMS_OF_SINGULAR_VALUES[name])
     else:
-        sizes = svdvals(x) if abs(ord) == 2 else vector_norm(x, axis=-1 - (abs(ord) == 1), ord=1)
-        result = vector_norm(sizes, axis=-1, ord=math.copysign(math.inf, ord))
+        result = _core.matrix_norm(x, name)
     return result[..., None, None] if keepdims else result
 
 

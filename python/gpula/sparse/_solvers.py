@@ -47,10 +47,8 @@ class Preconditioner:
 
 
 def _as_map(M: Any, A: csr_array) -> Callable[[Array], Array] | None:
-    if M is None or (isinstance(M, str) and M == "none"):
+    if M is None or isinstance(M, str):
         return None
-    if isinstance(M, str):
-        return _core.Preconditioner(A._matrix, M)
     if is_scipy_sparse(M) or not callable(M):
         return A._beside(M).__matmul__
     # The solver goes on using the vector, which a user's function might write to.
@@ -74,7 +72,7 @@ def _solve(A: Any, b: Data, x0: Data | None, M: Any, options: _core.KrylovOption
     options.guess = None if x0 is None else gpula.asarray(x0, device=A.device)
     options.precondition = _as_map(M, A)
     x, converged, iterations, residual = _core.solve_iteratively(
-        A._matrix, gpula.asarray(b, device=A.device), options
+        A._matrix, gpula.asarray(b, device=A.device), options, M if isinstance(M, str) else "none"
     )
     found = Solution((x, 0 if converged else max(iterations, 1)))
     found.iterations = iterations

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gpula/reductions.hpp"
+
+namespace gpula {
+
+/// As `reduce`, but a real sum, mean or product overflows or underflows only if its final value
+/// does, as in base R's long doubles. It waits for the plain result, and redoes one that is in
+/// doubt. With `Dialect::r`, a single float that is redone becomes a double where the device has
+/// them.
+Array reduce_without_overflow(Reduction reduction, const Array& array,
+                              const ReduceOptions& options = {});
+
+/// As `variance`, likewise.
+Array variance_without_overflow(const Array& array, double correction,
+                                const ReduceOptions& options = {});
+
+}  // namespace gpula

@@ -9,12 +9,13 @@ array([[ 7., 10.],
 `devices()` lists what there is to run on, and `doctor()` says why a GPU is missing.
 """
 
-from gpula import _core
+from gpula import _core, _methods
 from gpula import linalg as linalg
 from gpula import random as random
 from gpula import sparse as sparse
 from gpula import streamed as streamed
 from gpula._array import *
+from gpula._conversion import *
 from gpula._covariance import *
 from gpula._creation import *
 from gpula._devices import *
@@ -32,3 +33,5 @@ from gpula._searching import *
 from gpula._statistics import *
 
 __version__: str = _core.version
+
+_methods.complete_array_class()

@@ -1,63 +1,26 @@
-"""The array class. Its methods are spellings of the namespace's functions."""
+"""The array class. Methods that need the namespace's functions are added by `_methods`."""
 
 from __future__ import annotations
 
+import sys
 import uuid
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-import gpula
-from gpula import _core, _display, _exchange, _indexing, _numpy_dispatch, _storage
-from gpula._arguments import device_of, operands_of
-from gpula._typing import Data, DType, OrderName, ShapeLike
+from gpula import _core
+from gpula._arguments import device_of
+from gpula._typing import DType, OrderName, ShapeLike
 
 __all__ = ["Array"]
 
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
-_OPERAND_TYPES = (int, float, complex, np.generic, np.ndarray, list, tuple)
 
-Operator = Callable[["Array", Data], "Array"]
-
-
-def _is_operand(other: object) -> bool:
-    return isinstance(other, (Array, _OPERAND_TYPES)) or hasattr(other, "iloc")
-
-
-def _operators(name: str) -> tuple[Operator, Operator, Operator]:
-    """The plain, reflected and in-place forms of one operator."""
-
-    def plain(self: Array, other: Any, /) -> Any:
-        if type(other) in (Array, float):  # The checks below are a tenth of a tiny operation.
-            return _core.elementwise(name, (self, other))
-        if not _is_operand(other):
-            return NotImplemented
-        return _core.elementwise(name, operands_of((self, other)))
-
-    def reflected(self: Array, other: Data, /) -> Any:
-        if not _is_operand(other):
-            return NotImplemented
-        return _core.elementwise(name, operands_of((other, self)))
-
-    def in_place(self: Array, other: Data, /) -> Any:
-        if not _is_operand(other):
-            return NotImplemented
-        _core.update(name, self, operands_of((self, other))[1])
-        return self
-
-    return plain, reflected, in_place
-
-
-def _method(name: str) -> Callable[..., Array]:
-    def method(self: Array, /, *args: Any, **kwargs: Any) -> Any:
-        return _numpy_dispatch.call(getattr(gpula, name), (self, *args), kwargs)
-
-    method.__name__ = name
-    method.__doc__ = f"The same as `gpula.{name}(self, ...)`."
-    return method
+Data: TypeAlias = "Array | ArrayLike"
+Operator: TypeAlias = "Callable[[Array, Data], Array]"
 
 
 class Array:
@@ -115,7 +78,9 @@ class Array:
 
     @property
     def mT(self) -> Array:
-        return gpula.matrix_transpose(self)
+        if self.ndim < 2:
+            raise ValueError(f"matrix_transpose needs two axes, not shape {self.shape}")
+        return _core.swap_axes(self, -1, -2)
 
     @property
     def real(self) -> Array:
@@ -123,7 +88,9 @@ class Array:
 
     @property
     def imag(self) -> Array:
-        return _core.complex_part(self, 1) if self.dtype.kind == "c" else gpula.zeros_like(self)
+        if self.dtype.kind == "c":
+            return _core.complex_part(self, 1)
+        return _core.elementwise("imag", [self])
 
     def to_numpy(self) -> NDArray[Any]:
         """Downloads the values."""
@@ -143,28 +110,9 @@ class Array:
         """Downloads the values as nested lists."""
         return self.to_numpy().tolist()
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
-        """Converts the elements."""
-        return gpula.astype(self, dtype, copy=copy)
-
-    def copy(self, order: OrderName | Literal["K"] = "C") -> Array:
-        """An independent copy."""
-        return gpula.copy(self, order)
-
-    def reshape(
-        self, shape: ShapeLike, /, *more: int, order: OrderName = "C", copy: bool | None = None
-    ) -> Array:
-        """The same elements in a new shape: a view where possible."""
-        extents: Any = (shape, *more) if more else shape
-        return gpula.reshape(self, extents, order, copy=copy)
-
-    def transpose(self, *axes: Any) -> Array:
-        """A view with the axes reversed, or in the order given."""
-        return gpula.transpose(self, axes[0] if len(axes) == 1 else axes or None)
-
     def flatten(self, order: OrderName = "C") -> Array:
         """A one-dimensional copy."""
-        return gpula.reshape(self, -1, order, copy=True)
+        return self.reshape(-1, order=order, copy=True)
 
     def view(self, dtype: DTypeLike) -> Array:
         """The same bits as another type of the same size."""
@@ -174,78 +122,9 @@ class Array:
         """Sets every element."""
         self[...] = value
 
-    def sort(self, axis: int = -1) -> None:
-        """Sorts in place."""
-        self[...] = gpula.sort(self, axis)
-
     def nonzero(self) -> tuple[Array, ...]:
         """The coordinates of the elements that are not zero."""
-        return gpula.nonzero(self)
-
-    all = _method("all")
-    any = _method("any")
-    argmax = _method("argmax")
-    argmin = _method("argmin")
-    argsort = _method("argsort")
-    clip = _method("clip")
-    conj = _method("conj")
-    cumprod = _method("cumprod")
-    cumsum = _method("cumsum")
-    diagonal = _method("diagonal")
-    dot = _method("dot")
-    max = _method("max")
-    mean = _method("mean")
-    min = _method("min")
-    prod = _method("prod")
-    ravel = _method("ravel")
-    repeat = _method("repeat")
-    round = _method("round")
-    squeeze = _method("squeeze")
-    std = _method("std")
-    sum = _method("sum")
-    swapaxes = _method("swapaxes")
-    take = _method("take")
-    trace = _method("trace")
-    var = _method("var")
-
-    __abs__ = _method("abs")
-    __invert__ = _method("bitwise_invert")
-    __neg__ = _method("negative")
-    __pos__ = _method("positive")
-
-    __add__, __radd__, __iadd__ = _operators("add")
-    __sub__, __rsub__, __isub__ = _operators("subtract")
-    __mul__, __rmul__, __imul__ = _operators("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
-    __mod__, __rmod__, __imod__ = _operators("remainder")
-    __pow__, __rpow__, __ipow__ = _operators("pow")
-    __and__, __rand__, __iand__ = _operators("bitwise_and")
-    __or__, __ror__, __ior__ = _operators("bitwise_or")
-    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
-    __lshift__, __rlshift__, __ilshift__ = _operators("bitwise_left_shift")
-    __rshift__, __rrshift__, __irshift__ = _operators("bitwise_right_shift")
-    __lt__ = _operators("less")[0]
-    __le__ = _operators("less_equal")[0]
-    __gt__ = _operators("greater")[0]
-    __ge__ = _operators("greater_equal")[0]
-    __eq__ = _operators("equal")[0]  # type: ignore[assignment]
-    __ne__ = _operators("not_equal")[0]  # type: ignore[assignment]
-
-    def __matmul__(self, other: Data, /) -> Array:
-        return gpula.matmul(self, other) if _is_operand(other) else NotImplemented
-
-    def __rmatmul__(self, other: Data, /) -> Array:
-        return gpula.matmul(other, self) if _is_operand(other) else NotImplemented
-
-    def __imatmul__(self, other: Data, /) -> Array:
-        return _numpy_dispatch.store(gpula.matmul(self, other), self)
-
-    def __getitem__(self, key: Any, /) -> Array:
-        return _indexing.read(self, key)
-
-    def __setitem__(self, key: Any, value: Data, /) -> None:
-        _indexing.write(self, key, value)
+        return tuple(_core.nonzero(self))
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -256,7 +135,7 @@ class Array:
         return (self[i] for i in range(len(self)))
 
     def __contains__(self, value: Data) -> bool:
-        return bool(gpula.any(gpula.equal(self, value)))
+        return bool((self == value).any())
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -277,73 +156,72 @@ class Array:
 
     def __index__(self) -> int:
         if self.ndim > 0 or self.dtype.kind not in "iu":
-            raise TypeError(f"only a 0-d integer array is an index, not {_display.heading(self)}")
+            raise TypeError(f"only a 0-d integer array is an index, not {heading(self)}")
         return int(self)
 
     def __format__(self, specification: str) -> str:
         return format(self.item() if self.ndim == 0 else str(self), specification)
 
-    def __repr__(self) -> str:
-        return _display.as_repr(self)
-
-    def __str__(self) -> str:
-        return _display.as_text(self)
-
-    def _repr_html_(self) -> str | None:
-        return _display.as_html(self)
-
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in _API_VERSIONS:
             raise ValueError(f"gpula follows the standard up to 2025.12, not {api_version!r}")
-        return gpula
+        return sys.modules[Array.__module__]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("a device array must be copied to the host, but copy is False")
         return np.asarray(self.to_numpy(), dtype)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        if not all(map(_is_operand, inputs)):
-            return NotImplemented
-        return _numpy_dispatch.array_ufunc(ufunc, method, inputs, kwargs)
-
-    def __array_function__(
-        self,
-        function: Callable[..., Any],
-        types: Collection[type],
-        args: tuple[Any, ...],
-        kwargs: Mapping[str, Any],
-    ) -> Any:
-        if not all(issubclass(each, (Array, np.ndarray)) for each in types):
-            return NotImplemented
-        return _numpy_dispatch.array_function(function, args, kwargs)
-
-    def __dlpack__(
-        self,
-        /,
-        *,
-        stream: None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> object:
-        return _exchange.to_capsule(self, stream, max_version, dl_device, copy)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return _exchange.dlpack_device(self.device)
-
     def __dask_tokenize__(self) -> str:
         """Dask would name the array by its pickle, which means a download."""
         return uuid.uuid4().hex
 
-    def __reduce__(self) -> tuple[Callable[[bytes], Any], tuple[bytes]]:
-        return _storage.restore_array, (_core.store(self),)
-
     def __copy__(self) -> Array:
-        return gpula.copy(self)
+        return _core.copy(self, None)
 
     def __deepcopy__(self, memo: object) -> Array:
-        return gpula.copy(self)
+        return _core.copy(self, None)
+
+    if TYPE_CHECKING:  # What `_methods` adds.
+
+        def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array: ...
+        def copy(self, order: OrderName | Literal["K"] = "C") -> Array: ...
+        def reshape(
+            self, shape: ShapeLike, /, *more: int, order: OrderName = "C", copy: bool | None = None
+        ) -> Array: ...
+        def transpose(self, *axes: Any) -> Array: ...
+        def sort(self, axis: int = -1) -> None: ...
+        def __getitem__(self, key: Any, /) -> Array: ...
+        def __setitem__(self, key: Any, value: Data, /) -> None: ...
+        def __dlpack__(
+            self,
+            /,
+            *,
+            stream: None = None,
+            max_version: tuple[int, int] | None = None,
+            dl_device: tuple[int, int] | None = None,
+            copy: bool | None = None,
+        ) -> object: ...
+        def __dlpack_device__(self) -> tuple[int, int]: ...
+
+        _method = cast(Callable[..., "Array"], ...)
+        _operator = cast(Operator, ...)
+        all = any = argmax = argmin = argsort = clip = conj = cumprod = cumsum = _method
+        diagonal = dot = max = mean = min = prod = ravel = repeat = round = squeeze = _method
+        std = sum = swapaxes = take = trace = var = _method
+        __abs__ = __invert__ = __neg__ = __pos__ = _method
+        __add__ = __radd__ = __iadd__ = __sub__ = __rsub__ = __isub__ = _operator
+        __mul__ = __rmul__ = __imul__ = __matmul__ = __rmatmul__ = __imatmul__ = _operator
+        __truediv__ = __rtruediv__ = __itruediv__ = __mod__ = __rmod__ = __imod__ = _operator
+        __floordiv__ = __rfloordiv__ = __ifloordiv__ = __pow__ = __rpow__ = __ipow__ = _operator
+        __and__ = __rand__ = __iand__ = __or__ = __ror__ = __ior__ = _operator
+        __xor__ = __rxor__ = __ixor__ = __lt__ = __le__ = __gt__ = __ge__ = _operator
+        __lshift__ = __rlshift__ = __ilshift__ = __rshift__ = __rrshift__ = __irshift__ = _operator
+        __eq__ = __ne__ = _operator  # type: ignore[assignment]
+
+
+def heading(x: Array) -> str:
+    return f"a {x.dtype} array of shape {x.shape} on {x.device}"
 
 
 _core.set_array_class(Array)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gpula
 from gpula import _core
-from gpula._arguments import arrays_of
-from gpula._array import Array
-from gpula._typing import Data
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of
+from gpula._manipulation import concat
 
 __all__ = ["cdist", "corrcoef", "cov"]
 
@@ -17,7 +16,7 @@ def _observations(operation: str, x: Data, y: Data | None, rowvar: bool) -> Arra
         if part.ndim > 2:
             raise ValueError(f"{operation} takes at most 2 dimensions, not shape {part.shape}")
         tables.append(part.reshape(-1, 1) if part.ndim < 2 else part.T if rowvar else part)
-    return tables[0] if y is None else gpula.concat(tables, axis=1)
+    return tables[0] if y is None else concat(tables, axis=1)
 
 
 def cov(

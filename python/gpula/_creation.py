@@ -9,63 +9,18 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-import gpula
 from gpula import _core
-from gpula._arguments import arrays_of, device_of, dtype_or, integers_of, order_of
-from gpula._array import Array
-from gpula._host import warn
-from gpula._host_data import clean_host_array
-from gpula._typing import Data, DeviceLike, DType, OrderName, Scalar, ShapeLike
+from gpula._arguments import device_of, dtype_or, integers_of, order_of
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
+from gpula._manipulation import broadcast_arrays
+from gpula._typing import DeviceLike, OrderName, Scalar, ShapeLike
 
 __all__ = [
-    "arange", "array", "asarray", "copy", "diag", "empty", "empty_like", "eye", "full", "full_like",
+    "arange", "array", "copy", "diag", "empty", "empty_like", "eye", "full", "full_like",
     "gpuMatrix", "gpuVector", "linspace", "meshgrid", "ones", "ones_like", "tril", "triu", "zeros",
     "zeros_like",
 ]  # fmt: skip
-
-
-def _converted(x: Array, dtype: DType, device: _core.Device) -> Array:
-    if x.dtype.kind == "c" and dtype.kind not in "bc":
-        warn(
-            "Casting complex values to real discards the imaginary part",
-            np.exceptions.ComplexWarning,
-        )
-    # Doubles must be converted on the side that has them.
-    if x.device.has_double and x.dtype != dtype:
-        x = _core.astype(x, dtype)
-    x = _core.to_device(x, device)
-    return x if x.dtype == dtype else _core.astype(x, dtype)
-
-
-def asarray(
-    obj: Data,
-    /,
-    dtype: DTypeLike | None = None,
-    *,
-    device: DeviceLike = None,
-    copy: bool | None = None,
-) -> Array:
-    """Puts a NumPy array, nested list, number or pandas frame on a device.
-
-    Data keeps its type. On a device without doubles, data with no stated `dtype` becomes float32,
-    with one warning. A device array stays where it is unless `device` is given.
-    """
-    wanted = None if dtype is None else _core.checked_dtype(dtype)
-    if isinstance(obj, Array):
-        target = obj.device if device is None else device_of(device)
-        wanted = dtype_or(wanted, obj.dtype, target)
-        if wanted == obj.dtype and target == obj.device:
-            return _core.copy(obj, None) if copy else obj
-        if copy is False:
-            raise ValueError("asarray: another type or device needs a copy, but copy is False")
-        return _converted(obj, wanted, target)
-    if copy is False:
-        raise ValueError("asarray: host data must be copied to the device, but copy is False")
-    if isinstance(obj, (list, tuple)) and obj and isinstance(obj[0], Array):
-        return asarray(gpula.stack(obj), wanted, device=device)
-    host = clean_host_array(obj, wanted)
-    target = device_of(device)
-    return _core.upload(host, target, dtype_or(wanted, host.dtype, target))
 
 
 def array(
@@ -326,4 +281,4 @@ def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Arra
         x.reshape([x.size if each == axis else 1 for each in range(len(axes))])
         for x, axis in zip(arrays_of(*arrays), axes, strict=True)
     ]
-    return tuple(copy(x, "C") for x in gpula.broadcast_arrays(*lines))
+    return tuple(copy(x, "C") for x in broadcast_arrays(*lines))

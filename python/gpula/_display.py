@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import gpula
+from gpula._array import Array, heading
 from gpula._html import html_table
 
 _EDGE = 3
 _MOST_SHOWN_WHOLE = 1000
 
 
-def _corners(x: gpula.Array, edge: int) -> NDArray[Any]:
+def _corners(x: Array, edge: int) -> NDArray[Any]:
     """A long axis keeps `edge` elements at each end, and one between them to stand for the rest."""
     if x.size == 0:
         return x.to_numpy()
@@ -22,11 +22,7 @@ def _corners(x: gpula.Array, edge: int) -> NDArray[Any]:
     return x[np.ix_(*kept)].to_numpy()
 
 
-def heading(x: gpula.Array) -> str:
-    return f"a {x.dtype} array of shape {x.shape} on {x.device}"
-
-
-def as_text(x: gpula.Array, separator: str = " ", prefix: str = "") -> str:
+def as_text(x: Array, separator: str = " ", prefix: str = "") -> str:
     whole = x.size <= _MOST_SHOWN_WHOLE
     values = x.to_numpy() if whole else _corners(x, _EDGE)
     threshold = _MOST_SHOWN_WHOLE if whole else 0
@@ -35,14 +31,14 @@ def as_text(x: gpula.Array, separator: str = " ", prefix: str = "") -> str:
     )
 
 
-def as_repr(x: gpula.Array) -> str:
+def as_repr(x: Array) -> str:
     values = as_text(x, ", ", "Array(")
     shape = "" if 0 < x.size <= _MOST_SHOWN_WHOLE else f", shape={x.shape}"
     gap = "\n      " if "\n" in values else " "
     return f"Array({values}{shape},{gap}dtype={x.dtype}, device='{x.device}')"
 
 
-def as_html(x: gpula.Array) -> str | None:
+def as_html(x: Array) -> str | None:
     if x.ndim not in (1, 2) or x.size == 0:
         return None
     edge = 5

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from gpula import _core
 from gpula._array import Array
-from gpula._creation import asarray
+from gpula._conversion import asarray
 from gpula._typing import DeviceLike, DType, Scalar
 
 __all__ = [

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 
-import gpula
-from gpula import _core
-from gpula._arguments import arrays_of
-from gpula._array import Array
-from gpula._typing import Data
+from gpula import _core, _statistics
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of
+from gpula._dtypes import result_type
+from gpula._manipulation import broadcast_to, diagonal, permute_dims
 
 __all__ = ["einsum"]
 
@@ -20,7 +20,7 @@ _Term = tuple[Array, str]
 _BROADCAST_LABELS = "".join(map(chr, range(0x100, 0x120)))
 
 
-def _spelled_out(labels: str, count: int) -> str:
+def _with_ellipsis_expanded(labels: str, count: int) -> str:
     return labels.replace("...", _BROADCAST_LABELS[len(_BROADCAST_LABELS) - max(count, 0) :])
 
 
@@ -31,7 +31,7 @@ def _parse(subscripts: str, operands: list[Array]) -> tuple[list[_Term], str]:
     if not valid or len(groups) != len(operands):
         raise ValueError(f"einsum: {subscripts!r} does not describe {len(operands)} operands")
     terms = [
-        (x, _spelled_out(labels, x.ndim + 3 - len(labels)))
+        (x, _with_ellipsis_expanded(labels, x.ndim + 3 - len(labels)))
         for x, labels in zip(operands, groups, strict=True)
     ]
     for (x, labels), written in zip(terms, groups, strict=True):
@@ -41,15 +41,15 @@ def _parse(subscripts: str, operands: list[Array]) -> tuple[list[_Term], str]:
     broadcast = set(used) & set(_BROADCAST_LABELS)
     if not arrow:
         output = "..." + "".join(sorted(c for c in used if used.count(c) == 1 and c.isascii()))
-    output = _spelled_out(output, len(broadcast))
+    output = _with_ellipsis_expanded(output, len(broadcast))
     if len(set(output)) < len(output) or not broadcast <= set(output) <= set(used):
         raise ValueError(f"einsum: the output of {subscripts!r} repeats, adds or omits a subscript")
     return terms, output
 
 
-def _arranged(term: _Term, order: str) -> Array:
+def _permuted(term: _Term, order: str) -> Array:
     x, labels = term
-    return gpula.permute_dims(x, [labels.index(label) for label in order])
+    return permute_dims(x, [labels.index(label) for label in order])
 
 
 def _simplified(term: _Term, needed: str) -> _Term:
@@ -59,11 +59,11 @@ def _simplified(term: _Term, needed: str) -> _Term:
         first, last = labels.index(repeated), labels.rindex(repeated)
         if x.shape[first] != x.shape[last]:
             raise ValueError(f"einsum: the axes named {repeated!r} differ in shape {x.shape}")
-        x = gpula.diagonal(x, 0, first, last)
+        x = diagonal(x, 0, first, last)
         labels = labels[:first] + labels[first + 1 : last] + labels[last + 1 :] + repeated
     summed = [axis for axis, label in enumerate(labels) if label not in needed]
     kept = "".join(label for label in labels if label in needed)
-    return (gpula.sum(x, summed, x.dtype) if summed else x), kept
+    return (_statistics.sum(x, summed, x.dtype) if summed else x), kept
 
 
 def _contracted(a: _Term, b: _Term, needed: str) -> _Term:
@@ -71,28 +71,33 @@ def _contracted(a: _Term, b: _Term, needed: str) -> _Term:
     extents = dict(zip(a[1], a[0].shape, strict=True))
     for label, extent in zip(b[1], b[0].shape, strict=True):
         (extents[label],) = _core.broadcast_shapes([extents.get(label, 1)], [extent], "einsum")
-    stack = "".join(c for c in a[1] if c in b[1] and c in needed)
-    depth = "".join(c for c in a[1] if c in b[1] and c not in needed)
+    batch = "".join(c for c in a[1] if c in b[1] and c in needed)
+    contracted = "".join(c for c in a[1] if c in b[1] and c not in needed)
     rows = "".join(c for c in a[1] if c not in b[1])
     columns = "".join(c for c in b[1] if c not in a[1])
 
-    def as_stack(term: _Term, *groups: str) -> Array:
+    def as_matrices(term: _Term, *groups: str) -> Array:
         order = "".join(groups)
-        x = gpula.broadcast_to(_arranged(term, order), [extents[c] for c in order])
+        x = broadcast_to(_permuted(term, order), [extents[c] for c in order])
         return x.reshape([math.prod(extents[c] for c in group) for group in groups])
 
-    left, right = as_stack(a, stack, rows, depth), as_stack(b, stack, depth, columns)
-    labels = stack + rows + columns
-    return (left @ right if depth else left * right).reshape([extents[c] for c in labels]), labels
+    left, right = (
+        as_matrices(a, batch, rows, contracted),
+        as_matrices(b, batch, contracted, columns),
+    )
+    labels = batch + rows + columns
+    return (left @ right if contracted else left * right).reshape(
+        [extents[c] for c in labels]
+    ), labels
 
 
 def einsum(subscripts: str, /, *operands: Data, optimize: object = False) -> Array:
     """NumPy's `einsum`. Operands are contracted from left to right, whatever `optimize` says."""
     arrays = arrays_of(*operands)
     terms, output = _parse(subscripts, arrays)
-    dtype = gpula.result_type(*arrays)
+    dtype = result_type(*arrays)
     result, *others = [(x.astype(dtype, copy=False), labels) for x, labels in terms]
     while others:
         term = others.pop(0)
         result = _contracted(result, term, output + "".join(labels for _, labels in others))
-    return _arranged(_simplified(result, output), output)
+    return _permuted(_simplified(result, output), output)

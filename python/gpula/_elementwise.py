@@ -8,9 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from gpula import _core
-from gpula._arguments import arrays_of, operands_of
-from gpula._array import Array
-from gpula._typing import Data
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, operands_of
 
 __all__ = [
     "abs",

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-import gpula
 from gpula import _core
+from gpula._array import Array
+from gpula._conversion import asarray
 from gpula._typing import DeviceLike
 
 __all__ = ["OpenCLHandles", "from_dlpack", "opencl_handles"]
@@ -28,10 +29,10 @@ class OpenCLHandles:
     queue: int
     buffer: int
     byte_offset: int
-    array: gpula.Array
+    array: Array
 
 
-def opencl_handles(x: gpula.Array, /) -> OpenCLHandles:
+def opencl_handles(x: Array, /) -> OpenCLHandles:
     """Computes `x` and gives its handles, for PyOpenCL's `from_int_ptr` and the like.
 
     Work put on this queue runs in order with gpula's own. `x.strides` gives the layout.
@@ -50,7 +51,7 @@ def dlpack_device(device: _core.Device) -> tuple[int, int]:
 
 
 def to_capsule(
-    x: gpula.Array,
+    x: Array,
     stream: None,
     max_version: tuple[int, int] | None,
     dl_device: tuple[int, int] | None,
@@ -70,14 +71,14 @@ def to_capsule(
     return x.to_numpy().__dlpack__(max_version=max_version)
 
 
-def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> gpula.Array:
+def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> Array:
     """Takes another library's array. gpula's own memory is shared, and any other is copied."""
     kind = x.__dlpack_device__()[0]
     if kind == _DLPACK_OPENCL:
         shared = _core.from_capsule(x.__dlpack__(max_version=(1, 0)))
         if shared is not None:
-            return gpula.asarray(shared, device=device, copy=copy)
+            return asarray(shared, device=device, copy=copy)
     if copy is False:
         raise BufferError("from_dlpack: this array must be copied to the device, but copy is False")
     host = np.from_dlpack(x) if kind == _DLPACK_CPU else np.from_dlpack(x, device="cpu")
-    return gpula.asarray(host, device=device)
+    return asarray(host, device=device)

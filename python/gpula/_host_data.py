@@ -42,7 +42,7 @@ def host_numbers(data: Any, dtype: DType | None) -> NDArray[Any]:
     return np.asarray(data, dtype=dtype)
 
 
-def clean_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
+def contiguous_host_array(data: Any, dtype: DType | None) -> NDArray[Any]:
     """A contiguous, aligned array in this machine's byte order, copied only if need be."""
     host = host_numbers(data, dtype)
     native = _core.checked_dtype(host.dtype)

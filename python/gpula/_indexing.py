@@ -7,33 +7,35 @@ from typing import Any
 
 import numpy as np
 
-import gpula
 from gpula import _core
+from gpula._array import Array
+from gpula._conversion import asarray
+from gpula._dtypes import astype
 
 
 @dataclass
 class _Selection:
     """A view, and the arrays that index its axes from `axis` on."""
 
-    view: gpula.Array
+    view: Array
     axis: int
-    arrays: list[gpula.Array]
+    arrays: list[Array]
 
     @property
-    def mask(self) -> gpula.Array | None:
+    def mask(self) -> Array | None:
         return self.arrays[0] if self.arrays[0].dtype.kind == "b" else None
 
 
 def _checked_item(item: Any, device: _core.Device) -> Any:
     if item is None or item is Ellipsis or type(item) is int or isinstance(item, slice):
         return item
-    if not isinstance(item, gpula.Array):
+    if not isinstance(item, Array):
         host = np.asarray(item)
         if host.size == 0 and not isinstance(item, np.ndarray):
             host = host.astype(np.int64)
         if host.ndim == 0 and host.dtype.kind in "iu":
             return int(host)
-        item = gpula.asarray(host, device=device) if host.dtype.kind in "biu" else host
+        item = asarray(host, device=device) if host.dtype.kind in "biu" else host
     if item.dtype.kind not in "biu":
         raise IndexError(
             "an index is an integer, a slice, ..., None or an array of integers or booleans, "
@@ -43,12 +45,12 @@ def _checked_item(item: Any, device: _core.Device) -> Any:
 
 
 def _axes_used(item: Any) -> int:
-    if isinstance(item, gpula.Array) and item.dtype.kind == "b":
+    if isinstance(item, Array) and item.dtype.kind == "b":
         return item.ndim
     return 0 if item is None or item is Ellipsis else 1
 
 
-def _select(x: gpula.Array, key: Any) -> _Selection:
+def _select(x: Array, key: Any) -> _Selection:
     items = [_checked_item(item, x.device) for item in (key if type(key) is tuple else (key,))]
     spare_axes = x.ndim - sum(map(_axes_used, items))
     if spare_axes < 0:
@@ -57,16 +59,20 @@ def _select(x: gpula.Array, key: Any) -> _Selection:
         raise IndexError("an index can only have a single ellipsis ('...')")
 
     axis = 0
-    indexed: list[tuple[int, gpula.Array]] = []
+    indexed: list[tuple[int, Array]] = []
     for item in items:
         if item is Ellipsis:
             axis += spare_axes
         elif item is None:
             x, axis = _core.expand_axis(x, axis), axis + 1
         elif isinstance(item, slice):
-            taken = range(x.shape[axis])[item]
-            start, step = (taken.start, taken.step) if len(taken) > 1 else (max(taken.start, 0), 1)
-            x, axis = _core.slice(x, axis, start, len(taken), step), axis + 1
+            positions = range(x.shape[axis])[item]
+            start, step = (
+                (positions.start, positions.step)
+                if len(positions) > 1
+                else (max(positions.start, 0), 1)
+            )
+            x, axis = _core.slice(x, axis, start, len(positions), step), axis + 1
         elif isinstance(item, int):
             x = _core.select(x, axis, max(-(2**62), min(item, 2**62)))
         else:
@@ -77,20 +83,20 @@ def _select(x: gpula.Array, key: Any) -> _Selection:
     if not indexed:
         return _Selection(x, 0, [])
 
-    # Integers count as arrays here. If those stand apart, their axes come first in the result.
-    places = [i for i, item in enumerate(items) if isinstance(item, (int, gpula.Array))]
-    apart = places[-1] - places[0] >= len(places)
-    if len(indexed) == 1 and not apart:
+    # Integers count as arrays here. If slices separate them, their axes come first in the result.
+    places = [i for i, item in enumerate(items) if isinstance(item, (int, Array))]
+    separated = places[-1] - places[0] >= len(places)
+    if len(indexed) == 1 and not separated:
         return _Selection(x, indexed[0][0], [indexed[0][1]])
     axes = [first + i for first, item in indexed for i in range(_axes_used(item))]
     arrays = [each for first, item in indexed for each in _as_integers(x, first, item)]
-    if not apart:
+    if not separated:
         return _Selection(x, axes[0], arrays)
     others = [each for each in range(x.ndim) if each not in axes]
     return _Selection(_core.permute_axes(x, axes + others), 0, arrays)
 
 
-def _as_integers(x: gpula.Array, axis: int, item: gpula.Array) -> list[gpula.Array]:
+def _as_integers(x: Array, axis: int, item: Array) -> list[Array]:
     if item.dtype.kind != "b":
         return [item]
     covered = x.shape[axis : axis + item.ndim]
@@ -101,7 +107,7 @@ def _as_integers(x: gpula.Array, axis: int, item: gpula.Array) -> list[gpula.Arr
     return _core.nonzero(item)
 
 
-def read(x: gpula.Array, key: Any) -> gpula.Array:
+def read(x: Array, key: Any) -> Array:
     selection = _select(x, key)
     if not selection.arrays:
         # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
@@ -114,13 +120,13 @@ def read(x: gpula.Array, key: Any) -> gpula.Array:
     return _core.gather(selection.view, selection.axis, selection.arrays)
 
 
-def write(x: gpula.Array, key: Any, value: Any) -> None:
+def write(x: Array, key: Any, value: Any) -> None:
     if isinstance(value, (int, float, complex, np.number, np.bool_)):
         value = x.dtype.type(value)
-    elif not isinstance(value, gpula.Array):
-        value = gpula.asarray(value, x.dtype, device=x.device)
+    elif not isinstance(value, Array):
+        value = asarray(value, x.dtype, device=x.device)
     elif value.dtype.kind == "c":
-        value = gpula.astype(value, x.dtype, copy=False)
+        value = astype(value, x.dtype, copy=False)
     selection = _select(x, key)
     if not selection.arrays:
         _core.assign(selection.view, value)

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from gpula import _core
-from gpula._arguments import arrays_of, integers_of, order_of
-from gpula._array import Array
-from gpula._typing import AxisLike, Data, OrderName, ShapeLike
+from gpula._arguments import integers_of, order_of
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
+from gpula._typing import AxisLike, OrderName, ShapeLike
 
 __all__ = [
     "broadcast_arrays", "broadcast_shapes", "broadcast_to", "column_stack", "concat", "concatenate",
@@ -76,9 +77,7 @@ def transpose(x: Array, /, axes: Sequence[int] | None = None) -> Array:
 
 def matrix_transpose(x: Array, /) -> Array:
     """A view with the last two axes swapped."""
-    if x.ndim < 2:
-        raise ValueError(f"matrix_transpose needs two axes, not shape {x.shape}")
-    return _core.swap_axes(x, -1, -2)
+    return asarray(x).mT
 
 
 def swapaxes(x: Array, /, axis1: int, axis2: int) -> Array:

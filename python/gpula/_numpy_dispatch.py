@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-import gpula
 from gpula import _core
+from gpula._array import Array
+from gpula._conversion import asarray
 
 _RENAMED = {
     "absolute": "abs", "amax": "max", "amin": "min", "arccos": "acos", "arccosh": "acosh",
@@ -27,8 +29,8 @@ _METHODS = {
 _ATTRIBUTES = ("shape", "ndim", "size")
 
 
-def store(result: gpula.Array, out: Any) -> gpula.Array:
-    if not isinstance(out, gpula.Array):
+def store(result: Array, out: Any) -> Array:
+    if not isinstance(out, Array):
         raise TypeError(
             "a device result cannot be written into a host array. "
             "Write a = a + x for a += x, or fetch x with to_numpy()."
@@ -51,30 +53,39 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     return result if out is None else store(result, out)
 
 
-def array_ufunc(ufunc: np.ufunc, method: str, inputs: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+def array_ufunc(
+    namespace: ModuleType,
+    ufunc: np.ufunc,
+    method: str,
+    inputs: Sequence[Any],
+    kwargs: dict[str, Any],
+) -> Any:
     name = _RENAMED.get(ufunc.__name__, ufunc.__name__)
     options = {key: value for key, value in kwargs.items() if value is not None or key == "axis"}
     if "out" in options:
         options["out"] = options["out"][0]
     if (name, method) in _METHODS:
-        return call(getattr(gpula, _METHODS[name, method]), inputs, {"axis": 0, **options})
-    if method not in ("__call__", "outer") or not hasattr(gpula, name):
+        return call(getattr(namespace, _METHODS[name, method]), inputs, {"axis": 0, **options})
+    if method not in ("__call__", "outer") or not hasattr(namespace, name):
         return NotImplemented
     if method == "outer":
-        first, second = (gpula.asarray(each) for each in inputs)
+        first, second = (asarray(each) for each in inputs)
         inputs = (first.reshape(first.shape + (1,) * second.ndim), second)
     if (dtype := options.pop("dtype", None)) is not None and np.dtype(dtype) != bool:
-        inputs = [each if np.isscalar(each) else gpula.asarray(each, dtype) for each in inputs]
-    return call(getattr(gpula, name), inputs, options)
+        inputs = [each if np.isscalar(each) else asarray(each, dtype) for each in inputs]
+    return call(getattr(namespace, name), inputs, options)
 
 
 def array_function(
-    function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    namespace: ModuleType,
+    function: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
 ) -> Any:
     name = _RENAMED.get(function.__name__, function.__name__)
     if name in _ATTRIBUTES and len(args) == 1 and not kwargs:
         return getattr(args[0], name)
-    namespace = {"numpy": gpula, "numpy.linalg": gpula.linalg}.get(function.__module__)
-    if namespace is None or not hasattr(namespace, name):
+    module = {"numpy": namespace, "numpy.linalg": namespace.linalg}.get(function.__module__)
+    if module is None or not hasattr(module, name):
         return NotImplemented
-    return call(getattr(namespace, name), args, kwargs)
+    return call(getattr(module, name), args, kwargs)

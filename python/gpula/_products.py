@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-import gpula
-from gpula import _core
-from gpula._arguments import arrays_of, integers_of
-from gpula._array import Array
-from gpula._typing import Data
+from gpula import _core, _statistics
+from gpula._arguments import integers_of
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of
+from gpula._elementwise import conj
+from gpula._manipulation import diagonal, moveaxis, ravel
 
 __all__ = ["dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
 
@@ -35,11 +36,11 @@ def tensordot(x1: Data, x2: Data, /, axes: int | tuple[Sequence[int], Sequence[i
         raise ValueError(
             f"tensordot: axes {of_a} of shape {a.shape} do not match axes {of_b} of shape {b.shape}"
         )
-    a = gpula.moveaxis(a, of_a, range(-len(summed), 0))
-    b = gpula.moveaxis(b, of_b, range(len(summed)))
+    a = moveaxis(a, of_a, range(-len(summed), 0))
+    b = moveaxis(b, of_b, range(len(summed)))
     left, right = a.shape[: a.ndim - len(summed)], b.shape[len(summed) :]
-    depth = math.prod(summed)
-    product = a.reshape(math.prod(left), depth) @ b.reshape(depth, math.prod(right))
+    inner_extent = math.prod(summed)
+    product = a.reshape(math.prod(left), inner_extent) @ b.reshape(inner_extent, math.prod(right))
     return product.reshape(left + right)
 
 
@@ -59,7 +60,7 @@ def inner(x1: Data, x2: Data, /) -> Array:
 
 def outer(x1: Data, x2: Data, /) -> Array:
     """The matrix of each element of `x1` times each of `x2`."""
-    return _core.outer(*map(gpula.ravel, arrays_of(x1, x2)))
+    return _core.outer(*map(ravel, arrays_of(x1, x2)))
 
 
 def vecdot(x1: Data, x2: Data, /, *, axis: int = -1) -> Array:
@@ -67,12 +68,12 @@ def vecdot(x1: Data, x2: Data, /, *, axis: int = -1) -> Array:
     a, b = (_core.move_axis(x, axis, -1) for x in arrays_of(x1, x2))
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"vecdot: the vectors have lengths {a.shape[-1]} and {b.shape[-1]}")
-    products = (gpula.conj(a) if a.dtype.kind == "c" else a) * b
-    return gpula.sum(products, -1, products.dtype)
+    products = (conj(a) if a.dtype.kind == "c" else a) * b
+    return _statistics.sum(products, -1, products.dtype)
 
 
 def trace(
     x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None
 ) -> Array:
     """The sum of a diagonal."""
-    return gpula.sum(gpula.diagonal(x, offset, axis1, axis2), -1, dtype)
+    return _statistics.sum(diagonal(x, offset, axis1, axis2), -1, dtype)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple, overload
 
-import gpula
 from gpula import _core
-from gpula._arguments import arrays_of, operands_of
-from gpula._array import Array
-from gpula._typing import Data
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray, operands_of
+from gpula._creation import full_like
+from gpula._dtypes import result_type
+from gpula._elementwise import isnan, minimum
+from gpula._manipulation import ravel
+from gpula._statistics import count_nonzero
 
 __all__ = [
     "argsort", "isin", "nonzero", "searchsorted", "sort", "take", "take_along_axis", "unique",
@@ -47,14 +50,14 @@ def where(
 ) -> Array | tuple[Array, ...]:
     """`x1` where the condition holds and `x2` elsewhere. With the condition alone, `nonzero`."""
     if x1 is None and x2 is None:
-        return nonzero(gpula.asarray(condition))
+        return nonzero(asarray(condition))
     return _core.elementwise("where", operands_of((condition, x1, x2)))
 
 
 def take(x: Array, indices: Data, /, axis: int | None = None) -> Array:
     """The slices at `indices` along an axis, or the elements of the flattened array."""
     x, positions = arrays_of(x, indices)
-    return _core.gather(gpula.ravel(x) if axis is None else x, axis or 0, [positions])
+    return _core.gather(ravel(x) if axis is None else x, axis or 0, [positions])
 
 
 def take_along_axis(x: Array, indices: Data, /, axis: int = -1) -> Array:
@@ -73,7 +76,7 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN as the largest value. It is stable whatever the arguments say."""
-    return _core.sort(gpula.ravel(x) if axis is None else x, axis or 0, descending)
+    return _core.sort(ravel(x) if axis is None else x, axis or 0, descending)
 
 
 def argsort(
@@ -86,7 +89,7 @@ def argsort(
     stable: bool = True,
 ) -> Array:
     """The positions that `sort` would take its elements from."""
-    return _core.argsort(gpula.ravel(x) if axis is None else x, axis or 0, descending)
+    return _core.argsort(ravel(x) if axis is None else x, axis or 0, descending)
 
 
 def searchsorted(
@@ -103,9 +106,9 @@ def isin(x1: Data, x2: Data, /, *, invert: bool = False) -> Array:
     """Whether each element of `x1` is among those of `x2`."""
     values, allowed = arrays_of(x1, x2)
     if allowed.size == 0:
-        return gpula.full_like(values, invert, bool)
-    allowed = sort(allowed.astype(gpula.result_type(values, allowed)), None)
-    nearest = take(allowed, gpula.minimum(searchsorted(allowed, values), allowed.size - 1))
+        return full_like(values, invert, bool)
+    allowed = sort(allowed.astype(result_type(values, allowed)), None)
+    nearest = take(allowed, minimum(searchsorted(allowed, values), allowed.size - 1))
     return nearest != values if invert else nearest == values
 
 
@@ -142,11 +145,11 @@ def unique(
 ) -> Any:
     """NumPy's `unique` of the flattened array, in which all NaNs count as one value."""
     values, indices, inverse, counts = unique_all(x)
-    missing = int(gpula.count_nonzero(gpula.isnan(values))) if equal_nan else 0
+    missing = int(count_nonzero(isnan(values))) if equal_nan else 0
     if missing > 1:
         end = values.size - missing + 1
         values, indices, counts = values[:end], indices[:end], counts[:end]
-        inverse, counts[-1] = gpula.minimum(inverse, end - 1), missing
+        inverse, counts[-1] = minimum(inverse, end - 1), missing
     asked = zip(
         (indices, inverse, counts), (return_index, return_inverse, return_counts), strict=True
     )

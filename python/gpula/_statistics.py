@@ -8,12 +8,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-import gpula
 from gpula import _core
-from gpula._arguments import arrays_of, integers_of
-from gpula._array import Array
+from gpula._arguments import integers_of
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
 from gpula._core import Reduction
-from gpula._typing import AxisLike, Data
+from gpula._creation import full_like
+from gpula._elementwise import isclose, isnan, sqrt
+from gpula._manipulation import broadcast_to, concat, ravel
+from gpula._typing import AxisLike
 
 __all__ = [
     "all", "allclose", "any", "argmax", "argmin", "array_equal", "count_nonzero", "cumprod",
@@ -38,7 +41,7 @@ def _options(
 
 
 def _reduce(reduction: Reduction, x: Data, options: _core.ReduceOptions) -> Array:
-    return _core.reduce(reduction, gpula.asarray(x), options)
+    return _core.reduce(reduction, asarray(x), options)
 
 
 def sum(
@@ -95,7 +98,7 @@ def all(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
 
 def count_nonzero(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not zero."""
-    return sum(gpula.asarray(x, bool), axis, keepdims=keepdims)
+    return sum(asarray(x, bool), axis, keepdims=keepdims)
 
 
 def var(
@@ -109,7 +112,7 @@ def var(
     keepdims: bool = False,
 ) -> Array:
     """The variance, in two passes. The divisor is the count less `correction`, or `ddof`."""
-    return _core.variance(gpula.asarray(x, dtype), correction or ddof, _options(axis, keepdims))
+    return _core.variance(asarray(x, dtype), correction or ddof, _options(axis, keepdims))
 
 
 def std(
@@ -123,7 +126,7 @@ def std(
     keepdims: bool = False,
 ) -> Array:
     """The square root of `var`."""
-    return gpula.sqrt(var(x, axis, dtype, correction=correction, ddof=ddof, keepdims=keepdims))
+    return sqrt(var(x, axis, dtype, correction=correction, ddof=ddof, keepdims=keepdims))
 
 
 def nansum(
@@ -157,7 +160,7 @@ def nanvar(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: boo
 
 def nanstd(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
     """`std`, leaving out NaN."""
-    return gpula.sqrt(nanvar(x, axis, ddof=ddof, keepdims=keepdims))
+    return sqrt(nanvar(x, axis, ddof=ddof, keepdims=keepdims))
 
 
 def quantile(
@@ -197,7 +200,7 @@ def median(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Arr
 
 
 def _scan(reduction: Reduction, x: Array, axis: int | None, dtype: DTypeLike | None) -> Array:
-    return _core.scan(reduction, gpula.ravel(x) if axis is None else x, axis or 0, dtype)
+    return _core.scan(reduction, ravel(x) if axis is None else x, axis or 0, dtype)
 
 
 def cumsum(x: Array, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
@@ -222,8 +225,8 @@ def _cumulative(
         return totals
     shape = list(totals.shape)
     shape[axis or 0] = 1
-    initial = gpula.full_like(totals, reduction == Reduction.prod, shape=shape)
-    return gpula.concat([initial, totals], axis or 0)
+    initial = full_like(totals, reduction == Reduction.prod, shape=shape)
+    return concat([initial, totals], axis or 0)
 
 
 def cumulative_sum(
@@ -262,9 +265,7 @@ def diff(
     if prepend is not None or append is not None:
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
         parts = arrays_of(*(part for part in (prepend, x, append) if part is not None))
-        x = gpula.concat(
-            [part if part.ndim else gpula.broadcast_to(part, edge) for part in parts], axis
-        )
+        x = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
     before = (slice(None),) * axis
     for _ in range(n):
         later, earlier = x[(*before, slice(1, None))], x[(*before, slice(-1))]
@@ -276,7 +277,7 @@ def allclose(
     x1: Data, x2: Data, /, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
     """Whether `isclose` holds throughout."""
-    return bool(all(gpula.isclose(x1, x2, rtol, atol, equal_nan)))
+    return bool(all(isclose(x1, x2, rtol, atol, equal_nan)))
 
 
 def array_equal(x1: Data, x2: Data, /, equal_nan: bool = False) -> bool:
@@ -284,4 +285,4 @@ def array_equal(x1: Data, x2: Data, /, equal_nan: bool = False) -> bool:
     a, b = arrays_of(x1, x2)
     if a.shape != b.shape:
         return False
-    return bool(all((a == b) | (gpula.isnan(a) & gpula.isnan(b)) if equal_nan else a == b))
+    return bool(all((a == b) | (isnan(a) & isnan(b)) if equal_nan else a == b))

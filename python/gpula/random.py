@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-import gpula
 from gpula import _core
 from gpula._arguments import device_of, dtype_or, integers_of
-from gpula._array import Array
-from gpula._typing import Data, DeviceLike, ShapeLike
+from gpula._array import Array, Data
+from gpula._searching import argsort
+from gpula._typing import DeviceLike, ShapeLike
 
 __all__ = ["Generator", "default_rng"]
 
@@ -78,7 +78,7 @@ class Generator:
         """The numbers below `x`, or the rows of an array, in a random order."""
         if isinstance(x, Array):
             return x[self.permutation(len(x)).to_device(x.device)]
-        return gpula.argsort(self.integers(-(2**63), 2**63, x))
+        return argsort(self.integers(-(2**63), 2**63, x))
 
 
 def _shape_for(size: ShapeLike | None, *parameters: Data) -> ShapeLike:

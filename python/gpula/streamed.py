@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import gpula
-from gpula import _core
+from gpula import _core, linalg
 from gpula._arguments import device_of
-from gpula._array import Array
+from gpula._array import Array, Data
 from gpula._host_data import host_numbers
-from gpula._typing import Data, DeviceLike
+from gpula._typing import DeviceLike
 
 __all__ = ["cov", "crossprod", "lstsq"]
 
@@ -63,4 +62,4 @@ def lstsq(
     if rcond is None:
         rcond = float(np.finfo(r.dtype).eps) * max(design.shape)
     n = design.shape[1]
-    return gpula.linalg.lstsq(r[:, :n], r[:, n] if response.ndim == 1 else r[:, n:], rcond)
+    return linalg.lstsq(r[:, :n], r[:, n] if response.ndim == 1 else r[:, n:], rcond)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from numpy.typing import DTypeLike
 
-import gpula
-from gpula import _core
+from gpula import _core, _products, _statistics
 from gpula._array import Array
-from gpula._manipulation import matrix_transpose
+from gpula._manipulation import matrix_transpose, stack
 from gpula._products import matmul, tensordot, vecdot
 
 __all__ = [
@@ -22,14 +21,14 @@ def diagonal(x: Array, /, *, offset: int = 0) -> Array:
 
 def trace(x: Array, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
     """The sum of a diagonal of each matrix in a stack."""
-    return gpula.sum(_core.diagonal(x, offset), -1, dtype)
+    return _statistics.sum(_core.diagonal(x, offset), -1, dtype)
 
 
 def outer(x1: Array, x2: Array, /) -> Array:
     """The outer product of two vectors."""
     if x1.ndim != 1 or x2.ndim != 1:
         raise ValueError(f"linalg.outer takes vectors, not shapes {x1.shape} and {x2.shape}")
-    return gpula.outer(x1, x2)
+    return _products.outer(x1, x2)
 
 
 def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
@@ -38,4 +37,4 @@ def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
     if a.shape[-1] != 3 or b.shape[-1] != 3:
         raise ValueError(f"cross takes vectors of length 3, not {a.shape[-1]} and {b.shape[-1]}")
     parts = [a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in ((1, 2), (2, 0), (0, 1))]
-    return gpula.stack(parts, axis=axis)
+    return stack(parts, axis=axis)

@@ -6,11 +6,15 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-import gpula
 from gpula import _core
-from gpula._array import Array
+from gpula._array import Array, Data
+from gpula._conversion import asarray
 from gpula._core import Triangle
-from gpula._typing import Data
+from gpula._creation import zeros_like
+from gpula._elementwise import conj
+from gpula._manipulation import concat
+from gpula._searching import where
+from gpula._statistics import count_nonzero
 from gpula.linalg._on_host import is_complex, on_host
 
 __all__ = [
@@ -41,7 +45,7 @@ def qr(x: Data, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult
 def qr(x: Data, /, mode: Literal["r"]) -> Array: ...
 def qr(x: Data, /, mode: str = "reduced") -> Any:
     """Householder QR. Q is square with `mode="complete"`, and `mode="r"` gives R alone."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if mode not in ("reduced", "complete", "r"):
         raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
     if is_complex(x):
@@ -51,7 +55,7 @@ def qr(x: Data, /, mode: str = "reduced") -> Any:
         return _core.triangular_factor(x)
     reflectors, r = _core.qr(x)
     if mode == "complete":
-        r = gpula.concat([r, gpula.zeros_like(x[..., r.shape[-2] :, :], dtype=r.dtype)], axis=-2)
+        r = concat([r, zeros_like(x[..., r.shape[-2] :, :], dtype=r.dtype)], axis=-2)
     return QRResult(_core.form_q(reflectors, r.shape[-2]), r)
 
 
@@ -63,7 +67,7 @@ def _triangle_named(letter: str) -> Triangle:
 
 def eigh(x: Data, /, UPLO: str = "L") -> EigResult:
     """Ascending eigenvalues, and vectors in columns, from one triangle of a symmetric matrix."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if is_complex(x):
         return EigResult(*on_host(np.linalg.eigh, x, UPLO=UPLO))
     return EigResult(*_core.symmetric_eigensystem(x, _triangle_named(UPLO)))
@@ -71,9 +75,9 @@ def eigh(x: Data, /, UPLO: str = "L") -> EigResult:
 
 def eigvalsh(x: Data, /, UPLO: str = "L") -> Array:
     """The eigenvalues that `eigh` gives, without the vectors."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if is_complex(x):
-        return gpula.asarray(on_host(np.linalg.eigvalsh, x, UPLO=UPLO))
+        return asarray(on_host(np.linalg.eigvalsh, x, UPLO=UPLO))
     return _core.symmetric_eigenvalues(x, _triangle_named(UPLO))
 
 
@@ -83,12 +87,12 @@ def _as_complex(x: Array) -> Array:
 
 def eig(x: Data, /) -> EigResult:
     """Complex eigenvalues and vectors of any square matrix, computed on the host."""
-    return EigResult(*map(_as_complex, on_host(np.linalg.eig, gpula.asarray(x))))
+    return EigResult(*map(_as_complex, on_host(np.linalg.eig, asarray(x))))
 
 
 def eigvals(x: Data, /) -> Array:
     """Complex eigenvalues of any square matrix, computed on the host."""
-    return _as_complex(on_host(np.linalg.eigvals, gpula.asarray(x)))
+    return _as_complex(on_host(np.linalg.eigvals, asarray(x)))
 
 
 @overload
@@ -97,7 +101,7 @@ def svd(x: Data, /, full_matrices: bool = True, compute_uv: Literal[True] = True
 def svd(x: Data, /, full_matrices: bool = True, *, compute_uv: Literal[False]) -> Array: ...
 def svd(x: Data, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     """`x = U @ diag(S) @ Vh`, with S descending."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if not compute_uv:
         return svdvals(x)
     if is_complex(x):
@@ -108,7 +112,7 @@ def svd(x: Data, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
 
 def svdvals(x: Data, /) -> Array:
     """The singular values, descending."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     return on_host(np.linalg.svdvals, x) if is_complex(x) else _core.singular_values(x)
 
 
@@ -119,7 +123,7 @@ def truncated_svd(
 
     Where the singular values fall slowly, more `oversamples` or `iterations` give more digits.
     """
-    u, values, v = _core.truncated_svd(gpula.asarray(x), rank, oversamples, iterations, seed)
+    u, values, v = _core.truncated_svd(asarray(x), rank, oversamples, iterations, seed)
     return SVDResult(u, values, v.mT)
 
 
@@ -127,7 +131,7 @@ def _significant(values: Array, shape: tuple[int, ...], rtol: float | Array | No
     if rtol is None:
         rtol = max(shape[-2:]) * float(np.finfo(values.dtype).eps)
     elif not isinstance(rtol, (int, float)):
-        rtol = gpula.asarray(rtol, device=values.device)[..., None]
+        rtol = asarray(rtol, device=values.device)[..., None]
     return values > values[..., :1] * rtol
 
 
@@ -135,19 +139,19 @@ def matrix_rank(
     x: Data, /, tol: float | Array | None = None, *, rtol: float | Array | None = None
 ) -> Array:
     """How many singular values exceed `tol`, or `rtol` times the largest."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     values = svdvals(x.reshape(1, -1) if x.ndim < 2 else x)
     if tol is None:
-        return gpula.count_nonzero(_significant(values, x.shape, rtol), axis=-1)
-    return gpula.count_nonzero(values > gpula.asarray(tol, device=x.device)[..., None], axis=-1)
+        return count_nonzero(_significant(values, x.shape, rtol), axis=-1)
+    return count_nonzero(values > asarray(tol, device=x.device)[..., None], axis=-1)
 
 
 def pinv(
     x: Data, /, rcond: float | Array | None = None, *, rtol: float | Array | None = None
 ) -> Array:
     """The pseudo-inverse. Singular values up to `rtol` (or `rcond`) times the largest are 0."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     u, values, vh = svd(x, full_matrices=False)
     kept = _significant(values, x.shape, rcond if rtol is None else rtol)
-    result = ((u * gpula.where(kept, 1 / values, 0)[..., None, :]) @ vh).mT
-    return gpula.conj(result) if is_complex(x) else result
+    result = ((u * where(kept, 1 / values, 0)[..., None, :]) @ vh).mT
+    return conj(result) if is_complex(x) else result

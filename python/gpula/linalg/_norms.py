@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 
-import gpula
 from gpula import _core
 from gpula._arguments import integers_of
-from gpula._array import Array
-from gpula._typing import AxisLike, Data
+from gpula._array import Array, Data
+from gpula._conversion import asarray
+from gpula._creation import eye
+from gpula._manipulation import moveaxis
+from gpula._searching import where
+from gpula._typing import AxisLike
 from gpula.linalg._decompositions import svdvals
-from gpula.linalg._solvers import inv
+from gpula.linalg._solvers import inv, slogdet
 
 __all__ = ["cond", "matrix_norm", "norm", "vector_norm"]
 
@@ -28,7 +31,7 @@ def vector_norm(
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Array:
     """A norm of each matrix: "fro", "nuc", or 1, 2 or inf with either sign."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     name = "fro" if ord is None else ord if isinstance(ord, str) else f"{ord:.17g}"
     if x.dtype.kind == "c" and x.ndim > 1 and name in _NORMS_OF_SINGULAR_VALUES:
         result = vector_norm(svdvals(x), axis=-1, ord=_NORMS_OF_SINGULAR_VALUES[name])
@@ -41,25 +44,25 @@ def norm(
     x: Data, /, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
 ) -> Array:
     """NumPy's `norm`: of vectors along one axis, or of matrices along two."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     axes = list(range(x.ndim)) if axis is None else integers_of(axis)
     if ord is None or (len(axes) == 1 and not isinstance(ord, str)):
         return vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
     if len(axes) != 2:
         raise ValueError(f"norm: the order {ord!r} does not suit {len(axes)} axes")
-    result = matrix_norm(gpula.moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
-    return gpula.moveaxis(result, (-2, -1), axes) if keepdims else result
+    result = matrix_norm(moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)
+    return moveaxis(result, (-2, -1), axes) if keepdims else result
 
 
 def cond(x: Data, /, p: float | str | None = None) -> Array:
     """The condition number, by default in the 2-norm. It is infinite for a singular matrix."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if p in (None, 2, -2):
         values = svdvals(x)
         largest, smallest = values[..., 0], values[..., -1]
         ratio = smallest / largest if p == -2 else largest / smallest
-        return gpula.where(largest == 0, math.inf, ratio)
-    singular = gpula.linalg.slogdet(x).sign == 0
-    identity = gpula.eye(x.shape[-1], dtype=x.dtype, device=x.device)
-    inverse = inv(gpula.where(singular[..., None, None], identity, x))
-    return gpula.where(singular, math.inf, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p))
+        return where(largest == 0, math.inf, ratio)
+    singular = slogdet(x).sign == 0
+    identity = eye(x.shape[-1], dtype=x.dtype, device=x.device)
+    inverse = inv(where(singular[..., None, None], identity, x))
+    return where(singular, math.inf, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p))

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-import gpula
 from gpula._array import Array
+from gpula._conversion import asarray
 
 
 def is_complex(*arrays: Array) -> bool:
@@ -19,7 +19,7 @@ def on_host(function: Callable[..., Any], *arrays: Array, **options: Any) -> Any
     """Fetches the arrays for `function`, and returns its results to their device."""
 
     def returned(value: Any) -> Array:
-        return gpula.asarray(value, device=arrays[0].device)
+        return asarray(value, device=arrays[0].device)
 
     result = function(*map(np.asarray, arrays), **options)
     return tuple(map(returned, result)) if isinstance(result, tuple) else returned(result)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-import gpula
-from gpula import _core
-from gpula._arguments import arrays_of
-from gpula._array import Array
+from gpula import _core, _statistics
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
 from gpula._core import Triangle
-from gpula._typing import Data
+from gpula._creation import eye, tril, triu
+from gpula._dtypes import result_type
+from gpula._elementwise import conj, isfinite
+from gpula._manipulation import broadcast_to
 from gpula.linalg._on_host import is_complex, on_host
 
 __all__ = [
@@ -31,15 +33,15 @@ def _triangle(lower: bool) -> Triangle:
 
 
 def _require_finite(operation: str, *arrays: Array) -> None:
-    if not all(gpula.all(gpula.isfinite(x)) for x in arrays):
+    if not all(_statistics.all(isfinite(x)) for x in arrays):
         raise ValueError(f"{operation}: array must not contain infs or NaNs")
 
 
 def cholesky(x: Data, /, *, upper: bool = False) -> Array:
     """L with `x = L @ L.T`, or its transpose. Only that triangle of `x` is read."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     if is_complex(x):
-        return gpula.asarray(on_host(np.linalg.cholesky, x, upper=upper))
+        return asarray(on_host(np.linalg.cholesky, x, upper=upper))
     return _core.cholesky(x, _triangle(not upper))
 
 
@@ -70,10 +72,10 @@ def solve_triangular(
     if check_finite:
         _require_finite("solve_triangular", a, b)
     if trans not in (0, "N"):
-        a, lower = (gpula.conj(a.mT) if trans in (2, "C") and is_complex(a) else a.mT), not lower
+        a, lower = (conj(a.mT) if trans in (2, "C") and is_complex(a) else a.mT), not lower
     if not is_complex(a, b):
         return _core.solve_triangular(a, b, _triangle(lower), unit_diagonal)
-    a = gpula.tril(a) if lower else gpula.triu(a)
+    a = tril(a) if lower else triu(a)
     if unit_diagonal:
         _core.diagonal(a, 0)[...] = 1
     return solve(a, b)
@@ -87,19 +89,19 @@ def solve(x1: Data, x2: Data, /) -> Array:
 
 def inv(x: Data, /) -> Array:
     """The inverse. To solve a system, `solve` is faster and more accurate."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     return on_host(np.linalg.inv, x) if is_complex(x) else _core.inverse(x)
 
 
 def det(x: Data, /) -> Array:
     """The determinant. `slogdet` does not overflow."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     return on_host(np.linalg.det, x) if is_complex(x) else _core.determinant(x)[2]
 
 
 def slogdet(x: Data, /) -> SlogdetResult:
     """The determinant's sign, and the logarithm of its magnitude."""
-    x = gpula.asarray(x)
+    x = asarray(x)
     parts = on_host(np.linalg.slogdet, x) if is_complex(x) else _core.determinant(x)
     return SlogdetResult(parts[0], parts[1])
 
@@ -111,19 +113,19 @@ def lstsq(a: Data, b: Data, rcond: float | None = None) -> tuple[Array, Array, i
         solution, residuals, rank, values = on_host(np.linalg.lstsq, a, b, rcond=rcond)
         return solution, residuals, int(rank), values
     if rcond is None or rcond < 0:
-        epsilon = float(np.finfo(gpula.result_type(a, b, 1.0)).eps)
+        epsilon = float(np.finfo(result_type(a, b, 1.0)).eps)
         rcond = epsilon * max(a.shape, default=1) if rcond is None else epsilon
     return _core.least_squares(a, b, rcond)
 
 
 def matrix_power(x: Data, n: int, /) -> Array:
     """`x` multiplied by itself `n` times. A negative `n` inverts it first."""
-    x, n = gpula.asarray(x), operator.index(n)
+    x, n = asarray(x), operator.index(n)
     if x.ndim < 2 or x.shape[-2] != x.shape[-1]:
         raise np.linalg.LinAlgError(f"matrix_power takes square matrices, not shape {x.shape}")
     if n == 0:
-        identity = gpula.eye(x.shape[-1], dtype=x.dtype, device=x.device)
-        return gpula.broadcast_to(identity, x.shape).copy()
+        identity = eye(x.shape[-1], dtype=x.dtype, device=x.device)
+        return broadcast_to(identity, x.shape).copy()
     base = inv(x) if n < 0 else x
     result = base.copy()
     for bit in f"{abs(n):b}"[1:]:

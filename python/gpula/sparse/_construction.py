@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-import gpula
 from gpula._arguments import integers_of
+from gpula._conversion import asarray
 from gpula._core import SparseMatrix
+from gpula._creation import array
 from gpula._typing import DeviceLike, ShapeLike
 
 
@@ -34,7 +35,7 @@ def _from_parts(
     parts: tuple[Any, ...], shape: list[int] | None, dtype: DTypeLike | None, device: DeviceLike
 ) -> SparseMatrix:
     SparseMatrix.require_indexable(shape or [0, 0], len(parts[0]))
-    values = gpula.array(parts[0], dtype, device=device)
+    values = array(parts[0], dtype, device=device)
     if len(parts) == 2 and np.ndim(parts[1][0]) == 1 and len(parts[1]) == 2:
         rows, columns = map(_indices, parts[1])
         shape = shape or [_extent_of(rows), _extent_of(columns)]
@@ -49,7 +50,7 @@ def _from_parts(
     return SparseMatrix.from_rows(shape, starts, columns, values)
 
 
-def built(
+def core_matrix_of(
     given: Any, shape: ShapeLike | None, dtype: DTypeLike | None, device: DeviceLike
 ) -> SparseMatrix:
     wanted = None if shape is None else integers_of(shape)
@@ -62,7 +63,7 @@ def built(
             parts = entries.data, (entries.row, entries.col)
         return _from_parts(parts, list(given.shape), dtype, device)
     if not isinstance(given, tuple) or not given:
-        return SparseMatrix.from_dense(gpula.asarray(given, dtype, device=device))
+        return SparseMatrix.from_dense(asarray(given, dtype, device=device))
     if all(isinstance(each, (int, np.integer)) for each in given):
         return _from_parts(([], ([], [])), integers_of(given), dtype, device)
     return _from_parts(given, wanted, dtype, device)

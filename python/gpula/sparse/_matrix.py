@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-import gpula
-from gpula import _core, _storage
+from gpula import _core, _elementwise, _statistics
 from gpula._arguments import device_of, integers_of
-from gpula._array import Array
-from gpula._typing import Data, DeviceLike, DType, ShapeLike
-from gpula.sparse._construction import built, is_scipy_sparse
+from gpula._array import Array, Data
+from gpula._conversion import asarray
+from gpula._elementwise import conj, divide, log1p, multiply, negative, sqrt
+from gpula._host import warn
+from gpula._typing import DeviceLike, DType, ShapeLike
+from gpula.sparse._construction import core_matrix_of, is_scipy_sparse
 
 
 def _read_only(x: Array) -> NDArray[Any]:
@@ -54,12 +56,12 @@ class csr_array:
         if isinstance(arg1, csr_array):
             matrix = arg1._matrix
             if dtype is not None:
-                matrix = matrix.with_values(gpula.asarray(matrix.values, dtype))
+                matrix = matrix.with_values(asarray(matrix.values, dtype))
             self._matrix = matrix if device is None else matrix.to_device(device_of(device))
         elif isinstance(arg1, _core.SparseMatrix):
             self._matrix = arg1
         else:
-            self._matrix = built(arg1, shape, dtype, device)
+            self._matrix = core_matrix_of(arg1, shape, dtype, device)
         if shape is not None and tuple(integers_of(shape)) != self.shape:
             raise ValueError(f"csr_array: shape is {shape}, but the matrix has {self.shape}")
 
@@ -122,7 +124,7 @@ class csr_array:
         return self._matrix.diagonal(k)
 
     def sum(self, axis: int | None = None) -> Array:
-        return gpula.sum(self._matrix.values) if axis is None else self._matrix.sum(axis)
+        return _statistics.sum(self._matrix.values) if axis is None else self._matrix.sum(axis)
 
     def mean(self, axis: int | None = None) -> Array:
         return self.sum(axis) / (
@@ -132,14 +134,14 @@ class csr_array:
     def _mapped(self, function: Callable[[Array], Array]) -> csr_array:
         return csr_array(self._matrix.with_values(function(self._matrix.values)))
 
-    def _beside(self, other: Any) -> csr_array | Array:
+    def _as_operand(self, other: Any) -> csr_array | Array:
         if isinstance(other, (csr_array, Array)):
             return other
-        return (csr_array if is_scipy_sparse(other) else gpula.asarray)(other, device=self.device)
+        return (csr_array if is_scipy_sparse(other) else asarray)(other, device=self.device)
 
     def _scaled(self, function: Callable[[Array, Any], Array], factor: Any) -> csr_array:
         if not _is_number(factor):
-            factor = self._matrix.at_entries(gpula.asarray(factor, device=self.device))
+            factor = self._matrix.at_entries(asarray(factor, device=self.device))
         return self._mapped(lambda values: function(values, factor))
 
     def _summed(self, name: str, other: Any) -> csr_array | Array:
@@ -149,7 +151,7 @@ class csr_array:
             raise NotImplementedError(
                 f"adding {other} would fill a sparse matrix. Call toarray() first."
             )
-        other = self._beside(other)
+        other = self._as_operand(other)
         if isinstance(other, csr_array):
             return csr_array(self._matrix.combine(name, other._matrix))
         return _core.elementwise(name, (self.toarray(), other))
@@ -170,12 +172,12 @@ class csr_array:
         if isinstance(other, csr_array) or is_scipy_sparse(other):
             partner = csr_array(other, device=None if isinstance(other, csr_array) else self.device)
             return csr_array(self._matrix.combine("multiply", partner._matrix))
-        return self._scaled(gpula.multiply, other)
+        return self._scaled(multiply, other)
 
     __mul__ = __rmul__ = multiply
 
     def __truediv__(self, other: Data, /) -> csr_array:
-        return self._scaled(gpula.divide, other)
+        return self._scaled(divide, other)
 
     def __pow__(self, exponent: float, /) -> csr_array:
         if not exponent > 0:
@@ -185,28 +187,28 @@ class csr_array:
         return self._mapped(lambda values: values**exponent)
 
     def __neg__(self) -> csr_array:
-        return self._mapped(gpula.negative)
+        return self._mapped(negative)
 
     def __abs__(self) -> csr_array:
-        return self._mapped(gpula.abs)
+        return self._mapped(_elementwise.abs)
 
     def conj(self) -> csr_array:
-        return self._mapped(gpula.conj) if self.dtype.kind == "c" else self
+        return self._mapped(conj) if self.dtype.kind == "c" else self
 
     def log1p(self) -> csr_array:
-        return self._mapped(gpula.log1p)
+        return self._mapped(log1p)
 
     def sqrt(self) -> csr_array:
-        return self._mapped(gpula.sqrt)
+        return self._mapped(sqrt)
 
     def __matmul__(self, other: Any, /) -> Any:
-        other = self._beside(other)
+        other = self._as_operand(other)
         if isinstance(other, csr_array):
             return csr_array(self._matrix.times_sparse(other._matrix))
         return self._matrix.times_dense(other)
 
     def __rmatmul__(self, other: Any, /) -> Any:
-        other = self._beside(other)
+        other = self._as_operand(other)
         return other @ self if isinstance(other, csr_array) else self._matrix.dense_times(other)
 
     dot = __matmul__
@@ -223,7 +225,7 @@ class csr_array:
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         parts = self._matrix.values, self._matrix.columns, self._matrix.starts
-        return _storage.restore_sparse, (self.shape, *map(_core.store, parts))
+        return restore_sparse, (self.shape, *map(_core.store, parts))
 
     def __deepcopy__(self, memo: object = None) -> csr_array:
         return csr_array(self)
@@ -235,3 +237,17 @@ class csr_array:
             f"<gpula.sparse.csr_array of shape {self.shape} and dtype {self.dtype}, "
             f"with {self.nnz} entries on {self.device.id}>"
         )
+
+
+def restore_sparse(shape: tuple[int, int], values: bytes, columns: bytes, starts: bytes) -> Any:
+    """The matrix on the current device, or in SciPy if there is none that can hold it whole."""
+    parts = tuple(map(_core.open_stored, (values, columns, starts)))
+    try:
+        return csr_array(parts, shape, parts[0].dtype)
+    except (_core.DeviceError, MemoryError, TypeError) as error:
+        warn(f"a stored sparse device matrix was opened as a SciPy array: {error}")
+        return importlib.import_module("scipy.sparse").csr_array(parts, shape)
+
+
+# Stored files find it there.
+restore_sparse.__module__ = "gpula._storage"

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Literal
 
-import gpula
 from gpula import _core
-from gpula._array import Array
-from gpula._typing import Data
+from gpula._array import Array, Data
+from gpula._conversion import asarray
+from gpula._creation import copy
+from gpula._searching import argsort
 from gpula.sparse._construction import is_scipy_sparse
 from gpula.sparse._matrix import csr_array
 
@@ -43,16 +44,16 @@ class Preconditioner:
         self._apply = _core.Preconditioner(matrix._matrix, name)
 
     def __call__(self, x: Data, /) -> Array:
-        return self._apply(gpula.asarray(x, device=self._device))
+        return self._apply(asarray(x, device=self._device))
 
 
 def _as_map(M: Any, A: csr_array) -> Callable[[Array], Array] | None:
     if M is None or isinstance(M, str):
         return None
     if is_scipy_sparse(M) or not callable(M):
-        return A._beside(M).__matmul__
+        return A._as_operand(M).__matmul__
     # The solver goes on using the vector, which a user's function might write to.
-    return lambda x: gpula.asarray(M(gpula.copy(x)), device=A.device)
+    return lambda x: asarray(M(copy(x)), device=A.device)
 
 
 def _options(
@@ -69,10 +70,10 @@ def _options(
 
 def _solve(A: Any, b: Data, x0: Data | None, M: Any, options: _core.KrylovOptions) -> Solution:
     A = csr_array(A)
-    options.guess = None if x0 is None else gpula.asarray(x0, device=A.device)
+    options.guess = None if x0 is None else asarray(x0, device=A.device)
     options.precondition = _as_map(M, A)
     x, converged, iterations, residual = _core.solve_iteratively(
-        A._matrix, gpula.asarray(b, device=A.device), options, M if isinstance(M, str) else "none"
+        A._matrix, asarray(b, device=A.device), options, M if isinstance(M, str) else "none"
     )
     found = Solution((x, 0 if converged else max(iterations, 1)))
     found.iterations = iterations
@@ -144,7 +145,7 @@ def gmres(
 def spsolve(A: Any, b: Data) -> Array:
     """Solves by a method that suits `A`, or raises `LinAlgError`. `b` is a vector or a matrix."""
     A = csr_array(A)
-    return _core.solve_sparse(A._matrix, gpula.asarray(b, device=A.device))
+    return _core.solve_sparse(A._matrix, asarray(b, device=A.device))
 
 
 def eigsh(
@@ -162,7 +163,7 @@ def eigsh(
     """
     most = 1000 if maxiter is None else maxiter
     values, vectors = _core.leading_eigensystem(csr_array(A)._matrix, k, which, tol, most)
-    order = gpula.argsort(values)
+    order = argsort(values)
     return (values[order], vectors[:, order]) if return_eigenvectors else values[order]
 
 

@@ -1,0 +1,209 @@
+"""The methods of `Array` that are spellings of the namespace's functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from gpula import (
+    _core,
+    _creation,
+    _display,
+    _dtypes,
+    _elementwise,
+    _exchange,
+    _indexing,
+    _manipulation,
+    _numpy_dispatch,
+    _products,
+    _searching,
+    _statistics,
+    _storage,
+)
+from gpula._array import Array, Data, Operator
+from gpula._conversion import operands_of
+from gpula._typing import OrderName, ShapeLike
+
+_OPERAND_TYPES = (int, float, complex, np.generic, np.ndarray, list, tuple)
+
+
+def _is_operand(other: object) -> bool:
+    return isinstance(other, (Array, _OPERAND_TYPES)) or hasattr(other, "iloc")
+
+
+def _operators(name: str) -> tuple[Operator, Operator, Operator]:
+    """The plain, reflected and in-place forms of one operator."""
+
+    def plain(self: Array, other: Any, /) -> Any:
+        if type(other) in (Array, float):  # The checks below are a tenth of a tiny operation.
+            return _core.elementwise(name, (self, other))
+        if not _is_operand(other):
+            return NotImplemented
+        return _core.elementwise(name, operands_of((self, other)))
+
+    def reflected(self: Array, other: Data, /) -> Any:
+        if not _is_operand(other):
+            return NotImplemented
+        return _core.elementwise(name, operands_of((other, self)))
+
+    def in_place(self: Array, other: Data, /) -> Any:
+        if not _is_operand(other):
+            return NotImplemented
+        _core.update(name, self, operands_of((self, other))[1])
+        return self
+
+    return plain, reflected, in_place
+
+
+def _method(function: Callable[..., Array]) -> Callable[..., Array]:
+    def method(self: Array, /, *args: Any, **kwargs: Any) -> Any:
+        return _numpy_dispatch.call(function, (self, *args), kwargs)
+
+    method.__name__ = function.__name__
+    method.__doc__ = f"The same as `gpula.{function.__name__}(self, ...)`."
+    return method
+
+
+class _Methods(Array):
+    """Never made. Being a subclass has these checked against the class's declarations."""
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+        """Converts the elements."""
+        return _dtypes.astype(self, dtype, copy=copy)
+
+    def copy(self, order: OrderName | Literal["K"] = "C") -> Array:
+        """An independent copy."""
+        return _creation.copy(self, order)
+
+    def reshape(
+        self, shape: ShapeLike, /, *more: int, order: OrderName = "C", copy: bool | None = None
+    ) -> Array:
+        """The same elements in a new shape: a view where possible."""
+        extents: Any = (shape, *more) if more else shape
+        return _manipulation.reshape(self, extents, order, copy=copy)
+
+    def transpose(self, *axes: Any) -> Array:
+        """A view with the axes reversed, or in the order given."""
+        return _manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def sort(self, axis: int = -1) -> None:
+        """Sorts in place."""
+        self[...] = _searching.sort(self, axis)
+
+    all = _method(_statistics.all)
+    any = _method(_statistics.any)
+    argmax = _method(_statistics.argmax)
+    argmin = _method(_statistics.argmin)
+    argsort = _method(_searching.argsort)
+    clip = _method(_elementwise.clip)
+    conj = _method(_elementwise.conj)
+    cumprod = _method(_statistics.cumprod)
+    cumsum = _method(_statistics.cumsum)
+    diagonal = _method(_manipulation.diagonal)
+    dot = _method(_products.dot)
+    max = _method(_statistics.max)
+    mean = _method(_statistics.mean)
+    min = _method(_statistics.min)
+    prod = _method(_statistics.prod)
+    ravel = _method(_manipulation.ravel)
+    repeat = _method(_manipulation.repeat)
+    round = _method(_elementwise.round)
+    squeeze = _method(_manipulation.squeeze)
+    std = _method(_statistics.std)
+    sum = _method(_statistics.sum)
+    swapaxes = _method(_manipulation.swapaxes)
+    take = _method(_searching.take)
+    trace = _method(_products.trace)
+    var = _method(_statistics.var)
+
+    __abs__ = _method(_elementwise.abs)
+    __invert__ = _method(_elementwise.bitwise_invert)
+    __neg__ = _method(_elementwise.negative)
+    __pos__ = _method(_elementwise.positive)
+
+    __add__, __radd__, __iadd__ = _operators("add")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators("remainder")
+    __pow__, __rpow__, __ipow__ = _operators("pow")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("bitwise_left_shift")
+    __rshift__, __rrshift__, __irshift__ = _operators("bitwise_right_shift")
+    __lt__ = _operators("less")[0]
+    __le__ = _operators("less_equal")[0]
+    __gt__ = _operators("greater")[0]
+    __ge__ = _operators("greater_equal")[0]
+    __eq__ = _operators("equal")[0]
+    __ne__ = _operators("not_equal")[0]
+
+    def __matmul__(self, other: Data, /) -> Array:
+        return _products.matmul(self, other) if _is_operand(other) else NotImplemented
+
+    def __rmatmul__(self, other: Data, /) -> Array:
+        return _products.matmul(other, self) if _is_operand(other) else NotImplemented
+
+    def __imatmul__(self, other: Data, /) -> Array:
+        return _numpy_dispatch.store(_products.matmul(self, other), self)
+
+    def __getitem__(self, key: Any, /) -> Array:
+        return _indexing.read(self, key)
+
+    def __setitem__(self, key: Any, value: Data, /) -> None:
+        _indexing.write(self, key, value)
+
+    def __repr__(self) -> str:
+        return _display.as_repr(self)
+
+    def __str__(self) -> str:
+        return _display.as_text(self)
+
+    def _repr_html_(self) -> str | None:
+        return _display.as_html(self)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        if not all(map(_is_operand, inputs)):
+            return NotImplemented
+        return _numpy_dispatch.array_ufunc(
+            self.__array_namespace__(), ufunc, method, inputs, kwargs
+        )
+
+    def __array_function__(
+        self,
+        function: Callable[..., Any],
+        types: Collection[type],
+        args: tuple[Any, ...],
+        kwargs: Mapping[str, Any],
+    ) -> Any:
+        if not all(issubclass(each, (Array, np.ndarray)) for each in types):
+            return NotImplemented
+        return _numpy_dispatch.array_function(self.__array_namespace__(), function, args, kwargs)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        return _exchange.to_capsule(self, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _exchange.dlpack_device(self.device)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Any], tuple[bytes]]:
+        return _storage.restore_array, (_core.store(self),)
+
+
+def complete_array_class() -> None:
+    for name, member in vars(_Methods).items():
+        if callable(member) or name == "__hash__":
+            setattr(Array, name, member)

@@ -38,8 +38,10 @@ add_custom_command(
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_executable(gpula-probe cpp/os/linux_probe.cpp)
 target_include_directories(gpula-probe SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
-# It must take the C++ runtime that its caller names, so it brings none.
-target_link_options(gpula-probe PRIVATE -static-libstdc++)
+target_include_directories(gpula-probe PRIVATE cpp)
+# It must take the C++ runtime that its caller names, so it uses none and is linked to none.
+target_compile_options(gpula-probe PRIVATE -fno-exceptions)
+target_link_options(gpula-probe PRIVATE LINKER:--as-needed)
 target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)

@@ -1,9 +1,5 @@
 makeDeviceCluster <- function(devices = NULL, ...) {
-  if (is.null(devices)) {
-    all <- listDevices()
-    devices <- all$id[all$type == "gpu" & all$available]
-    if (length(devices) == 0L) devices <- currentDevice()$id
-  }
+  if (is.null(devices)) devices <- vapply(.Call(C_cluster_devices), `[[`, "", "id")
   if (!is.character(devices) || length(devices) == 0L) {
     abort(
       "makeDeviceCluster: 'devices' must be selectors, such as listDevices()$id, not ",

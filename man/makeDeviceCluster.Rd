@@ -9,7 +9,8 @@
 \usage{makeDeviceCluster(devices = NULL, ...)}
 \arguments{
   \item{devices}{Selectors, one for each worker. The default is every usable GPU, or else the current
-    device.}
+    device. It takes a card once however many drivers list it, and beside GPUs with doubles it leaves
+    out those without, with a warning.}
   \item{...}{Options for \code{\link[parallel]{makePSOCKcluster}}.}
 }
 \value{The cluster. End it with \code{parallel::stopCluster}.}

@@ -73,6 +73,8 @@ void define_devices(Routines& routines) {
   routines.define("best_device", [](const std::string& type) {
     return describe_device(&best_device(type_named(type)));
   });
+  routines.define("cluster_devices",
+                  [] { return described_list(cluster_devices(), describe_device); });
   routines.define("current_device_reason", [] { return current_device_reason(); });
   routines.define("set_device", [](const Device* device) { set_device(*device); });
   routines.define("set_platform", [](SEXP platform) { set_platform(platform_of(platform)); });

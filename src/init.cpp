@@ -59,6 +59,11 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   gpula::set_host(r_host());
   register_handle_class(dll);
   Routines routines;
+  routines.define("set_cache_directory", [](const std::string& folder) {
+    gpula::Host host = r_host();
+    host.cache_directory = folder;
+    gpula::set_host(host);
+  });
   define_devices(routines);
   define_arrays(routines);
   define_operations(routines);

@@ -7,6 +7,7 @@
 #include "array/storage.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "discovery/doubles.hpp"
 
 namespace gpula {
 
@@ -74,7 +75,8 @@ void launch_items(const Device& device, const Program& program, std::string_view
 DType default_dtype(DType dtype, const Device& device) {
   if (device.has_double || !needs_double(dtype)) return dtype;
   warn_once(text(device.id, " has no double precision, so data of unstated type is held there as ",
-                 host_name_of(DType::float32), ", which has about 7 digits"));
+                 host_name_of(DType::float32), ", which has about 7 digits. For doubles, ",
+                 how_to_get_doubles(device), "."));
   return dtype == DType::float64 ? DType::float32 : DType::complex64;
 }
 

@@ -3,6 +3,7 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "discovery/doubles.hpp"
 
 namespace gpula {
 
@@ -34,15 +35,10 @@ void require_same_device(std::string_view operation, const Array& a, const Array
 
 void require_dtype_support(std::string_view operation, DType dtype, const Device& device) {
   if (device.has_double || !needs_double(dtype)) return;
-  std::vector<std::string> capable;
-  for (const Device* other : devices()) {
-    if (other->has_double) capable.push_back(other->id);
-  }
   throw TypeError(text(operation, " cannot be of type ", host_name_of(dtype), " on ", device.id,
                        ", which has no double precision. Use ",
                        host_name_of(dtype == DType::float64 ? DType::float32 : DType::complex64),
-                       capable.empty() ? "; no device here has doubles."
-                                       : ", or a device that has doubles: " + join(capable) + "."));
+                       ". For doubles, ", how_to_get_doubles(device), "."));
 }
 
 void require_distinct_elements(std::string_view operation, const Array& target) {

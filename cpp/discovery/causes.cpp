@@ -4,6 +4,7 @@
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "discovery/profile.hpp"
 #include "gpula/devices.hpp"
 
 namespace gpula {
@@ -29,7 +30,7 @@ std::string with_pointer_to_doctor(const Finding& finding) {
 
 bool vendor_is_listed(std::uint32_t vendor) {
   return std::any_of(devices().begin(), devices().end(), [&](const Device* device) {
-    return device->type == DeviceType::gpu && device->vendor_id == vendor;
+    return is_real_gpu(*device) && device->vendor_id == vendor;
   });
 }
 

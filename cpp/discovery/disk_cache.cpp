@@ -25,23 +25,28 @@ std::string full_record_key(std::string_view key) {
   return text("gpula ", version(), '\n', key.size(), '\n', key);
 }
 
-std::optional<std::string> record_path(std::string_view folder, const std::string& full_key) {
-  const std::string directory = os::cache_directory();
+std::optional<std::string> record_path(std::string_view folder, const std::string& full_key,
+                                       const std::string& directory = os::cache_directory()) {
   if (directory.empty()) return std::nullopt;
   return text(directory, '/', folder, '/', hex_digest(full_key));
 }
 
-}  // namespace
-
-std::optional<std::string> recall(std::string_view folder, std::string_view key) {
+std::optional<std::string> read_record(const std::string& directory, std::string_view folder,
+                                       std::string_view key) {
   const std::string full_key = full_record_key(key);
-  const auto path = record_path(folder, full_key);
+  const auto path = record_path(folder, full_key, directory);
   const auto record = path ? os::read_file(*path) : std::nullopt;
   if (!record || record->size() < full_key.size() + kDigestLength) return std::nullopt;
   const std::string_view body(record->data(), record->size() - kDigestLength);
   if (body.substr(0, full_key.size()) != full_key) return std::nullopt;
   if (record->substr(body.size()) != hex_digest(body)) return std::nullopt;
   return std::string(body.substr(full_key.size()));
+}
+
+}  // namespace
+
+std::optional<std::string> recall(std::string_view folder, std::string_view key) {
+  return read_record(os::cache_directory(), folder, key);
 }
 
 bool remember(std::string_view folder, std::string_view key, std::string_view value) {
@@ -52,7 +57,11 @@ bool remember(std::string_view folder, std::string_view key, std::string_view va
 }
 
 std::optional<std::string> recall(const Device& device, std::string_view key) {
-  return recall("devices", device_record_key(device, key));
+  const std::string device_key = device_record_key(device, key);
+  if (auto value = recall("devices", device_key)) return value;
+  // R has a folder of its own. The usual one, which it may only read, can hold the user's tuning.
+  if (os::user_cache_directory() == os::cache_directory()) return std::nullopt;
+  return read_record(os::user_cache_directory(), "devices", device_key);
 }
 
 bool remember(const Device& device, std::string_view key, std::string_view value) {

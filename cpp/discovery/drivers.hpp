@@ -27,6 +27,8 @@ struct Driver {
   std::string source;
   /// Empty if the library was not found.
   std::string file;
+  /// Where it is, if the dynamic linker does not find it by `name`.
+  std::string off_path;
   /// Whether the loader will try it.
   bool registered = false;
   /// Whether gpula may open it if the loader does not.
@@ -38,6 +40,9 @@ struct Driver {
   std::optional<Finding> entry_fault;
   std::optional<Finding> fault;
   std::vector<cl_platform_id> platforms;
+
+  /// The file, and what named it.
+  std::string label() const;
 };
 
 struct Discovery {
@@ -55,9 +60,6 @@ struct Discovery {
 
 /// Opens the loader and the drivers, once.
 const Discovery& discovery();
-
-/// Sends all later OpenCL calls through a loader, and so through its layers.
-void route_through(const os::Library& loader);
 
 /// Fills in `drivers` and `variable_faults` by the loader's own rules. Opens no library.
 void find_drivers(Discovery& found);

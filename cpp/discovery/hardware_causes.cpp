@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "discovery/causes.hpp"
 #include "discovery/drivers.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 namespace {
@@ -37,14 +38,10 @@ std::string nvidia_module_version() {
   return "";
 }
 
-// The library's real name ends in its version: libnvidia-opencl.so.550.54.14.
 std::string nvidia_library_version() {
-  const std::string prefix = "libnvidia-opencl.so.";
   for (const Driver& driver : discovery().drivers) {
-    const std::string name = os::file_name(driver.file);
-    if (name.rfind(prefix, 0) == 0 && name.size() > prefix.size() + 3) {
-      return name.substr(prefix.size());
-    }
+    std::string version = os::nvidia_driver_version(driver.file);
+    if (!version.empty()) return version;
   }
   return "";
 }
@@ -128,13 +125,16 @@ std::vector<BusGpu> gpus_on_bus() {
 
 Finding check_empty_bus() {
   if (contains(lower_case(system_text("/proc/sys/kernel/osrelease")), "microsoft")) {
-    return {"hardware", Status::note, "wsl",
-            "this is WSL, where NVIDIA's driver offers CUDA but no OpenCL",
-            "use a Linux machine, or PoCL built with its CUDA back end"};
+    return {
+        "hardware", Status::note, "wsl",
+        text("this is WSL, where Intel's GPUs have OpenCL, and NVIDIA's have CUDA but no OpenCL",
+             system_has("/dev/dxg") ? "" : "; /dev/dxg is missing, so no GPU reaches it"),
+        "for Intel, use WSL 2 with a current Windows driver and sudo apt-get install "
+        "intel-opencl-icd; for NVIDIA, use Linux itself, or PoCL built with its CUDA back end"};
   }
   const bool is_virtual = contains(system_text("/proc/cpuinfo"), " hypervisor");
   const bool expected =
-      system_has("/usr/local/cuda") || system_has("/etc/OpenCL/vendors/nvidia.icd");
+      system_has("/usr/local/cuda") || system_has(text(os::kVendorsFolder, "/nvidia.icd"));
   return {
       "hardware", expected ? Status::problem : Status::note, "no-gpu-on-bus",
       text(is_virtual ? "this virtual machine" : "this machine", " has no GPU on its PCI bus",

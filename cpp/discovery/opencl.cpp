@@ -1,62 +1,14 @@
 #include "gpula/opencl.hpp"
 
-#include <CL/cl_icd.h>
+#include <CL/cl_ext.h>
 
 #include <map>
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
-#include "discovery/drivers.hpp"
 #include "gpula/error.hpp"
 
 namespace gpula {
-namespace {
-
-// The argument that says which driver a call is for.
-template <typename Object, typename... Rest>
-void* owning_object(Object* object, Rest... /*unused*/) {
-  return object;
-}
-template <typename... Rest>
-void* owning_object(const cl_context_properties* /*unused*/, cl_uint /*unused*/,
-                    const cl_device_id* devices, Rest... /*unused*/) {
-  return devices[0];
-}
-void* owning_object(cl_uint /*unused*/, const cl_event* events) { return events[0]; }
-
-// Every OpenCL object starts with a pointer to its driver's table of functions.
-template <auto member, typename Result, typename... Parameters>
-Result call_driver(Parameters... arguments) {
-  const cl_icd_dispatch* table = *static_cast<cl_icd_dispatch**>(owning_object(arguments...));
-  return (table->*member)(arguments...);
-}
-
-OpenCL& entry_points() {
-  static OpenCL functions = [] {
-    OpenCL direct;
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define GPULA_DIRECT(name) direct.name = call_driver<&cl_icd_dispatch::name>;
-    GPULA_OPENCL_FUNCTIONS(GPULA_DIRECT)
-#undef GPULA_DIRECT
-    return direct;
-  }();
-  return functions;
-}
-
-template <typename Function>
-void take_from(const os::Library& loader, const char* name, Function& function) {
-  if (void* found = loader.symbol(name)) function = reinterpret_cast<Function>(found);
-}
-
-}  // namespace
-
-const OpenCL& cl() { return entry_points(); }
-
-void route_through(const os::Library& loader) {
-#define GPULA_TAKE(name) take_from(loader, #name, entry_points().name);
-  GPULA_OPENCL_FUNCTIONS(GPULA_TAKE)
-#undef GPULA_TAKE
-}
 
 std::string describe_status(cl_int status) {
 #define GPULA_NAMED(code) \

@@ -4,18 +4,14 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "discovery/device_queries.hpp"
 #include "discovery/drivers.hpp"
 #include "discovery/profile.hpp"
 #include "discovery/ranking.hpp"
-#include "discovery/vendors.hpp"
 #include "gpula/devices.hpp"
 
 namespace gpula {
 namespace {
-
-constexpr cl_device_info kNvidiaCapabilityMajor = 0x4000;
-constexpr cl_device_info kNvidiaCapabilityMinor = 0x4001;
-constexpr cl_device_info kIntelUnitsPerSubSlice = 0x4254;
 
 template <typename Query, typename Handle>
 std::string info_text(Query query, Handle handle, cl_uint key) {
@@ -24,13 +20,6 @@ std::string info_text(Query query, Handle handle, cl_uint key) {
   std::string value(size, '\0');
   query(handle, key, size, value.data(), nullptr);
   return trimmed(value.substr(0, value.find('\0')));
-}
-
-template <typename T>
-T device_value(cl_device_id device, cl_device_info key) {
-  T value{};
-  cl().clGetDeviceInfo(device, key, sizeof value, &value, nullptr);
-  return value;
 }
 
 DeviceType device_type_of(cl_device_id handle, const Platform& platform) {
@@ -52,32 +41,6 @@ std::string device_problem(const Device& device, cl_device_id handle) {
   return "";
 }
 
-// Vendors count their compute units differently, and none reports its lanes.
-void describe_processors(Device& device, cl_device_id handle) {
-  const int capability = device.compute_capability;
-  int lanes_per_unit = std::max(1, device.vector_bytes / 4);
-  int units_per_multiprocessor = 1;
-  if (device.type == DeviceType::gpu && device.vendor_id == kNvidiaVendor) {
-    const bool is_compute_card = capability == 60 || capability == 70 || capability == 80 ||
-                                 capability == 90 || capability == 100;
-    lanes_per_unit = capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
-    device.has_slow_double = !is_compute_card;
-  } else if (device.type == DeviceType::gpu && device.vendor_id == kAmdVendor) {
-    // From gfx10 on, AMD's own driver counts pairs of units. Mesa's never does.
-    lanes_per_unit = device.name.rfind("gfx1", 0) == 0 ? 128 : 64;
-    device.has_slow_double = device.name.rfind("gfx9", 0) != 0 || device.shares_host_memory;
-  } else if (device.type == DeviceType::gpu && device.vendor_id == kIntelVendor) {
-    lanes_per_unit = 8;
-    const auto reported = device_value<cl_uint>(handle, kIntelUnitsPerSubSlice);
-    units_per_multiprocessor = reported > 0 ? static_cast<int>(reported) : 8;
-    device.has_slow_double = !contains(device.name, "Max");
-  } else if (device.type == DeviceType::gpu && device.vendor == "Apple") {
-    lanes_per_unit = 128;
-  }
-  device.multiprocessors = std::max(1, device.compute_units / units_per_multiprocessor);
-  device.float_lanes = device.compute_units * lanes_per_unit;
-}
-
 Device describe_device(cl_device_id handle, const Platform& platform) {
   const auto words = [&](cl_uint key) { return info_text(cl().clGetDeviceInfo, handle, key); };
   const auto number = [&](cl_uint key) {
@@ -91,21 +54,14 @@ Device describe_device(cl_device_id handle, const Platform& platform) {
   device.version = words(CL_DEVICE_VERSION);
   device.driver_version = words(CL_DRIVER_VERSION);
   device.extensions = split(words(CL_DEVICE_EXTENSIONS), ' ');
-  const auto has = [&](const char* extension) {
-    return std::count(device.extensions.begin(), device.extensions.end(), extension) > 0;
-  };
   device.type = device_type_of(handle, platform);
   device.vendor_id = number(CL_DEVICE_VENDOR_ID);
-  device.has_double = has("cl_khr_fp64");
+  device.has_double = has_extension(device, "cl_khr_fp64");
   device.shares_host_memory =
       device.type == DeviceType::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   device.compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS));
   device.clock_mhz = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   device.vector_bytes = 4 * number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-  if (has("cl_nv_device_attribute_query")) {
-    device.compute_capability =
-        10 * number(kNvidiaCapabilityMajor) + number(kNvidiaCapabilityMinor);
-  }
   device.memory_bytes = device_value<cl_long>(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
   device.max_buffer_bytes = device_value<cl_long>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   device.local_memory_bytes = device_value<cl_long>(handle, CL_DEVICE_LOCAL_MEM_SIZE);
@@ -114,7 +70,8 @@ Device describe_device(cl_device_id handle, const Platform& platform) {
       device_value<std::array<std::ptrdiff_t, 8>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   device.max_item_sizes.assign(sizes.begin(), sizes.begin() + 3);
   device.max_argument_bytes = device_value<std::ptrdiff_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE);
-  describe_processors(device, handle);
+  ask_vendor_extensions(device);
+  describe_processors(device, platform);
   device.problem = device_problem(device, handle);
   return device;
 }

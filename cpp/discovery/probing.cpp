@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <future>
 
 #include "base/text.hpp"
 #include "discovery/disk_cache.hpp"
 #include "discovery/drivers.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 namespace {
@@ -12,37 +14,62 @@ namespace {
 constexpr const char* kSurvived = "ok";
 constexpr const char* kHung = "hung";
 constexpr const char* kNotProbed = "not probed";
+constexpr const char* kUnloadable = "unloadable";
+constexpr std::time_t kSecondsUntilRetry = 3600;
 
 double probe_seconds() {
   const double seconds = std::atof(os::environment("GPULA_PROBE_SECONDS").value_or("").c_str());
   return seconds > 0 ? seconds : 15;
 }
 
-// A verdict holds while the files, and the settings that change how drivers start, are the same.
+// A verdict holds for one machine, since the nodes of a cluster share the cache, and while the
+// files and the settings that change how drivers start are the same.
 std::string verdict_key(const std::vector<std::string>& files) {
-  std::string key = text(os::cxx_runtime(), ' ', probe_seconds());
+  std::string key = text(os::host_name(), ' ', os::cxx_runtime(), ' ', probe_seconds());
   for (const std::string& file : files) key += text('\n', file, ' ', os::file_stamp(file));
-  for (const char* variable : {"LD_PRELOAD", "POCL_DEVICES", "RUSTICL_ENABLE"}) {
+  for (const char* variable : {os::kPreloadVariable, "POCL_DEVICES", "RUSTICL_ENABLE"}) {
     key += '\n' + os::environment(variable).value_or("");
   }
   return key;
 }
 
-/// kSurvived, kHung, kNotProbed, or how the child died.
-std::string verdict_on(const std::vector<std::string>& files) {
-  const std::string key = verdict_key(files);
-  if (const auto known = recall("drivers", key)) return *known;
-
-  const std::string self = os::file_of(reinterpret_cast<const void*>(&verdict_on));
+/// kSurvived, kUnloadable, kHung, kNotProbed, or how the child died.
+std::string run_probe(const std::vector<std::string>& files) {
+  const std::string self = os::file_of(reinterpret_cast<const void*>(&run_probe));
   std::vector<std::string> command{self.substr(0, self.rfind('/')) + "/gpula-probe",
                                    os::cxx_runtime()};
   command.insert(command.end(), files.begin(), files.end());
   const os::ChildResult child = os::run_child(command, probe_seconds());
   if (!child.started) return kNotProbed;
+  return child.timed_out ? kHung : child.reply.empty() ? child.ending : child.reply;
+}
+
+struct StoredVerdict {
+  std::string verdict;
+  /// When the driver is tried again, unless it survived.
+  std::time_t expiry = 0;
+};
+
+StoredVerdict stored_verdict(const std::string& key) {
+  StoredVerdict stored;
+  std::istringstream record(recall("drivers", key).value_or(""));
+  std::getline(record, stored.verdict) >> stored.expiry;
+  return stored;
+}
+
+/// kSurvived, kHung, kNotProbed, or how the child died.
+std::string verdict_on(const std::vector<std::string>& files) {
+  const std::string key = verdict_key(files);
+  const StoredVerdict stored = stored_verdict(key);
+  if (stored.verdict == kSurvived || std::time(nullptr) < stored.expiry) return stored.verdict;
+  std::string verdict = run_probe(files);
+  if (verdict == kNotProbed) return verdict;
   // It will run no code here either, but may once its dependencies are installed.
-  if (child.reply == "unloadable") return kSurvived;
-  std::string verdict = child.timed_out ? kHung : child.reply.empty() ? child.ending : kSurvived;
-  remember("drivers", key, verdict);
+  if (verdict == kUnloadable) return kSurvived;
+  // One slow start proves nothing: the disk may have been cold, or the card asleep.
+  const bool is_first_time_out = verdict == kHung && stored.verdict != kHung;
+  const std::time_t expiry = is_first_time_out ? 0 : std::time(nullptr) + kSecondsUntilRetry;
+  remember("drivers", key, text(verdict, '\n', expiry));
   return verdict;
 }
 
@@ -52,9 +79,10 @@ bool is_harmless(const std::string& verdict) {
 
 void condemn(Driver& driver, const char* cause, const std::string& what, const char* remedy) {
   driver.dangerous = true;
-  driver.fault = {
-      "driver", Status::problem, cause, text(driver.file, ' ', what, ", so gpula leaves it out"),
-      text(remedy, "; to try the same file again, rm -r ", os::cache_directory(), "/drivers")};
+  driver.fault = {"driver", Status::problem, cause,
+                  text(driver.label(), ' ', what, ", so gpula leaves it out"),
+                  text(remedy, ". It is tried again within an hour, or after rm -r ",
+                       os::cache_directory(), "/drivers")};
 }
 
 std::vector<std::string> files_of(const std::vector<Driver*>& drivers) {

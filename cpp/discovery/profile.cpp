@@ -25,16 +25,16 @@ namespace {
 constexpr std::int64_t kKiB = 1024;
 constexpr std::int64_t kGiB = kKiB * kKiB * kKiB;
 
-// docs/architecture.md says which card each row describes, and where its figures come from.
+// docs/choosing-a-device.md says which card each row describes, and where its figures come from.
 constexpr std::array<Profile, 4> kProfiles{{
-    {"geforce", 1024, 48 * kKiB, 4096, 2 * kGiB, 24, true, false},
+    {"geforce", 1024, 48 * kKiB, 4352, 2 * kGiB, 24, true, false},
     {"radeon", 256, 64 * kKiB, 1024, 8 * kGiB * 85 / 100, 16, true, false},
     {"arc", 1024, 64 * kKiB, 2048, 4 * kGiB - 8 * kKiB, 32, false, false},
     {"apple", 256, 32 * kKiB, 4096, 1 * kGiB, 8, false, true},
 }};
 
-// The GeForces of the RTX 30 series.
-constexpr int kGeforceCapability = 86;
+// The GeForces of the RTX 40 series.
+constexpr int kGeforceCapability = 89;
 
 }  // namespace
 
@@ -69,5 +69,7 @@ void imitate(const Profile& profile, Device& device) {
   extensions.erase(std::remove(extensions.begin(), extensions.end(), "cl_khr_fp64"),
                    extensions.end());
 }
+
+bool is_real_gpu(const Device& device) { return contains(device.id, ":gpu:"); }
 
 }  // namespace gpula

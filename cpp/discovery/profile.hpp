@@ -14,4 +14,7 @@ const Profile* requested_profile();
 /// Gives the device the family's type and limits. It keeps its id, and any lower limit of its own.
 void imitate(const Profile& profile, Device& device);
 
+/// False for a device that only a profile calls a GPU.
+bool is_real_gpu(const Device& device);
+
 }  // namespace gpula

@@ -59,7 +59,7 @@ const Device* best_among(const std::vector<Platform>& platforms, const Devices& 
     const bool layered = platforms[device->platform].name == "OpenCLOn12";
     const std::int64_t speed = std::int64_t{device->float_lanes} * std::max(1, device->clock_mhz);
     return std::make_tuple(!device->available(), device->profile.empty(), layered, device->type,
-                           device->shares_host_memory, !device->has_double, -speed,
+                           !device->has_double, device->shares_host_memory, -speed,
                            -device->memory_bytes, device->id.size(), device->id);
   };
   const auto best = std::min_element(candidates.begin(), candidates.end(),

@@ -1,17 +1,12 @@
 #include <algorithm>
-#include <array>
 #include <iomanip>
 
 #include "base/text.hpp"
 #include "discovery/drivers.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 namespace {
-
-constexpr const char* kSystemVendors = "/etc/OpenCL/vendors";
-constexpr std::array kWellKnownDrivers{
-    "libnvidia-opencl.so.1", "libamdocl64.so", "/opt/rocm/lib/libamdocl64.so",
-    "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "/usr/lib64/intel-opencl/libigdrcl.so"};
 
 bool ends_with(const std::string& whole, const std::string& ending) {
   return whole.size() >= ending.size() && whole.substr(whole.size() - ending.size()) == ending;
@@ -37,11 +32,6 @@ std::string intended_library(std::string contents) {
   return "";
 }
 
-std::string library_stem(const std::string& name) {
-  const std::string file = os::file_name(name);
-  return file.substr(0, file.find(".so"));
-}
-
 class DriverList {
  public:
   explicit DriverList(Discovery& found) : found_(found) {}
@@ -56,17 +46,19 @@ class DriverList {
     }
     const auto vendor_path = os::environment("OPENCL_VENDOR_PATH");
     if (loader.is_ocl_icd && vendor_path) return add_folder(*vendor_path, true);
-    if (loader.conda_prefix.empty()) return add_folder(system_path(kSystemVendors), true);
-    const std::string folder = loader.conda_prefix + kSystemVendors + '/';
+    if (loader.conda_prefix.empty()) return add_folder(system_path(os::kVendorsFolder), true);
+    const std::string folder = loader.conda_prefix + os::kVendorsFolder + '/';
     add_folder(folder, true);
     for (const std::string& name : os::list_directory(folder)) add_folder(folder + name, true);
   }
 
   void add_unregistered() {
     add_variable("OCL_ICD_FILENAMES", false);
-    add_folder(system_path(kSystemVendors), false);
-    for (const char* name : kWellKnownDrivers) {
-      if (!os::find_library(name).empty()) add(named(name, "", false));
+    add_folder(system_path(os::kVendorsFolder), false);
+    for (const std::string& name : os::vendor_driver_names()) {
+      const Driver driver = named(name, "", false);
+      if (!driver.file.empty())
+        add(driver.off_path.empty() ? driver : named(driver.off_path, "", false));
     }
   }
 
@@ -88,7 +80,10 @@ class DriverList {
     std::vector<std::string> files = os::find_library(name);
     const std::string& prefix = found_.loader.conda_prefix;
     if (files.empty() && !prefix.empty()) files = os::find_library(prefix + "/lib/" + name);
-    if (!name.empty() && !files.empty()) driver.file = files[0];
+    if (name.empty()) return driver;
+    if (files.empty())
+      driver.off_path = os::find_in_vendor_folders(os::file_name(name), system_path(""));
+    driver.file = files.empty() ? os::real_path(driver.off_path) : files[0];
     return driver;
   }
 
@@ -98,7 +93,8 @@ class DriverList {
         std::any_of(found_.drivers.begin(), found_.drivers.end(), [&](const Driver& other) {
           return other.source == driver.source
                      ? other.name == driver.name
-                     : !other.file.empty() && library_stem(other.name) == library_stem(driver.name);
+                     : !other.file.empty() &&
+                           os::library_stem(other.name) == os::library_stem(driver.name);
         });
     if (driver.registered || !present) found_.drivers.push_back(driver);
   }
@@ -145,7 +141,7 @@ class DriverList {
     if (contains(value, ":")) return blame_vendors_variable("is a list, which no loader takes");
     if (!is_ocl_icd) return blame_vendors_variable("is not a folder, as this loader needs");
     if (ends_with(value, ".icd")) {
-      for (const std::string& path : {value, system_path(kSystemVendors) + '/' + value}) {
+      for (const std::string& path : {value, system_path(os::kVendorsFolder) + '/' + value}) {
         if (os::read_file(path)) return add_icd_file(path, true);
       }
     } else if (!os::find_library(value).empty()) {
@@ -166,12 +162,24 @@ class DriverList {
       !os::environment("OCL_ICD_VENDORS") && os::environment("GPULA_ADOPT_DRIVERS") != "0";
 };
 
+Finding explain_off_path(const Driver& driver) {
+  const bool is_path = contains(driver.name, "/");
+  return {"icd", Status::problem, "library-off-path",
+          text(driver.source, " names ", driver.name,
+               is_path ? ", which does not exist" : ", which is not on the library path",
+               "; the library is at ", driver.off_path),
+          !is_path ? os::how_to_extend_library_path(driver.off_path)
+          : contains(driver.source, "/")
+              ? text("echo ", driver.off_path, " | sudo tee ", driver.source)
+              : "give that path in " + driver.source};
+}
+
 // Faults that show without running any of the driver's code.
 void inspect_driver_file(Driver& driver) {
   if (driver.name.empty()) return;
   const std::string undo =
       contains(driver.source, "/") ? "sudo rm " + driver.source : "remove it from " + driver.source;
-  if (library_stem(driver.name) == "libOpenCL") {
+  if (os::library_stem(driver.name) == os::library_stem(os::kLoaderLibrary)) {
     driver.dangerous = true;
     driver.fault = {"icd", Status::note, "icd-names-loader",
                     text(driver.source, " names ", driver.name,
@@ -183,8 +191,12 @@ void inspect_driver_file(Driver& driver) {
                     "reinstall that driver and run sudo ldconfig, or " + undo};
   } else if (const std::string fault = os::library_header_fault(driver.file); !fault.empty()) {
     driver.dangerous = true;
-    driver.fault = {"driver", Status::problem, "library-damaged", driver.file + ' ' + fault,
+    driver.fault = {"driver", Status::problem, "library-damaged", text(driver.label(), ' ', fault),
                     "reinstall the driver's package for this machine"};
+  } else if (!driver.off_path.empty() && !driver.adoptable) {
+    driver.fault = explain_off_path(driver);
+  } else if (!driver.off_path.empty() && !driver.entry_fault) {
+    driver.entry_fault = explain_off_path(driver);
   }
 }
 

@@ -120,6 +120,9 @@ std::string current_device_reason() {
   if (devices().size() == 1) return "it is the only device";
   if (device.type != DeviceType::gpu)
     return "there is no usable GPU, and it is the best of the rest";
+  const Devices without_doubles = devices_where(
+      [](const Device* other) { return other->type == DeviceType::gpu && !other->has_double; });
+  if (device.has_double && !without_doubles.empty()) return "it is the best GPU that has doubles";
   return text("it is the best ", device.shares_host_memory ? "integrated" : "discrete",
               " GPU of all platforms");
 }

@@ -5,11 +5,14 @@
 #include "discovery/causes.hpp"
 #include "discovery/drivers.hpp"
 #include "gpula/devices.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 namespace {
 
 using Findings = std::vector<Finding>;
+
+constexpr const char* kAdopted = "; gpula adopted it, but other programs here will not see it";
 
 bool is_in_play(const Driver& driver) { return driver.registered || driver.adoptable; }
 
@@ -31,9 +34,9 @@ void check_loader(Findings& findings) {
   }
   const std::string described =
       text(loader.file, loader.is_ocl_icd ? " (ocl-icd)" : " (Khronos's kind)");
-  std::vector<std::string> others = os::find_library("libOpenCL.so.1");
+  std::vector<std::string> others = os::find_library(os::kLoaderLibrary);
   others.erase(std::remove(others.begin(), others.end(), loader.file), others.end());
-  if (loader.file.rfind("/usr/lib", 0) != 0 && !others.empty()) {
+  if (!os::is_system_library(loader.file) && !others.empty()) {
     findings.push_back({"loader", Status::note, "loader-shadowed",
                         described + " shadows " + join(others) +
                             "; that changes only the platforms' order and which variables count",
@@ -91,13 +94,12 @@ void check_variables(Findings& findings) {
 }
 
 Finding explain_adoption(const Driver& driver) {
-  const std::string adopted = "; gpula adopted it, but other programs here will not see it";
   if (driver.source == "GPULA_DRIVERS") {
     return {"driver", Status::ok, "", driver.file + ", adopted as GPULA_DRIVERS asks", ""};
   }
   if (!discovery().loader.conda_prefix.empty() && contains(driver.source, "/")) {
     return {"icd", Status::note, "conda-loader",
-            "conda's loader does not read " + driver.source + adopted,
+            "conda's loader does not read " + driver.source + kAdopted,
             "conda install -c conda-forge ocl-icd-system"};
   }
   const char* vendor = serves_vendor(driver, kNvidiaVendor) ? "nvidia" : "vendor";
@@ -105,9 +107,9 @@ Finding explain_adoption(const Driver& driver) {
           text(driver.source == "OCL_ICD_FILENAMES"
                    ? "this loader ignores OCL_ICD_FILENAMES, and no .icd file names "
                    : "no .icd file that the loader reads names ",
-               driver.name, adopted),
-          text("sudo mkdir -p /etc/OpenCL/vendors && echo ", driver.name,
-               " | sudo tee /etc/OpenCL/vendors/", vendor, ".icd")};
+               driver.name, kAdopted),
+          text("sudo mkdir -p ", os::kVendorsFolder, " && echo ", driver.name, " | sudo tee ",
+               os::kVendorsFolder, '/', vendor, ".icd")};
 }
 
 void check_drivers(Findings& findings) {
@@ -115,6 +117,10 @@ void check_drivers(Findings& findings) {
   for (const Driver& driver : discovery().drivers) {
     if (!is_in_play(driver)) continue;
     if (driver.entry_fault) findings.push_back(*driver.entry_fault);
+    if (driver.entry_fault && driver.adopted && !driver.off_path.empty()) {
+      findings.back().status = Status::note;
+      findings.back().message += kAdopted;
+    }
     if (driver.fault) findings.push_back(*driver.fault);
     if (driver.entry_fault || driver.fault) continue;
     if (driver.registered && !registered.insert(driver.file).second) {
@@ -124,7 +130,7 @@ void check_drivers(Findings& findings) {
            "remove that entry"});
     } else if (driver.platforms.empty()) {
       findings.push_back(
-          {"driver", Status::note, "no-platform", driver.file + " offers no platform", ""});
+          {"driver", Status::note, "no-platform", driver.label() + " offers no platform", ""});
     } else {
       findings.push_back(driver.adopted ? explain_adoption(driver)
                                         : Finding{"driver", Status::ok, "", driver.file, ""});
@@ -211,6 +217,8 @@ std::optional<Finding> software_fault_for(const BusGpu& gpu) {
                    [&](const Driver& one) { return serves_vendor(one, gpu.vendor); });
   if (driver == found.drivers.end()) return explain_no_vendor_driver(gpu);
   if (!is_in_play(*driver)) return explain_left_out(*driver);
+  // gpula has opened a library that is off the path, so what it met there matters more.
+  if (driver->fault && !driver->off_path.empty()) return driver->fault;
   if (driver->entry_fault && !driver->adopted) return driver->entry_fault;
   if (driver->fault) return driver->fault;
   if (gpu.vendor == kNvidiaVendor) return hiding_variable("CUDA_VISIBLE_DEVICES");

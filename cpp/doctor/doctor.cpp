@@ -8,14 +8,19 @@
 #include "device/launch.hpp"
 #include "device/transfers.hpp"
 #include "discovery/causes.hpp"
+#include "discovery/doubles.hpp"
+#include "discovery/profile.hpp"
 #include "gpula/error.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 namespace {
 
 std::vector<Finding> check_hardware() {
   const std::vector<BusGpu> gpus = gpus_on_bus();
-  if (gpus.empty() && count_devices(DeviceType::gpu) == 0) return {check_empty_bus()};
+  const bool gpu_is_listed = std::any_of(devices().begin(), devices().end(),
+                                         [](const Device* device) { return is_real_gpu(*device); });
+  if (gpus.empty() && !gpu_is_listed) return {check_empty_bus()};
   if (gpus.empty()) {
     return {{"hardware", Status::ok, "", "a driver lists a GPU, though no PCI bus shows one", ""}};
   }
@@ -53,8 +58,7 @@ Finding check_device(const Device& device) {
   try {
     context = &context_of(device);
     if (multiplies_correctly(*context)) {
-      return {"product", Status::ok, "",
-              label + " computed a product" + (device.has_double ? "" : "; it has no doubles"), ""};
+      return {"product", Status::ok, "", label + " computed a product", ""};
     }
     return {"product", Status::problem, "wrong-result", label + " computed a wrong product",
             "upgrade its driver"};
@@ -62,9 +66,40 @@ Finding check_device(const Device& device) {
     if (!context) return {"device", Status::problem, "context-refused", error.what(), ""};
     return {"product", Status::problem, "cannot-build", trimmed(error.what()),
             device.vendor_id == kNvidiaVendor
-                ? "install or mount libnvidia-nvvm.so and libnvidia-ptxjitcompiler.so"
+                ? text("install or mount ", os::kNvidiaCompilerLibraries)
                 : "reinstall the driver with its compiler"};
   }
+}
+
+// What a device that works will not do.
+std::vector<Finding> note_limits(const Device& device) {
+  const auto size = [](std::int64_t bytes) { return describe_bytes(static_cast<double>(bytes)); };
+  std::vector<Finding> notes;
+  const auto note = [&](const char* cause, const std::string& fact, const std::string& remedy) {
+    notes.push_back({"device", Status::note, cause, text(device.id, ' ', fact), remedy});
+  };
+  if (!device.profile.empty()) {
+    note("profile",
+         text("imitates a GPU because GPULA_PROFILE=", device.profile, ": work-groups of ",
+              device.max_group_size, ", ", size(device.local_memory_bytes),
+              " of local memory and buffers of ", size(device.max_buffer_bytes)),
+         "unset GPULA_PROFILE, which is for tests");
+  }
+  if (!device.has_double) note("no-doubles", "has no doubles", how_to_get_doubles(device));
+  if (device.has_watchdog) {
+    note("watchdog",
+         "has a watchdog that ends a kernel after a few seconds. gpula cuts its work into launches "
+         "of about 100 ms; keep your own kernels as short",
+         "");
+  }
+  if (platforms()[device.platform].name == "rusticl" &&
+      device.max_buffer_bytes < device.memory_bytes) {
+    note("buffer-limit",
+         text("has ", size(device.memory_bytes), " but takes no array over ",
+              size(device.max_buffer_bytes), ": rusticl caps a buffer at 2 GiB"),
+         "for larger arrays, use the vendor's own driver or gpula's streamed functions");
+  }
+  return notes;
 }
 
 std::string summarise(const Diagnosis& diagnosis) {
@@ -89,6 +124,7 @@ Diagnosis diagnose() {
     diagnosis.findings.push_back(finding);
     if (finding.status == Status::ok) {
       diagnosis.working_devices.push_back(device->id);
+      for (const Finding& note : note_limits(*device)) diagnosis.findings.push_back(note);
     } else if (device->type == DeviceType::gpu) {
       diagnosis.unusable_gpus.push_back(finding);
     }

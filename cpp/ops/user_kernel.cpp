@@ -119,6 +119,7 @@ void UserKernel::check_argument(const Parameter& parameter, const Operand& argum
 
 Grid UserKernel::grid_of(const Shape& global_size, const Shape& local_size) const {
   Grid grid{{1, 1, 1}, {0, 0, 0}, static_cast<int>(global_size.size())};
+  if (!local_size.empty()) grid.group_size = {1, 1, 1};
   bool sound = grid.dimensions >= 1 && grid.dimensions <= 3 &&
                (local_size.empty() || local_size.size() == global_size.size());
   for (int axis = 0; sound && axis < grid.dimensions; ++axis) {

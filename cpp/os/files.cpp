@@ -6,6 +6,7 @@
 #include <fstream>
 #include <random>
 
+#include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "os/os.hpp"
 
@@ -17,6 +18,11 @@ std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (!value || trimmed(value).empty()) return std::nullopt;
   return value;
+}
+
+std::string cache_directory() {
+  const bool host_decides = !host().cache_directory.empty() && !environment("GPULA_CACHE_DIR");
+  return host_decides ? host().cache_directory : user_cache_directory();
 }
 
 std::optional<std::string> read_file(const std::string& path) {

@@ -28,7 +28,6 @@
 namespace gpula::os {
 namespace {
 
-constexpr int kOrdinarySignals = 32;
 std::atomic<bool> was_forked{false};
 
 pid_t spawn_quietly(const std::vector<std::string>& command, int reply_descriptor) {
@@ -92,7 +91,7 @@ std::vector<std::string> cached_library_paths(const std::string& name) {
 
 // Files
 
-std::string cache_directory() {
+std::string user_cache_directory() {
   if (const auto chosen = environment("GPULA_CACHE_DIR")) return *chosen;
   if (const auto caches = environment("XDG_CACHE_HOME")) return *caches + "/gpula";
   if (const auto home = environment("HOME")) return *home + "/.cache/gpula";
@@ -175,6 +174,12 @@ std::string cxx_runtime() { return file_of(reinterpret_cast<const void*>(&std::t
 
 // Processes
 
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 ChildResult run_child(const std::vector<std::string>& command, double seconds) {
   ChildResult result;
   std::array<int, 2> ends{};
@@ -211,21 +216,5 @@ void watch_for_fork() {
 }
 
 bool in_forked_child() { return was_forked; }
-
-SignalGuard::SignalGuard() : saved_(kOrdinarySignals * sizeof(struct sigaction)) {
-  auto* actions = reinterpret_cast<struct sigaction*>(saved_.data());
-  for (int number = 1; number < kOrdinarySignals; ++number) {
-    sigaction(number, nullptr, &actions[number]);
-  }
-}
-
-SignalGuard::~SignalGuard() {
-  const auto* actions = reinterpret_cast<const struct sigaction*>(saved_.data());
-  for (int number = 1; number < kOrdinarySignals; ++number) {
-    // PoCL's handler for SIGFPE is what lets a kernel divide an integer by zero.
-    const bool unclaimed = number == SIGFPE && actions[number].sa_handler == SIG_DFL;
-    if (!unclaimed) sigaction(number, &actions[number], nullptr);
-  }
-}
 
 }  // namespace gpula::os

@@ -12,8 +12,12 @@ namespace gpula::os {
 /// Empty if the variable is unset or blank.
 std::optional<std::string> environment(const char* name);
 
-/// `GPULA_CACHE_DIR`, else gpula's folder in the user's cache; empty if there is no home.
+std::string host_name();
+
+/// `GPULA_CACHE_DIR`, else the host's choice, else `user_cache_directory()`.
 std::string cache_directory();
+/// `GPULA_CACHE_DIR`, else gpula's folder in the user's cache; empty if there is no home.
+std::string user_cache_directory();
 std::optional<std::string> read_file(const std::string& path);
 /// Creates the folder and replaces the file in one step. Returns false if that is not possible.
 bool write_file_atomically(const std::string& path, std::string_view contents);
@@ -66,16 +70,14 @@ void watch_for_fork();
 /// True in a child forked after `watch_for_fork`, where drivers hang.
 bool in_forked_child();
 
-/// Puts the host's signal handlers back after driver code that may replace them.
+/// Puts the host's signal handlers back after driver code that may replace them. Guards may overlap
+/// on several threads, and a handler that the host installs meanwhile stays.
 class SignalGuard {
  public:
   SignalGuard();
   ~SignalGuard();
   SignalGuard(const SignalGuard&) = delete;
   SignalGuard& operator=(const SignalGuard&) = delete;
-
- private:
-  std::vector<char> saved_;
 };
 
 }  // namespace gpula::os

@@ -21,7 +21,7 @@ py::array host_array(DType dtype, const Shape& shape, Order order) {
 Array upload_numpy(const py::array& host, const Device& device, DType stored) {
   const Shape shape(host.shape(), host.shape() + host.ndim());
   const DType dtype = dtype_from(host.dtype());
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return upload(host.data(), shape, dtype, order_of(host), device, stored);
 }
 
@@ -29,7 +29,7 @@ py::array download_numpy(const Array& array) {
   const Order order = array.nearest_order();
   py::array host = host_array(array.dtype(), array.shape(), order);
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     download(array, host.mutable_data(), order);
   }
   return host;
@@ -38,7 +38,7 @@ py::array download_numpy(const Array& array) {
 py::bytes stored_bytes(const Array& array) {
   py::bytes bytes(nullptr, stored_size(array));
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     store(array, PyBytes_AS_STRING(bytes.ptr()));
   }
   return bytes;

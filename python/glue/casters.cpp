@@ -42,7 +42,8 @@ std::optional<Array> array_from(py::handle object) {
 
 Array array_or_upload(py::handle object) {
   if (std::optional<Array> array = array_from(object)) return std::move(*array);
-  return array_from(py::module_::import("gpula").attr("asarray")(object)).value();
+  const py::object asarray = py::module_::import("gpula").attr("asarray");
+  return array_from(call_python(asarray, py::make_tuple(object))).value();
 }
 
 py::object to_python(Array array) {

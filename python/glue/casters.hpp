@@ -7,11 +7,12 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <functional>
+#include <memory>
 #include <optional>
 
+#include "gil.hpp"
 #include "gpula/elementwise.hpp"
-
-namespace py = pybind11;
 
 namespace gpula::python {
 
@@ -22,7 +23,7 @@ struct Handle {
 
 /// Every call into the core runs without the GIL, because the core's hooks take it while the core
 /// may hold a lock of its own.
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
+using WithoutGil = py::call_guard<ReleasedGil>;
 
 void set_array_class(const py::type& array_class);
 std::optional<Array> array_from(py::handle object);
@@ -102,6 +103,33 @@ struct type_caster<gpula::DType> : gpula::python::LateCaster<gpula::DType> {
     value =
         gpula::python::dtype_from(dtype::from_args(reinterpret_borrow<pybind11::object>(object)));
     return true;
+  }
+};
+
+/// In place of pybind11's own, which takes the GIL with guards that are not safe at exit.
+template <typename Result, typename... Parameters>
+struct type_caster<std::function<Result(Parameters...)>> {
+  using Function = std::function<Result(Parameters...)>;
+  PYBIND11_TYPE_CASTER(Function, const_name("Callable"));
+
+  bool load(handle source, bool /*convert*/) {
+    if (source.is_none()) return true;
+    if (!isinstance<function>(source)) return false;
+    const std::shared_ptr<PyObject> callable(source.inc_ref().ptr(), [](PyObject* held) {
+      const gpula::python::HeldGil gil;
+      Py_DECREF(held);
+    });
+    value = [callable](Parameters... arguments) -> Result {
+      const gpula::python::HeldGil gil;
+      const object result =
+          gpula::python::call_python(callable.get(), pybind11::make_tuple(arguments...));
+      if constexpr (!std::is_void_v<Result>) return result.cast<Result>();
+    };
+    return true;
+  }
+
+  static handle cast(const Function& source, return_value_policy /*policy*/, handle /*parent*/) {
+    return source ? cpp_function(source, gpula::python::WithoutGil()).release() : none().release();
   }
 };
 

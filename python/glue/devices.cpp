@@ -36,6 +36,8 @@ void bind_descriptions(py::module_& module) {
       .def_readonly("max_item_sizes", &Device::max_item_sizes)
       .def_readonly("max_argument_bytes", &Device::max_argument_bytes)
       .def_readonly("has_slow_double", &Device::has_slow_double)
+      .def_readonly("float_lanes", &Device::float_lanes)
+      .def_readonly("pci_address", &Device::pci_address)
       .def_readonly("profile", &Device::profile)
       .def_readonly("extensions", &Device::extensions)
       .def(
@@ -75,6 +77,7 @@ void bind_selection(py::module_& module) {
   module.def("find_platform", &find_platform, kBorrowed, WithoutGil());
   module.def("platform_at", &platform_at, kBorrowed, WithoutGil());
   module.def("best_device", &best_device, kBorrowed, WithoutGil());
+  module.def("cluster_devices", &cluster_devices, kBorrowed, WithoutGil());
   module.def("current_device", &current_device, kBorrowed, WithoutGil());
   module.def("current_platform", &current_platform, kBorrowed, WithoutGil());
   module.def("current_device_reason", &current_device_reason, WithoutGil());

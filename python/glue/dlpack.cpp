@@ -37,6 +37,7 @@ struct Versioned {
 };
 
 constexpr std::int32_t kOpenCL = 4;
+constexpr std::uint64_t kIsCopied = 2;
 
 std::uint8_t type_code(Kind kind) {
   constexpr std::array<std::uint8_t, 5> kCodesByKind{6, 0, 1, 2, 5};
@@ -54,7 +55,7 @@ py::capsule capsule_of(const Array& array, int device_number) {
   void* buffer = nullptr;
   {
     // DLPack has no way to hand over an OpenCL queue, so ours is finished first.
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     buffer = native_buffer(array);
     synchronize({array});
   }
@@ -94,6 +95,13 @@ std::optional<Array> array_in(const py::capsule& capsule) {
 void bind_dlpack(py::module_& module) {
   module.def("to_capsule", [](const Array& array, int device_number, bool versioned) {
     return (versioned ? capsule_of<Versioned> : capsule_of<Unversioned>)(array, device_number);
+  });
+  module.def("mark_as_copied", [](const py::capsule& capsule) {
+    // The unversioned record has no flags.
+    if (PyCapsule_IsValid(capsule.ptr(), Versioned::kName)) {
+      capsule.get_pointer<Versioned>()->flags |= kIsCopied;
+    }
+    return capsule;
   });
   module.def("from_capsule", [](const py::capsule& capsule) {
     const std::optional<Array> array = array_in<Versioned>(capsule);

@@ -6,26 +6,25 @@ namespace {
 
 py::handle device_error;
 
-py::module_ host_module() { return py::module_::import("gpula._host"); }
+template <typename... Arguments>
+void call_hook(const char* module, const char* function, const Arguments&... arguments) {
+  const HeldGil gil;
+  call_python(py::module_::import(module).attr(function), py::make_tuple(arguments...));
+}
 
 Host python_host() {
   Host host;
-  host.warn = [](const std::string& message) {
-    const py::gil_scoped_acquire gil;
-    host_module().attr("warn")(message);
-  };
-  host.collect_garbage = [](bool full) {
-    const py::gil_scoped_acquire gil;
-    py::module_::import("gc").attr("collect")(full ? 2 : 0);
-  };
+  host.warn = [](const std::string& message) { call_hook("gpula._host", "warn", message); };
+  host.collect_garbage = [](bool full) { call_hook("gc", "collect", full ? 2 : 0); };
   host.interrupt_requested = [] {
-    const py::gil_scoped_acquire gil;
+    // Python handles signals on its main thread alone. The others stop when it exits.
+    if (!is_main_thread()) return is_abandoned_thread();
+    const HeldGil gil;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     return false;
   };
   host.progress = [](const std::string& task, double fraction) {
-    const py::gil_scoped_acquire gil;
-    host_module().attr("show_progress")(task, fraction);
+    call_hook("gpula._host", "show_progress", task, fraction);
   };
   return host;
 }
@@ -56,8 +55,10 @@ void translate(std::exception_ptr thrown) {
 }  // namespace
 }  // namespace gpula::python
 
-PYBIND11_MODULE(_core, module) {
+// The glue's own state is set here and never changed, and the core is thread-safe.
+PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   using namespace gpula::python;
+  watch_threads();
   gpula::set_host(python_host());
   device_error = PyErr_NewExceptionWithDoc("gpula.DeviceError",
                                            "No usable device, or a fault that a driver reported.",

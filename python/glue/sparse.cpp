@@ -1,5 +1,3 @@
-#include <pybind11/functional.h>
-
 #include "casters.hpp"
 #include "gpula/iterative.hpp"
 
@@ -13,7 +11,7 @@ SparseMatrix from_indices(const Shape& shape, const IndexArray& first, const Ind
                           const Array& values) {
   const HostIndices major{first.data(), first.size()};
   const HostIndices minor{second.data(), second.size()};
-  const py::gil_scoped_release unlocked;
+  const ReleasedGil unlocked;
   return Make(shape, major, minor, values);
 }
 
@@ -62,7 +60,7 @@ void bind_sparse_matrix(py::module_& module) {
 void bind_iterative_methods(py::module_& module) {
   py::class_<Preconditioner>(module, "Preconditioner")
       .def(py::init([](const SparseMatrix& a, std::string_view name) {
-        const py::gil_scoped_release unlocked;
+        const ReleasedGil unlocked;
         return Preconditioner{preconditioner(a, name)};
       }))
       .def(

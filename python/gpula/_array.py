@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import uuid
 from collections.abc import Callable, Iterator
@@ -66,6 +67,13 @@ class Array:
     @property
     def nbytes(self) -> int:
         return self.size * self.itemsize
+
+    def __sizeof__(self) -> int:
+        """Counts the elements, which is how Dask weighs a chunk. A broadcast axis adds none."""
+        extents = (
+            n if step else min(n, 1) for n, step in zip(self.shape, self.strides, strict=True)
+        )
+        return object.__sizeof__(self) + math.prod(extents) * self.itemsize
 
     @property
     def strides(self) -> tuple[int, ...]:

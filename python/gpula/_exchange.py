@@ -62,13 +62,14 @@ def to_capsule(
     own = dlpack_device(x.device)
     if dl_device is None or tuple(dl_device) == own:
         versioned = max_version is not None and max_version[0] >= 1
-        return _core.to_capsule(x.copy() if copy else x, own[1], versioned)
+        capsule = _core.to_capsule(x.copy() if copy else x, own[1], versioned)
+        return _core.mark_as_copied(capsule) if copy else capsule
     if dl_device[0] != _DLPACK_CPU or copy is False:
         raise BufferError(
             f"an array on {x.device} can be shared there, or copied to the host; "
             f"device {dl_device} with copy={copy} is neither"
         )
-    return x.to_numpy().__dlpack__(max_version=max_version)
+    return _core.mark_as_copied(x.to_numpy().__dlpack__(max_version=max_version))
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> Array:

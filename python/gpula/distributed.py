@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +12,7 @@ import distributed
 import numpy as np
 
 import gpula
+from gpula import _core
 from gpula._arguments import device_of
 from gpula._array import Array
 
@@ -24,12 +26,14 @@ def local_cluster(
 ) -> distributed.SpecCluster:
     """Starts a worker for each device: by default every usable GPU, or else the current device.
 
+    The default takes a card once however many drivers list it. Beside GPUs with doubles it leaves
+    out those without, with a warning.
+
     The cluster listens on loopback alone, and restarts a worker that dies. `worker_options` go to
     `distributed.Nanny`.
     """
     if devices is None:
-        gpus = [each for each in gpula.devices() if each.type == "gpu" and not each.problem]
-        devices = gpus or [gpula.current_device()]
+        devices = _core.cluster_devices()
     ids = [device_of(each).id for each in ([devices] if isinstance(devices, str) else devices)]
     if not ids:
         raise ValueError("local_cluster: devices is empty. Name one, or leave it out.")
@@ -47,9 +51,13 @@ def local_cluster(
 
 
 def to_device(x: Any, /) -> Any:
-    """The Dask array with each chunk on the device of the worker that holds it."""
+    """The Dask array with each chunk on the device of the worker that holds it.
+
+    Chunks keep their type, so doubles are an error on a worker whose device has none.
+    """
     x = dask.array.asarray(x)
-    return x.map_blocks(gpula.asarray, meta=gpula.empty((0,) * x.ndim, dtype=x.dtype))
+    upload = functools.partial(gpula.asarray, dtype=x.dtype)
+    return x.map_blocks(upload, meta=gpula.empty((0,) * x.ndim, dtype=x.dtype))
 
 
 def to_host(x: dask.array.Array, /) -> Any:

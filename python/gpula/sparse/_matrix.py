@@ -78,6 +78,10 @@ class csr_array:
     def device(self) -> _core.Device:
         return self._matrix.values.device
 
+    def __sizeof__(self) -> int:
+        parts = self._matrix.values, self._matrix.columns, self._matrix.starts
+        return object.__sizeof__(self) + sum(part.nbytes for part in parts)
+
     @property
     def nnz(self) -> int:
         """The number of stored entries."""

@@ -8,6 +8,11 @@
 __attribute__((constructor)) void crash() { std::raise(SIGSEGV); }
 #elif defined(HANGS)
 __attribute__((constructor)) void hang() { pause(); }
+#elif defined(FAILS_ON_REQUEST)
+__attribute__((constructor)) void fail_on_request() {
+  if (std::getenv("FAULT_CRASH")) std::abort();
+  if (std::getenv("FAULT_HANG")) pause();
+}
 #elif defined(FAILS_IN_COMPANY)
 __attribute__((constructor)) void fail_if_second() {
   if (std::getenv("A_DRIVER_IS_LOADED")) std::abort();

@@ -3,6 +3,7 @@
 import ctypes.util
 import json
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -30,6 +31,59 @@ def loader_has_layers():
     return b"OPENCL_LAYERS" in Path(loader).read_bytes()
 
 
+# A query's number, and its answer's format for `struct`, or None for text.
+QUERIES = {
+    "type": (0x1000, "Q"),
+    "vendor": (0x1001, "I"),
+    "units": (0x1002, "I"),
+    "group": (0x1004, "N"),
+    "clock": (0x100C, "I"),
+    "buffer": (0x1010, "Q"),
+    "arguments": (0x1017, "N"),
+    "memory": (0x101F, "Q"),
+    "local_memory": (0x1023, "Q"),
+    "name": (0x102B, None),
+    "extensions": (0x1030, None),
+    "integrated": (0x1035, "I"),
+    "uuid": (0x106A, "16s"),
+    "pci": (0x410F, "4I"),
+    "nv_major": (0x4000, "I"),
+    "nv_minor": (0x4001, "I"),
+    "nv_watchdog": (0x4005, "I"),
+    "nv_bus": (0x4008, "I"),
+    "nv_slot": (0x4009, "I"),
+    "nv_domain": (0x400A, "I"),
+    "amd_topology": (0x4037, "I17x3B"),
+    "intel_sub_groups": (0x4108, "2N"),
+}
+EXTENSIONS = {
+    "uuid": "cl_khr_device_uuid",
+    "pci": "cl_khr_pci_bus_info",
+    "nv_major": "cl_nv_device_attribute_query",
+    "amd_topology": "cl_amd_device_attribute_query",
+}
+
+
+def card(name, vendor, *, doubles=True, **answers):
+    """A discrete GPU's answers, with the extensions that they need."""
+    extensions = [EXTENSIONS[query] for query in answers if query in EXTENSIONS]
+    extensions = " ".join(extensions + ["cl_khr_fp64"] * doubles)
+    usual = {"type": 4, "integrated": 0, "clock": 2000, "units": 16, "extensions": extensions}
+    return {**usual, "name": name, "vendor": vendor, **answers}
+
+
+def posing_as(*cards):
+    """The variables that give these answers to the devices, in the loader's order."""
+    variables = {}
+    for number, answers in enumerate(cards):
+        for query, value in answers.items():
+            key, form = QUERIES[query]
+            values = value if isinstance(value, tuple) else (value,)
+            packed = struct.pack(form, *values) if form else value.encode() + b"\0"
+            variables[f"CARD_{number}_{key}"] = packed.hex()
+    return variables
+
+
 class Machine:
     def __init__(self, root):
         self.root = root
@@ -41,6 +95,8 @@ class Machine:
             "OCL_ICD_FILENAMES": None,
             "GPULA_DEVICE": None,
             "GPULA_GEMM": None,
+            "GPULA_PROFILE": None,
+            "ROCM_PATH": None,
         }
 
     def write(self, path, text=""):
@@ -67,6 +123,17 @@ class Machine:
             pytest.skip("needs an OpenCL loader with layers")
         layer = self.compile("layer.so", source="layer.cpp")
         self.variables.update(OPENCL_LAYERS=layer, GPULA_CACHE_DIR=self.root / "cache", **faults)
+
+    def allow_posing(self):
+        if not loader_has_layers():
+            pytest.skip("needs an OpenCL loader with layers")
+        self.variables["OPENCL_LAYERS"] = self.compile("cards.so", source="cards.cpp")
+
+    def add_cards(self, *cards):
+        """PoCL's devices stand in for them."""
+        self.register(POCL)
+        self.allow_posing()
+        self.variables.update(posing_as(*cards), POCL_DEVICES=" ".join(["basic"] * len(cards)))
 
     def add_gpu(self, vendor=NVIDIA, module="nvidia", model=0x2330, nodes=None):
         folder = "sys/bus/pci/devices/0000:01:00.0"

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from machines import POCL, RUSTICL, RUSTICL_AS_GPU, needs_mesa
+from machines import AMD, INTEL, NVIDIA, POCL, RUSTICL, RUSTICL_AS_GPU, card, needs_mesa, posing_as
 from support import assert_matches, sample
 
 import gpula
@@ -25,6 +25,60 @@ def test_chunks_stay_on_the_device(function):
     found = function(da.from_array(gpula.asarray(host), chunks=(7, 3))).compute()
     assert gpula.stats()["bytes_downloaded"] == before
     assert_matches(found, function(host), rtol=1e-12, atol=1e-12)
+
+
+def test_dask_knows_a_chunks_size():
+    from dask.sizeof import sizeof
+
+    host = np.zeros((1000, 1000), "float32")
+    x = gpula.asarray(host)
+    row = np.broadcast_to(host[0], host.shape)
+    for ours, numpys in [(x, host), (x[:10], host[:10]), (gpula.broadcast_to(x[0], x.shape), row)]:
+        assert 0 <= sizeof(ours) - sizeof(numpys) < 200
+    sparse = gpula.sparse.csr_array((np.ones(1000, "float32"), np.arange(1000), [0, 1000]))
+    assert sizeof(sparse) >= 8000
+
+
+@needs_mesa
+def test_a_default_cluster_takes_each_card_once(machine):
+    machine.register(POCL, RUSTICL)
+    machine.allow_posing()
+    machine.variables.update(RUSTICL_AS_GPU, POCL_DEVICES="basic basic")
+    nvidia = {"nv_major": 8, "nv_domain": 1, "nv_bus": 0x41, "nv_slot": 2 << 3}
+    for vendor, by_mesa, first, second, expected in [
+        (AMD, {"pci": (0, 3, 0, 0)}, {"amd_topology": (1, 3, 0, 0)}, {"pci": (0, 4, 0, 0)}, "ab"),
+        (AMD, {"pci": (0, 5, 0, 0)}, {"amd_topology": (1, 3, 0, 0)}, {"pci": (1, 5, 0, 0)}, "mab"),
+        # Two partitions of one card.
+        (NVIDIA, {"pci": (1, 0x41, 2, 0), "uuid": b"1"}, {**nvidia, "uuid": b"2"}, nvidia, "ab"),
+        (INTEL, {"uuid": b"1"}, {"uuid": b"2"}, {"uuid": b"1"}, "ab"),
+        (INTEL, {"uuid": b"1"}, {"uuid": b"2"}, {"uuid": b"3"}, "mab"),
+        (AMD, {}, {}, {}, "ab"),
+    ]:
+        cards = posing_as(
+            card("m", vendor, clock=1, **by_mesa),
+            card("a", vendor, **first),
+            card("b", vendor, **second),
+        )
+        names = machine.evaluate("[each.name for each in gpula._core.cluster_devices()]", **cards)
+        assert "".join(names) == expected
+
+
+def test_a_default_cluster_never_mixes_precisions(machine):
+    machine.add_cards(card("gfx1102", AMD), card("Arc", INTEL, doubles=False))
+    machine.run("""
+        import dask.array as da, distributed, pytest
+        from gpula.distributed import local_cluster, to_device
+
+        distributed.SpecCluster = lambda workers, *_, **__: workers
+        with pytest.warns(RuntimeWarning, match="leaves out pocl:gpu:1, with no double precision"):
+            workers = local_cluster()
+        (worker,) = workers.values()
+        assert worker["options"]["env"] == {"GPULA_DEVICE": "pocl:gpu:0"}
+
+        doubles = to_device(da.from_array(np.full(4, 0.1), chunks=2))
+        with gpula.use_device("arc"), pytest.raises(TypeError, match="no double precision"):
+            doubles.compute(scheduler="synchronous")
+    """)
 
 
 def test_a_cluster_needs_devices_that_exist():

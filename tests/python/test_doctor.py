@@ -7,10 +7,14 @@ from machines import (
     AMD,
     CLOVER,
     INTEL,
+    NVIDIA,
     POCL,
     RUSTICL,
+    RUSTICL_AS_GPU,
+    card,
     needs_mesa,
     needs_no_vendor_driver,
+    posing_as,
     system_library,
 )
 
@@ -50,6 +54,12 @@ def test_an_install_without_the_probe(machine):
     assert machine.diagnose()["working_devices"] == ["pocl:cpu:0"]
 
 
+def test_the_probe_brings_no_cxx_runtime():
+    """It could not take its caller's, and Fedora has no static one to link."""
+    probe = Path(gpula._core.__file__).with_name("gpula-probe").read_bytes()
+    assert b"libstdc++.so" not in probe and b"__cxa_throw" not in probe
+
+
 def test_no_loader(machine):
     machine.write("lib/libOpenCL.so.1")
     hidden = {"LD_LIBRARY_PATH": machine.root / "lib"}
@@ -70,7 +80,9 @@ def test_a_cloud_machine_with_the_toolkit_but_no_gpu(machine):
 
 def test_wsl(machine):
     machine.write("proc/sys/kernel/osrelease", "5.15.1-microsoft-standard-WSL2")
-    assert "no OpenCL" in machine.finding("wsl")
+    finding = machine.finding("wsl")
+    for fact in ("Intel's GPUs have OpenCL", "CUDA but no OpenCL", "/dev/dxg", "intel-opencl-icd"):
+        assert fact in finding
 
 
 def module_version(number):
@@ -151,6 +163,40 @@ def test_an_unregistered_vendor_driver_is_adopted(machine):
     assert machine.evaluate("gpula.detect_cpus()", GPULA_ADOPT_DRIVERS=0, GPULA_DRIVERS=POCL) == 1
 
 
+@pytest.mark.parametrize(
+    ("entry", "place", "remedy"),
+    [
+        ("libamdocl64.so", "opt/rocm-4.3.0/opencl/lib", "ldconfig"),
+        ("/opt/rocm-0.1/lib/libamdocl64.so", "elsewhere/lib", "sudo tee"),
+        ("libigdrcl.so", "usr/local/lib/intel-opencl", "ldconfig"),
+        ("libnvidia-opencl.so.1", "usr/local/nvidia/lib64", "ldconfig"),
+    ],
+)
+def test_a_driver_that_is_off_the_library_path(machine, entry, place, remedy):
+    library = machine.root / place / Path(entry).name
+    library.parent.mkdir(parents=True)
+    library.symlink_to(system_library(POCL))
+    machine.register(entry)
+    machine.variables["ROCM_PATH"] = machine.root / "elsewhere"
+    for adopted in (False, True):
+        if adopted:
+            machine.allow_adoption()
+        report = machine.diagnose()
+        (found,) = (f for f in report["findings"] if f["cause"] == "library-off-path")
+        assert f"{library.name}.icd names" in found["message"] and str(library) in found["message"]
+        assert remedy in found["remedy"]
+        expected = ("note", ["pocl:cpu:0"]) if adopted else ("problem", [])
+        assert (found["status"], report["working_devices"]) == expected
+
+
+def test_a_driver_of_icd_version_2_is_adopted(machine):
+    driver = machine.compile("libnew.so", source="icd2_driver.cpp")
+    code = "[gpula.doctor().working_devices, gpula.asarray([1, 2]).tolist()]"
+    assert machine.evaluate(code, GPULA_DRIVERS=driver) == [["pocl:cpu:0"], [1, 2]]
+    driver = machine.compile("libhalf.so", "-DINCOMPLETE", source="icd2_driver.cpp")
+    assert "lacks its functions" in machine.finding("not-a-driver", GPULA_DRIVERS=driver)
+
+
 def test_condas_loader(machine):
     loader = machine.write("conda/lib/libOpenCL.so.1")
     shutil.copy(system_library("libOpenCL.so.1"), loader)
@@ -192,7 +238,8 @@ def test_faults_in_variables(machine):
 
 def assert_pocl_survives(machine, cause, says):
     machine.register(POCL)
-    assert says in machine.finding(cause)
+    finding = machine.finding(cause)
+    assert says in finding and f"(named by {machine.vendors}/lib" in finding
     assert machine.evaluate("gpula.asarray([1, 2]).tolist()") == [1, 2]
 
 
@@ -216,6 +263,23 @@ def test_a_verdict_lasts_until_the_driver_changes(machine):
     assert "opened the sound drivers itself" in machine.finding("loader-bypassed")
     machine.compile("libbroken.so")
     assert "offers no platform" in machine.finding("no-platform")
+
+
+def test_a_bad_verdict_holds_for_one_host_and_one_hour(machine):
+    machine.register(machine.compile("libbroken.so", "-DFAILS_ON_REQUEST"))
+    shim = machine.compile("elsewhere.so", source="elsewhere.cpp")
+    machine.variables.update(LD_PRELOAD=shim, FAULT_HOST="node1", FAULT_SECONDS_LATER=0)
+    assert "crashes" in machine.finding("driver-crashes", FAULT_CRASH=1)
+    assert "no platform" in machine.finding("no-platform", FAULT_HOST="node2")
+    assert "crashes" in machine.finding("driver-crashes", FAULT_SECONDS_LATER=1800)
+    assert "no platform" in machine.finding("no-platform", FAULT_SECONDS_LATER=3601)
+
+
+def test_one_slow_start_is_not_held_against_a_driver(machine):
+    machine.register(machine.compile("libbroken.so", "-DFAILS_ON_REQUEST"))
+    machine.variables["GPULA_PROBE_SECONDS"] = 2
+    assert "in 2 s" in machine.finding("driver-hangs", FAULT_HANG=1)
+    assert "no platform" in machine.finding("no-platform")
 
 
 def test_drivers_that_fail_together(machine):
@@ -275,3 +339,18 @@ def test_a_compute_card_in_exclusive_mode_beside_a_display_card(machine):
     assert "exclusive mode" in machine.run("gpula.zeros(1)", status=1).stderr
     for html in machine.evaluate("[x._repr_html_() for x in (gpula.devices(), gpula.doctor())]"):
         assert "Compute &lt;card&gt;" in html and "<card>" not in html
+
+
+def test_a_watchdog_is_noted(machine):
+    machine.add_cards(*(card("GeForce", NVIDIA, nv_major=8, nv_watchdog=on) for on in (0, 1)))
+    (note,) = (f["message"] for f in machine.diagnose()["findings"] if f["cause"] == "watchdog")
+    assert note.startswith("pocl:gpu:1 has a watchdog") and "100 ms" in note
+
+
+@needs_mesa
+def test_rusticls_limits_are_noted(machine):
+    machine.register(RUSTICL)
+    machine.allow_posing()
+    report = machine.diagnose(**RUSTICL_AS_GPU, **posing_as({"memory": 2**34, "buffer": 2**31}))
+    assert "has 16 GiB but takes no array over 2 GiB" in report["checklist"]
+    assert "RUSTICL_FEATURES=fp64" in report["checklist"]

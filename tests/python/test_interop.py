@@ -1,5 +1,6 @@
 """NumPy's dispatch, DLPack, PyOpenCL, scikit-learn, matplotlib and notebooks."""
 
+import ctypes
 import io
 
 import numpy as np
@@ -46,6 +47,20 @@ def test_dlpack():
     assert_matches(x, host)
     with pytest.raises(BufferError, match="copy is False"):
         gpula.from_dlpack(host, copy=False)
+
+
+def test_dlpack_says_when_it_has_copied():
+    def flags(**options):
+        capsule = gpula.asarray(np.ones(3, "float32")).__dlpack__(max_version=(1, 0), **options)
+        pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        record = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(
+            capsule, b"dltensor_versioned"
+        )
+        return ctypes.c_uint64.from_address(record + 24).value
+
+    is_copied = 2
+    assert flags() == flags(copy=False) == 0
+    assert flags(copy=True) == flags(dl_device=(1, 0)) == is_copied
 
 
 def test_pyopencl_works_on_our_buffers():

@@ -2,7 +2,18 @@ import os
 import threading
 
 import pytest
-from machines import CLOVER, OCLGRIND, POCL, RUSTICL, RUSTICL_AS_GPU, needs_mesa
+from machines import (
+    AMD,
+    CLOVER,
+    INTEL,
+    NVIDIA,
+    OCLGRIND,
+    POCL,
+    RUSTICL,
+    RUSTICL_AS_GPU,
+    card,
+    needs_mesa,
+)
 
 import gpula
 
@@ -37,10 +48,10 @@ def test_the_gpu_is_found_among_several_platforms(four_platforms):
 def test_mistakes_across_devices(four_platforms):
     four_platforms.run("""
         import pytest
-        with pytest.warns(RuntimeWarning, match="no double precision"):
+        with pytest.warns(RuntimeWarning, match='no double.*RUSTICL_FEATURES=fp64.*"pocl:cpu:0"'):
             on_gpu = gpula.gpuMatrix(np.eye(2))
         assert on_gpu.dtype == np.float32
-        with pytest.raises(TypeError, match="pocl:cpu:0"):
+        with pytest.raises(TypeError, match="RUSTICL_FEATURES=fp64.*pocl:cpu:0"):
             gpula.asarray([1.0], "float64")
         on_cpu = on_gpu.to_device("cpu")
         with pytest.raises(ValueError, match="rusticl:gpu:0.*pocl:cpu:0.*to_device"):
@@ -48,6 +59,44 @@ def test_mistakes_across_devices(four_platforms):
         with pytest.raises(ValueError, match="Clover cannot be chosen"):
             gpula.set_platform("clover")
         assert (on_gpu @ on_cpu.to_device("gpu")).tolist() == [[1, 0], [0, 1]]
+    """)
+
+
+def test_cards_of_different_vendors_are_ranked_by_their_lanes(machine):
+    # The lanes are the "cores" or "shaders" of each card's data sheet.
+    cards = [
+        (4096, card("Arc A770", INTEL, units=512, intel_sub_groups=(8, 16))),
+        (2560, card("Arc B580", INTEL, units=160, intel_sub_groups=(16, 32))),
+        (6144, card("gfx1100", AMD, units=48)),
+        (4096, card("gfx900", AMD, units=64)),
+        (6656, card("gfx90a", AMD, units=104)),
+        (2560, card("Tesla T4", NVIDIA, units=40, nv_major=7, nv_minor=5)),
+        (6912, card("A100", NVIDIA, units=108, nv_major=8, nv_minor=0)),
+        (7168, card("RTX 4070 Super", NVIDIA, units=56, nv_major=8, nv_minor=9)),
+    ]
+    machine.add_cards(*(answers for _, answers in cards))
+    lanes, fast_doubles, best = machine.evaluate("""[
+        [device.float_lanes for device in gpula.devices()],
+        [device.name for device in gpula.devices() if not device.has_slow_double],
+        [gpula.current_device().name, gpula.find_device("gfx").name],
+    ]""")
+    assert lanes == [expected for expected, _ in cards]
+    assert fast_doubles == ["gfx90a", "A100"]
+    assert best == ["RTX 4070 Super", "gfx90a"]
+
+
+def test_a_gpu_with_doubles_is_preferred(machine):
+    machine.add_cards(
+        card("Arc A770", INTEL, units=512, doubles=False),
+        card("gfx1036", AMD, units=1, integrated=1),
+    )
+    machine.run("""
+        import pytest
+        assert gpula.current_device().name == "gfx1036"
+        assert gpula.current_device_reason() == "it is the best GPU that has doubles"
+        advice = 'OverrideDefaultFP64Settings=1 IGC_EnableDPEmulation=1.*set_device."pocl:gpu:1"'
+        with pytest.warns(RuntimeWarning, match=advice):
+            gpula.asarray([1.0], device="arc")
     """)
 
 

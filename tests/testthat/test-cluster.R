@@ -4,7 +4,7 @@ test_that("workers on two devices compute a covariance, through parallel and thr
   skip_if_not(file.exists("/etc/OpenCL/vendors/rusticl.icd"))
   set.seed(1)
   x <- matrix(rnorm(600), ncol = 6)
-  found <- in_new_process(RUSTICL_ENABLE = "llvmpipe", RUSTICL_DEVICE_TYPE = "gpu", {
+  found <- in_new_process(RUSTICL_ENABLE = "llvmpipe", RUSTICL_DEVICE_TYPE = "gpu", GPULA_PROFILE = "", {
     cluster <- makeDeviceCluster(c("pocl", "rusticl"))
     scores <- scale(matrix(.(as.vector(x)), ncol = 6), scale = FALSE)
     halves <- list(scores[1:50, ], scores[51:100, ])
@@ -23,6 +23,33 @@ test_that("workers on two devices compute a covariance, through parallel and thr
   })
   expect_identical(found[[1L]]$ids, c("pocl:cpu:0", "rusticl:gpu:0"))
   for (each in found) expect_equal(each$covariance, cov(x), tolerance = 1e-5)
+})
+
+test_that("a default cluster never mixes precisions, and says when it has no doubles", {
+  skip_on_cran()
+  skip_if_not(file.exists("/etc/OpenCL/vendors/rusticl.icd"))
+  vendors <- tempfile()
+  dir.create(vendors)
+  file.copy(file.path("/etc/OpenCL/vendors", c("pocl.icd", "rusticl.icd")), vendors)
+  default_cluster <- function(profile) {
+    in_new_process(
+      OCL_ICD_VENDORS = paste0(vendors, "/"), OCL_ICD_FILENAMES = "", RUSTICL_ENABLE = "llvmpipe",
+      RUSTICL_DEVICE_TYPE = "gpu", GPULA_DEVICE = "pocl", GPULA_PROFILE = profile,
+      code = {
+        warned <- tryCatch(makeDeviceCluster(), gpula_warning = conditionMessage)
+        cluster <- suppressWarnings(makeDeviceCluster())
+        ids <- unlist(parallel::clusterEvalQ(cluster, currentDevice()$id))
+        parallel::stopCluster(cluster)
+        list(ids = ids, warned = warned)
+      }
+    )
+  }
+  mixed <- default_cluster("geforce")
+  expect_identical(mixed$ids, "pocl:cpu:0")
+  expect_match(mixed$warned, "leaves out rusticl:gpu:0")
+  floats <- default_cluster("")
+  expect_identical(floats$ids, "rusticl:gpu:0")
+  expect_match(floats$warned, "about 7 digits")
 })
 
 test_that("no worker starts for a device that does not exist", {

@@ -60,7 +60,7 @@ test_that("a GPU behind other platforms is the default, and arrays stay on their
       )
     },
     OCL_ICD_VENDORS = folder, RUSTICL_ENABLE = "llvmpipe", RUSTICL_DEVICE_TYPE = "gpu",
-    GPULA_DEVICE = ""
+    GPULA_DEVICE = "", GPULA_PROFILE = ""
   )
   m <- matrix(c(1, 2, 3, 4), 2)
   expect_identical(found[c("gpus", "default")], list(gpus = 1L, default = "rusticl:gpu:0"))

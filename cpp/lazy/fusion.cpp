@@ -11,6 +11,10 @@
 namespace gpula {
 namespace {
 
+// Host data, views and users' kernels can put any byte in a boolean. As in NumPy, all but 0 are
+// true.
+const char* load_suffix(DType dtype) { return dtype == DType::boolean ? " != 0" : ""; }
+
 // `operand` as the kernel sees it.
 Array along_axes(const Array& operand, const Axes& axes) {
   Shape shape(axes.size(), 1);
@@ -117,8 +121,9 @@ Fusion::Value Fusion::visit(const Expression& expression, const Axes& axes) {
     extras_.emplace_back(readable(*expression.table));
     add_parameter(std::string("global const ") + kernel_type(expression.result_dtype) + '*', table);
     const std::string& address = operands[0].name;
-    return declared(expression.result_dtype,
-                    address + " < 0 ? " + operands[1].name + " : " + table + '[' + address + ']');
+    return declared(expression.result_dtype, address + " < 0 ? " + operands[1].name + " : " +
+                                                 table + '[' + address + ']' +
+                                                 load_suffix(expression.result_dtype));
   }
   if (expression.operation->typing == Typing::internal) {
     return converted(operands[0], expression.result_dtype);
@@ -187,7 +192,8 @@ void Fusion::define_in(Program& program, const std::vector<LoopAxis>& axes, bool
     if (leaves_[i].buffer) {
       parameters.append(", global const ").append(type).append("* in").append(number);
       names.append(", in").append(number);
-      loads.append("in").append(number).append("[").append(address).append("];\n");
+      loads.append("in").append(number).append("[").append(address).append("]");
+      loads.append(load_suffix(leaves_[i].dtype)).append(";\n");
     } else {
       loads.append(address).append(";\n");
     }

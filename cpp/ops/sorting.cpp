@@ -149,7 +149,9 @@ Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
 
 Array search_sorted(const Array& sorted, const Array& values, bool after_equals) {
   require_same_device("searchsorted", sorted, values);
-  const DType dtype = default_dtype(promote(sorted.dtype(), values.dtype()), sorted.device());
+  DType dtype = default_dtype(promote(sorted.dtype(), values.dtype()), sorted.device());
+  // The kernel compares bytes, and a true one may be any but zero.
+  if (dtype == DType::boolean) dtype = DType::uint8;
   if (sorted.rank() != 1 || kind_of(dtype) == Kind::complex) {
     throw ValueError(text("searchsorted needs a real vector to search, not ", host_name_of(dtype),
                           " of shape ", describe(sorted.shape())));

@@ -10,9 +10,11 @@ kernel void pack_mask(global const ulong* mask, long count, global uint* bits,
   if (item * 32 >= count) return;
   uint packed = 0;
   UNROLL for (int i = 0; i < 4; ++i) {
+    // The sum carries into the top bit of each byte that is not zero.
+    const ulong bytes = mask[item * 4 + i];
+    const ulong tops = ((bytes & 0x7F7F7F7F7F7F7F7Ful) + 0x7F7F7F7F7F7F7F7Ful) | bytes;
     // The product gathers the low bit of each byte in the top byte.
-    packed |= (uint)(((mask[item * 4 + i] & 0x0101010101010101ul) * 0x0102040810204080ul) >> 56)
-              << (8 * i);
+    packed |= (uint)(((tops >> 7 & 0x0101010101010101ul) * 0x0102040810204080ul) >> 56) << (8 * i);
   }
   if (count - item * 32 < 32) packed &= (1u << (count - item * 32)) - 1;
   bits[item] = packed;

@@ -57,13 +57,15 @@ StoredArray open_stored(std::string_view bytes) {
   }
   StoredHeader header{};
   std::memcpy(&header, bytes.data(), sizeof header);
+  std::uint64_t hash = 0;
+  std::memcpy(&hash, &bytes[size - kWord], sizeof hash);
+  if (hash != fnv1a(bytes.substr(0, size - kWord))) refuse_damaged("its checksum does not match");
+  // Every format ends in this checksum, so only now can the number be believed.
   if (header.format > kStoredFormat) {
     throw ValueError(text("the array was stored in format ", header.format, ", and gpula ",
                           version(), " reads up to format ", kStoredFormat, ". Upgrade gpula."));
   }
-  std::uint64_t hash = 0;
-  std::memcpy(&hash, &bytes[size - kWord], sizeof hash);
-  if (hash != fnv1a(bytes.substr(0, size - kWord))) refuse_damaged("its checksum does not match");
+  if (header.format < 1) refuse_damaged("its format's number is impossible");
   if (header.rank < 0 || header.rank > kMaxRank ||
       kHeaderBytes + (header.rank + 1) * kWord > size) {
     refuse_damaged("its rank is impossible");

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -23,6 +24,18 @@ Array triangle(const char* comparison, const Array& array, std::int64_t above) {
   const Array distance =
       distance_above_diagonal(array.extent(-2), array.extent(-1), array.device());
   return elementwise("where", {elementwise(comparison, {distance, above}), array, false});
+}
+
+// A divisor for both ends, where the distance between them would overflow or a step underflow.
+double spacing_scale(const Scalar& start, const Scalar& stop, double gaps, DType dtype,
+                     const Device& device) {
+  const double size = std::max({std::abs(start.real()), std::abs(start.imaginary()),
+                                std::abs(stop.real()), std::abs(stop.imaginary())});
+  const DType working = widest_real(device);
+  // A result that is narrower than the working type is near neither end of that type's range.
+  if (real_part_of(dtype) != working) return 1;
+  if (size > 1 / smallest_normal(working)) return 4;
+  return size > 0 && size / gaps < smallest_safe(working) ? 0x1p-64 : 1;
 }
 
 }  // namespace
@@ -48,13 +61,17 @@ Array arange(const Scalar& start, const Scalar& step, std::int64_t length, DType
 
 Array linspace(const Scalar& start, const Scalar& stop, std::int64_t length, bool endpoint,
                DType dtype, const Device& device) {
+  if (is_integer(dtype)) {
+    const Array reals = linspace(start, stop, length, endpoint, widest_real(device), device);
+    return astype(elementwise("floor", {reals}), dtype);
+  }
   const auto gaps = static_cast<double>(std::max<std::int64_t>(endpoint ? length - 1 : length, 1));
-  const auto step = [&](double from, double to) {
-    return std::isinf(to - from) && gaps > 1 ? to / gaps - from / gaps : (to - from) / gaps;
-  };
+  const double scale = spacing_scale(start, stop, gaps, dtype, device);
+  const auto step = [&](double from, double to) { return (to / scale - from / scale) / gaps; };
+  const Scalar first = Scalar::complex(start.real() / scale, start.imaginary() / scale);
   const Scalar steps =
       Scalar::complex(step(start.real(), stop.real()), step(start.imaginary(), stop.imaginary()));
-  Array values = arange(start, steps, length, dtype, device);
+  Array values = divided_by_scale(arange(first, steps, length, dtype, device), 1 / scale);
   if (length > 0) assign(select(values, 0, 0), start.to(dtype));
   if (endpoint && length > 1) assign(select(values, 0, -1), stop.to(dtype));
   return values;
@@ -92,6 +109,7 @@ Array concatenate(const std::vector<Array>& arrays, int axis, Dialect dialect) {
                             describe(array.shape()), " must match except along axis ", axis));
     }
     shape[axis] += array.extent(axis);
+    require_valid_shape("concatenate: the result", shape);
     dtype = promote(dtype, array.dtype(), dialect);
   }
   Array joined = empty(shape, default_dtype(dtype, first.device()), first.device(),
@@ -105,6 +123,9 @@ Array concatenate(const std::vector<Array>& arrays, int axis, Dialect dialect) {
 }
 
 Array tile(const Array& array, const Shape& repetitions) {
+  if (std::any_of(repetitions.begin(), repetitions.end(), [](auto count) { return count < 0; })) {
+    throw ValueError(text("tile: repetitions must not be negative: ", describe(repetitions)));
+  }
   Array source = array;
   while (source.rank() < static_cast<int>(repetitions.size())) source = expand_axis(source, 0);
   Shape counts(source.rank() - repetitions.size(), 1);

@@ -38,8 +38,10 @@ Array checked_index(const Array& array, int axis, const Array& index, OutOfRange
   const std::int64_t least = index.dtype() == DType::uint64 ? 0 : -extent;
   for (const std::int64_t value : {item(lowest).integer(), item(highest).integer()}) {
     if (value >= least && value < extent) continue;
+    const std::string shown =
+        index.dtype() == DType::uint64 ? text(static_cast<std::uint64_t>(value)) : text(value);
     throw IndexError(
-        text("index ", value, " is out of bounds for axis ", axis, " with size ", extent));
+        text("index ", shown, " is out of bounds for axis ", axis, " with size ", extent));
   }
   return elementwise("where",
                      {elementwise("less", {wide, 0}), elementwise("add", {wide, extent}), wide});
@@ -178,6 +180,21 @@ Array masked_addresses(const Array& array, int first_axis, const Array& mask, Or
                       OutOfRange::raise, true);
 }
 
+// `counts` is int64, converted from `given`.
+void require_sensible_counts(const Array& counts, DType given) {
+  const std::int64_t least = item(reduce(Reduction::min, counts)).integer();
+  if (least < 0 && given != DType::uint64) {
+    throw ValueError(text("repeat: a count is ", least, ", and none may be negative"));
+  }
+  const Array exact = ensure_dtype(counts, least < 0 ? given : DType::int64);
+  const double most = item(reduce(Reduction::max, exact)).real();
+  if (most * static_cast<double>(counts.size()) < 0x1p62) return;
+  // Unlike their exact sum, this one cannot wrap.
+  const double total = item(reduce(Reduction::sum, astype(exact, DType::float32))).real();
+  if (total < 0x1p62) return;
+  throw MemoryError(text("repeat: the counts add up to ", total, ", which fits on no device"));
+}
+
 }  // namespace
 
 Array gather(const Array& array, int first_axis, const std::vector<Array>& indices,
@@ -248,8 +265,7 @@ Array repeat(const Array& array, const Operand& counts, int axis) {
   if (!is_integer(each.dtype())) throw TypeError("repeat: the counts must be integers");
   const Array spread = broadcast_to(ensure_dtype(each, DType::int64), {array.extent(axis)});
   if (spread.size() == 0) return copy(array);
-  const std::int64_t least = item(reduce(Reduction::min, spread)).integer();
-  if (least < 0) throw ValueError(text("repeat: a count is ", least, ", and none may be negative"));
+  require_sensible_counts(spread, each.dtype());
   const Array ends = scan(Reduction::sum, spread, 0);
   const Array sources =
       search_sorted(ends, iota(item(select(ends, 0, -1)).integer(), device), true);

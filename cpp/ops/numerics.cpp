@@ -1,6 +1,8 @@
 #include "ops/numerics.hpp"
 
+#include <algorithm>
 #include <cfloat>
+#include <cmath>
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
@@ -47,6 +49,23 @@ Array binary_scale(const Array& array, const Axes& axes) {
 }
 
 double smallest_normal(DType dtype) { return dtype == DType::float64 ? DBL_MIN : FLT_MIN; }
+
+double smallest_safe(DType dtype) {
+  return smallest_normal(dtype) / machine_epsilon(dtype) / machine_epsilon(dtype);
+}
+
+double safe_scale(const Array& array) {
+  if (kind_of(array.dtype()) != Kind::real || array.size() == 0) return 1;
+  const double largest = item(reduce(Reduction::max, elementwise("abs", {array}))).real();
+  if (largest == 0 || !std::isfinite(largest)) return 1;
+  const double power = std::ldexp(1, std::ilogb(largest));
+  const double least = smallest_safe(array.dtype());
+  return power / std::clamp(power, least, 1 / least);
+}
+
+Array divided_by_scale(const Array& array, double scale) {
+  return scale == 1 ? array : elementwise("multiply", {array, 1 / scale});
+}
 
 double machine_epsilon(DType dtype) { return dtype == DType::float64 ? DBL_EPSILON : FLT_EPSILON; }
 

@@ -17,6 +17,12 @@ Array power_of_two_below(const Array& sizes);
 /// Dividing by it is exact. It is infinite where the data is not finite.
 Array binary_scale(const Array& array, const Axes& axes);
 double smallest_normal(DType dtype);
+/// Between this and its reciprocal, sums of elements and their rounding errors are in range.
+double smallest_safe(DType dtype);
+/// `safe_scales` of a whole array, on the host. It is 1 unless the array is real and not all zero.
+double safe_scale(const Array& array);
+/// `array` itself if `scale` is 1.
+Array divided_by_scale(const Array& array, double scale);
 double machine_epsilon(DType dtype);
 Array sum_of_squares(const Array& array, int axis, Dialect dialect = Dialect::numpy);
 

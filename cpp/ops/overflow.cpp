@@ -88,6 +88,20 @@ Array reduce_without_overflow(Reduction reduction, const Array& array,
                       });
 }
 
+Array safe_scales(const Array& array, const Axes& axes) {
+  const DType dtype = real_part_of(array.dtype());
+  if (!is_floating(dtype) || array.size() == 0) {
+    Shape shape = array.shape();
+    for (const int axis : checked_axes("scaling", axes, array.rank())) shape[axis] = 1;
+    return full(shape, 1, dtype, array.device());
+  }
+  const Array largest = power_of_two_below(
+      reduce(Reduction::max, elementwise("abs", {array}), {axes, true, true, std::nullopt}));
+  const double least = smallest_safe(dtype);
+  const Array safe = elementwise("minimum", {elementwise("maximum", {largest, least}), 1 / least});
+  return elementwise("where", {is_not_finite(largest), 1, elementwise("divide", {largest, safe})});
+}
+
 Array variance_without_overflow(const Array& array, double correction,
                                 const ReduceOptions& options) {
   Array plain = variance(array, correction, options);

@@ -15,6 +15,7 @@
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
+#include "sparse/scaling.hpp"
 
 namespace gpula {
 namespace {
@@ -206,11 +207,8 @@ LinearMap preconditioning_for(const SparseMatrix& a, const KrylovOptions& option
   return [scale](const Array& vector) { return divided(vector, scale); };
 }
 
-}  // namespace
-
-Solution solve_iteratively(const SparseMatrix& given, const Array& right_side,
-                           const KrylovOptions& options) {
-  require_sensible(options);
+Solution iterate_to_tolerance(const SparseMatrix& given, const Array& right_side,
+                              const KrylovOptions& options) {
   const std::string& method = options.method;
   SparseMatrix a = checked_operator(method, given);
   Array b = checked_vector(method, "b", right_side, a);
@@ -260,6 +258,13 @@ Solution solve_iteratively(const SparseMatrix& given, const Array& right_side,
     if (!improved) break;
   }
   return {x, left <= target, iterations, left / size, method};
+}
+
+}  // namespace
+
+Solution solve_iteratively(const SparseMatrix& a, const Array& b, const KrylovOptions& options) {
+  require_sensible(options);
+  return solve_in_safe_range(a, b, options, iterate_to_tolerance);
 }
 
 }  // namespace gpula

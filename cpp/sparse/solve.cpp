@@ -10,6 +10,7 @@
 #include "gpula/views.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
+#include "sparse/scaling.hpp"
 
 namespace gpula {
 namespace {
@@ -39,20 +40,7 @@ bool is_as_good_as_rounding_allows(const SparseMatrix& a, const Array& b, const 
   return found.residual <= std::min(std::cbrt(epsilon), 4 * epsilon * length(bound) / length(b));
 }
 
-}  // namespace
-
-void require_convergence(std::string_view operation, const Solution& solution) {
-  if (solution.converged) return;
-  throw LinAlgError(
-      text(operation, ": no convergence: ", solution.method, " left a relative ", "residual of ",
-           solution.residual, " after ", solution.iterations,
-           " iterations. The matrix may be singular. If not, give ",
-           in_host_language("gpuSolve()", "the solver"),
-           " another method or preconditioner, more iterations or a larger tolerance."));
-}
-
-Solution solve_by_suitable_method(const SparseMatrix& given, const Array& b,
-                                  KrylovOptions options) {
+Solution try_suitable_methods(const SparseMatrix& given, const Array& b, KrylovOptions options) {
   const SparseMatrix a = checked_operator("solve", given);
   std::optional<Solution> best;
   for (const Plan plan : plans_for(a)) {
@@ -70,15 +58,36 @@ Solution solve_by_suitable_method(const SparseMatrix& given, const Array& b,
   return best.value();
 }
 
+}  // namespace
+
+void require_convergence(std::string_view operation, const Solution& solution) {
+  if (solution.converged) return;
+  throw LinAlgError(
+      text(operation, ": no convergence: ", solution.method, " left a relative ", "residual of ",
+           solution.residual, " after ", solution.iterations,
+           " iterations. The matrix may be singular, or the solution out of range. If not, give ",
+           in_host_language("gpuSolve()", "the solver"),
+           " another method or preconditioner, more iterations or a larger tolerance."));
+}
+
+Solution solve_by_suitable_method(const SparseMatrix& a, const Array& b, KrylovOptions options) {
+  return solve_in_safe_range(a, b, std::move(options), try_suitable_methods);
+}
+
 Solution solve_by_named_method(const SparseMatrix& a, const Array& b, KrylovOptions options,
                                std::string_view preconditioner_name) {
-  const bool is_named = preconditioner_name != "none";
-  if (is_named) options.precondition = preconditioner(a, preconditioner_name);
-  if (options.method == "auto") {
-    if (!is_named) return solve_by_suitable_method(a, b, options);
-    options.method = preconditioner_name != "ilut" && is_symmetric(a) ? "cg" : "bicgstab";
+  if (preconditioner_name == "none") {
+    return options.method == "auto" ? solve_by_suitable_method(a, b, options)
+                                    : solve_iteratively(a, b, options);
   }
-  return solve_iteratively(a, b, options);
+  const auto solver = [&](const SparseMatrix& matrix, const Array& side, KrylovOptions chosen) {
+    chosen.precondition = preconditioner(matrix, preconditioner_name);
+    if (chosen.method == "auto") {
+      chosen.method = preconditioner_name != "ilut" && is_symmetric(matrix) ? "cg" : "bicgstab";
+    }
+    return solve_iteratively(matrix, side, chosen);
+  };
+  return solve_in_safe_range(a, b, std::move(options), solver);
 }
 
 Array solve(const SparseMatrix& a, const Array& b) {

@@ -18,6 +18,7 @@
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
+#include "sparse/scaling.hpp"
 
 namespace gpula {
 namespace {
@@ -137,20 +138,24 @@ Wanted wanted_named(std::string_view name) {
 Eigensystem leading_eigensystem(const SparseMatrix& given, std::int64_t count, Wanted wanted,
                                 const SpectrumOptions& options) {
   const char* name = in_host_language("gpuEigs", "eigsh");
-  const SparseMatrix a = checked_operator(name, given);
+  const double scale = safe_scale(given.values());
+  const SparseMatrix a = divided_by_scale(checked_operator(name, given), scale);
   require_count(name, a, count);
   if (!is_symmetric(a)) {
     throw ValueError(text(name, ": the matrix is not symmetric. For its singular values, use ",
                           in_host_language("gpuSvds().", "svds.")));
   }
   const auto map = [&](const Array& x) { return matmul(a, x); };
-  return leading_pairs(name, map, a.extent(0), a.values(), count, wanted, options);
+  const Eigensystem found =
+      leading_pairs(name, map, a.extent(0), a.values(), count, wanted, options);
+  return {divided_by_scale(found.values, 1 / scale), found.vectors};
 }
 
 // The eigenvalues of [0 A; A' 0] are the singular values, with no digits lost to squaring.
 Svd leading_svd(const SparseMatrix& given, std::int64_t count, const SpectrumOptions& options) {
   const char* name = in_host_language("gpuSvds", "svds");
-  const SparseMatrix a = finite_real(name, given);
+  const double scale = safe_scale(given.values());
+  const SparseMatrix a = divided_by_scale(finite_real(name, given), scale);
   require_count(name, a, count);
   const std::int64_t m = a.extent(0);
   const std::int64_t n = a.extent(1);
@@ -162,7 +167,7 @@ Svd leading_svd(const SparseMatrix& given, std::int64_t count, const SpectrumOpt
       leading_pairs(name, map, m + n, a.values(), count, Wanted::largest, options).vectors;
   const Array right = form_q(qr(slice(both, 0, m, n)).reflectors, count);
   const Svd parts = svd(matmul(a, right));
-  return {parts.u, parts.values, matmul(right, parts.v)};
+  return {parts.u, divided_by_scale(parts.values, 1 / scale), matmul(right, parts.v)};
 }
 
 }  // namespace gpula

@@ -16,15 +16,13 @@
 #include "ops/numerics.hpp"
 
 namespace gpula {
+namespace {
 
-LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
-  require_one_matrix("lstsq", a);
-  if (b.rank() != 1) require_one_matrix("lstsq", b);
+LeastSquares least_squares_in_range(System system, double cutoff) {
   const char* complaint = "lstsq: SVD did not converge in Linear Least Squares";
-  System system = System::of("lstsq", a, b);
-  const std::int64_t n = a.extent(1);
+  const std::int64_t n = system.a.extent(2);
   const std::int64_t columns = system.b.extent(2);
-  if (a.extent(0) > 32 * n && columns <= n && is_all_finite(system.b)) {
+  if (system.a.extent(1) > 32 * n && columns <= n && is_all_finite(system.b)) {
     // The R of [A B] poses the same problem in few rows, and needs no reflectors kept.
     const Array r = factor_r(complaint, concatenate({system.a, system.b}, 2));
     system.a = slice(r, 2, 0, n);
@@ -51,6 +49,22 @@ LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
       elementwise("divide", {matmul(matrix_transpose(slice(parts.u, 2, 0, rank)), top),
                              expand_axis(slice(values, 0, 0, rank), 1)});
   return {system.result(matmul(slice(parts.v, 2, 0, rank), shares)), residuals, rank, values};
+}
+
+}  // namespace
+
+LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
+  require_one_matrix("lstsq", a);
+  if (b.rank() != 1) require_one_matrix("lstsq", b);
+  System system = System::of("lstsq", a, b);
+  const double a_scale = safe_scale(system.a);
+  const double b_scale = safe_scale(system.b);
+  system.a = divided_by_scale(system.a, a_scale);
+  system.b = divided_by_scale(system.b, b_scale);
+  const LeastSquares fit = least_squares_in_range(system, cutoff);
+  return {divided_by_scale(fit.solution, a_scale / b_scale),
+          divided_by_scale(divided_by_scale(fit.squared_residuals, 1 / b_scale), 1 / b_scale),
+          fit.rank, divided_by_scale(fit.singular_values, 1 / a_scale)};
 }
 
 }  // namespace gpula

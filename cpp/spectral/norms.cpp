@@ -50,18 +50,26 @@ MatrixNorm matrix_norm_named(std::string_view name, Dialect dialect) {
            : text("invalid norm order for matrices: '", name, "'. Use 'fro', 'nuc', 1, 2 or inf."));
 }
 
+// Each pass takes its own, because a pending result that is used twice is kept in memory.
+Array magnitudes(const Array& array, Dialect dialect) {
+  return elementwise(
+      "abs", {is_floating(array.dtype()) ? array : astype(array, working_dtype("norm", array))},
+      dialect);
+}
+
 // Each term is divided by the one that counts most, so that no power is above 1.
-Array scaled_power_norm(const Array& sizes, double order, const ReduceOptions& options) {
+Array scaled_power_norm(const Array& array, double order, const ReduceOptions& options) {
   const Dialect dialect = options.dialect;
   ReduceOptions keeping = options;
   keeping.keep_axes = true;
-  Array scales = reduce(order > 0 ? Reduction::max : Reduction::min, sizes, keeping);
+  Array scales =
+      reduce(order > 0 ? Reduction::max : Reduction::min, magnitudes(array, dialect), keeping);
   // A power of two adds no rounding, and its square is below 4.
   if (order == 2) scales = power_of_two_below(scales);
   const Array usable = elementwise(
       "logical_and", {elementwise("isfinite", {scales}), elementwise("greater", {scales, 0})});
   scales = elementwise("where", {usable, scales, 1});
-  const Array terms = elementwise("divide", {sizes, scales}, dialect);
+  const Array terms = elementwise("divide", {magnitudes(array, dialect), scales}, dialect);
   const Array sums = reduce(Reduction::sum, elementwise("pow", {terms, order}, dialect), options);
   return elementwise(
       "multiply", {elementwise("pow", {sums, 1 / order}), reshape(scales, sums.shape())}, dialect);
@@ -74,19 +82,17 @@ ReduceOptions norm_over(Axes axes, Dialect dialect) {
 }  // namespace
 
 Array vector_norm(const Array& array, double order, const ReduceOptions& options) {
-  const Dialect dialect = options.dialect;
-  const Array values =
-      is_floating(array.dtype()) ? array : astype(array, working_dtype("norm", array));
-  const Array sizes = elementwise("abs", {values}, dialect);
+  if (array.size() > 0 && order != 0 && order != 1 && !std::isinf(order)) {
+    return scaled_power_norm(array, order, options);
+  }
+  const Array sizes = magnitudes(array, options.dialect);
   if (order == 0) {
     return astype(reduce(Reduction::sum, elementwise("not_equal", {sizes, 0}), options),
                   sizes.dtype());
   }
-  const bool is_empty = sizes.size() == 0;
-  if (order == 1 || (is_empty && order > 0)) return reduce(Reduction::sum, sizes, options);
+  if (order == 1 || (sizes.size() == 0 && order > 0)) return reduce(Reduction::sum, sizes, options);
   if (std::isinf(order)) return reduce(order > 0 ? Reduction::max : Reduction::min, sizes, options);
-  if (is_empty) return elementwise("pow", {reduce(Reduction::sum, sizes, options), 1 / order});
-  return scaled_power_norm(sizes, order, options);
+  return elementwise("pow", {reduce(Reduction::sum, sizes, options), 1 / order});
 }
 
 Array matrix_norm(const Array& matrices, std::string_view name, Dialect dialect) {

@@ -8,6 +8,7 @@
 #include "gpula/elementwise.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/overflow.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/sorting.hpp"
@@ -100,13 +101,19 @@ Moments pair_by_pair(const Array& x, const Array& y, const CovarianceOptions& op
     const Array right = scores_of(y);
     const Array counts =
         astype(down_columns(Reduction::sum, elementwise("logical_not", {absent})), x.dtype());
-    const Array divisors =
-        options.correlation
-            ? elementwise("multiply", {euclidean_norm(left, 0), euclidean_norm(right, 0)})
-            : elementwise("subtract", {counts, options.correction});
-    const Array values = elementwise(
-        "divide", {down_columns(Reduction::sum, elementwise("multiply", {left, right})), divisors});
-    assign(select(all.values, 0, i), options.correlation ? clipped(values) : values);
+    const Array left_norms = options.correlation ? euclidean_norm(left, 0) : counts;
+    const Array right_norms = options.correlation ? euclidean_norm(right, 0) : counts;
+    const auto sum_of_products = [](const Array& a, const Array& b) {
+      return down_columns(Reduction::sum, elementwise("multiply", {a, b}));
+    };
+    const Array divisors = options.correlation
+                               ? elementwise("minimum", {left_norms, right_norms})
+                               : elementwise("subtract", {counts, options.correction});
+    assign(select(all.values, 0, i),
+           options.correlation
+               ? clipped(sum_of_products(elementwise("divide", {left, left_norms}),
+                                         elementwise("divide", {right, right_norms})))
+               : elementwise("divide", {sum_of_products(left, right), divisors}));
     assign(select(all.lacks_data, 0, i), elementwise("less", {counts, 2}));
     assign(select(all.lacks_spread, 0, i), elementwise("equal", {divisors, 0}));
   }
@@ -114,6 +121,48 @@ Moments pair_by_pair(const Array& x, const Array& y, const CovarianceOptions& op
 }
 
 bool is_any(const Array& flags) { return item(reduce(Reduction::any, flags)).integer() != 0; }
+
+Moments moments_of(const Array& x, const std::optional<Array>& y,
+                   const CovarianceOptions& options) {
+  const Array& other = y.value_or(x);
+  const bool pairwise = options.missing == MissingRows::drop_pairwise &&
+                        (is_any(is_missing(x)) || is_any(is_missing(other)));
+  return pairwise ? pair_by_pair(x, other, options) : by_product(x, y, options);
+}
+
+// Powers of two that bring each column's largest finite value near 1. None is below 1.
+Array column_scales(const Array& matrix) {
+  const Array finite = elementwise("where", {elementwise("isfinite", {matrix}), matrix, 0});
+  return elementwise("maximum", {binary_scale(finite, {0}), 1});
+}
+
+// Correlations do not depend on scale. Covariances are redone in scale if a sum overflowed.
+Moments moments_in_range(const Array& x, const std::optional<Array>& y,
+                         const CovarianceOptions& options) {
+  if (options.ranks || x.size() == 0 || (y && y->size() == 0)) return moments_of(x, y, options);
+  const auto scaled_moments = [&](const Array& x_scales, const Array& y_scales) {
+    return moments_of(elementwise("divide", {x, x_scales}),
+                      y ? std::optional(elementwise("divide", {*y, y_scales})) : y, options);
+  };
+  if (options.correlation) {
+    const Array scales = safe_scales(x, {0});
+    return scaled_moments(scales, y ? safe_scales(*y, {0}) : scales);
+  }
+  Moments moments = moments_of(x, y, options);
+  const Array is_finite = elementwise("isfinite", {moments.values});
+  if (!is_any(elementwise("equal",
+                          {elementwise("logical_or", {is_finite, moments.lacks_data}), false}))) {
+    return moments;
+  }
+  const Array x_scales = column_scales(x);
+  const Array y_scales = y ? column_scales(*y) : x_scales;
+  const Array redone = elementwise(
+      "multiply",
+      {elementwise("multiply", {scaled_moments(x_scales, y_scales).values, transpose(x_scales)}),
+       y_scales});
+  moments.values = elementwise("where", {is_finite, moments.values, redone});
+  return moments;
+}
 
 Array with_r_missing_values(const Moments& moments, bool correlation) {
   const Array undefined = elementwise("logical_or", {moments.lacks_data, moments.lacks_spread});
@@ -157,9 +206,7 @@ Array covariance(const Array& x, const std::optional<Array>& y, const Covariance
       throw ValueError(text(name, ": no complete element pairs. Choose another 'use'."));
     }
   }
-  const Moments moments = pairwise && (is_any(is_missing(left)) || is_any(is_missing(right)))
-                              ? pair_by_pair(left, right, options)
-                              : by_product(left, y ? std::optional(right) : y, options);
+  const Moments moments = moments_in_range(left, y ? std::optional(right) : y, options);
   if (options.dialect == Dialect::numpy) return moments.values;
 
   Array values = with_r_missing_values(moments, options.correlation);

@@ -7,6 +7,7 @@
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/elementwise.hpp"
+#include "gpula/overflow.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/statistics.hpp"
 #include "gpula/views.hpp"
@@ -16,7 +17,9 @@ namespace gpula {
 namespace {
 
 Array unit_rows(const Array& matrix) {
-  return elementwise("divide", {matrix, expand_axis(euclidean_norm(matrix, 1), 1)});
+  // A length that overflowed, or was subnormal, would not leave a unit vector.
+  const Array rows = elementwise("divide", {matrix, safe_scales(matrix, {1})});
+  return elementwise("divide", {rows, expand_axis(euclidean_norm(rows, 1), 1)});
 }
 
 Array sum_differences(const Array& x, const Array& y, Metric metric, double power,

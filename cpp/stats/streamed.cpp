@@ -1,8 +1,11 @@
 // Sums and factors that can be brought up to date with more rows.
 
 #include <algorithm>
+#include <cmath>
 
 #include "array/access.hpp"
+#include "base/hooks.hpp"
+#include "base/text.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -10,6 +13,7 @@
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "stats/row_blocks.hpp"
 
@@ -24,7 +28,7 @@ class RunningMoments {
       : origin_(copy(slice(rows, 0, 0, std::min<std::int64_t>(1, rows.extent(0))))),
         means_(full({rows.extent(1)}, 0, rows.dtype(), rows.device())),
         products_(full({rows.extent(1), rows.extent(1)}, 0, rows.dtype(), rows.device())),
-        has_missing_(full({rows.extent(1)}, 0, DType::boolean, rows.device())) {}
+        largest_(copy(means_)) {}
 
   void add(const Array& rows) {
     ReduceOptions down;
@@ -35,17 +39,27 @@ class RunningMoments {
     const auto added = static_cast<double>(rows.extent(0));
     const double share = added / std::max(1.0, count_ + added);
     const Array gap = elementwise("subtract", {means, means_});
-    const Array between = elementwise("multiply", {outer(gap, gap), count_ * share});
+    const Array weighted = elementwise("multiply", {gap, std::sqrt(count_ * share)});
+    const Array between = outer(weighted, weighted);
     accumulate(products_, elementwise("add", {crossprod(scores, scores), between}));
     accumulate(means_, elementwise("multiply", {gap, share}));
-    accumulate(has_missing_, reduce(Reduction::any, elementwise("isnan", {rows}), down));
+    if (added > 0) {
+      const Array largest = reduce(Reduction::max, elementwise("abs", {rows}), down);
+      assign(largest_, elementwise("maximum", {largest_, largest}));
+    }
     count_ += added;
   }
 
   Array covariance(double correction, Dialect dialect) const {
+    const Array overflowed = elementwise(
+        "greater",
+        {elementwise("isfinite", {largest_}), elementwise("isfinite", {diagonal(products_)})});
+    if (item(reduce(Reduction::any, overflowed)).integer()) {
+      warn("cov: a column's sum of squares overflowed. Divide the data by a constant first.");
+    }
     Array values = elementwise("divide", {products_, std::max(count_ - correction, 0.0)});
     if (dialect == Dialect::numpy) return values;
-    const Array lacking = elementwise("logical_or", {has_missing_, count_ < 2});
+    const Array lacking = elementwise("logical_or", {elementwise("isnan", {largest_}), count_ < 2});
     return elementwise("where", {elementwise("logical_or", {expand_axis(lacking, 1), lacking}),
                                  Scalar::na(values.dtype()), values});
   }
@@ -58,9 +72,22 @@ class RunningMoments {
   Array origin_;
   Array means_;
   Array products_;
-  Array has_missing_;
+  /// Each column's largest magnitude, or NaN if it has a missing value.
+  Array largest_;
   double count_ = 0;
 };
+
+// R is carried from block to block unscaled, so a column's length must be a normal number.
+void require_normal_columns(const char* name, const Array& r) {
+  if (r.size() == 0) return;
+  const Array largest =
+      reduce(Reduction::max, elementwise("abs", {r}), {Axes{1}, false, false, std::nullopt});
+  for (const double size : fetch(largest)) {
+    if (size == 0 || (std::isfinite(size) && size >= smallest_normal(r.dtype()))) continue;
+    throw LinAlgError(text(name, ": a column's length, about ", size, ", is outside the range of ",
+                           host_name_of(r.dtype()), ". Scale the data by a constant first."));
+  }
+}
 
 }  // namespace
 
@@ -98,6 +125,7 @@ Array streamed_triangular_factor(const HostMatrix& x, const HostMatrix& y, const
     const Array more = factor_r(name, rows);
     r = r ? factor_r(name, concatenate({*r, more}, 1)) : more;
   });
+  require_normal_columns(name, r.value());
   return select(r.value(), 0, 0);
 }
 

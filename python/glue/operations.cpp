@@ -47,6 +47,7 @@ void bind_elementwise(py::module_& module) {
   module.def("update", &update, WithoutGil());
   module.def("astype", &astype, WithoutGil());
   module.def("copy", &copy, WithoutGil());
+  module.def("contiguous", &contiguous, WithoutGil());
   module.def("assign", &assign, WithoutGil());
 }
 
@@ -65,6 +66,7 @@ void bind_reductions(py::module_& module) {
       .def(py::init<std::optional<Axes>, bool, bool, std::optional<DType>>());
   module.def("reduce", &reduce, WithoutGil());
   module.def("reduce_without_overflow", &reduce_without_overflow, WithoutGil());
+  module.def("safe_scales", &safe_scales, WithoutGil());
   module.def("variance", &variance, WithoutGil());
   module.def("scan", &scan, "reduction"_a, "array"_a, "axis"_a, "dtype"_a, dialect(), WithoutGil());
 }

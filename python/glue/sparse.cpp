@@ -65,7 +65,9 @@ void bind_iterative_methods(py::module_& module) {
       }))
       .def(
           "__call__",
-          [](const Preconditioner& self, const Array& x) { return self.map ? self.map(x) : x; },
+          [](const Preconditioner& self, const Array& x) {
+            return self.map ? self.map(x) : copy(x);
+          },
           WithoutGil());
   py::class_<KrylovOptions>(module, "KrylovOptions")
       .def(py::init())

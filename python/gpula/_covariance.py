@@ -29,7 +29,9 @@ def cov(
 ) -> Array:
     """The covariance matrix. As in NumPy, rows are the variables unless `rowvar` is false."""
     correction = int(not bias) if ddof is None else ddof
-    return _core.covariance(_observations("cov", m, y, rowvar), False, False, correction).squeeze()
+    return _core.covariance(
+        _observations("cov", m, y, rowvar), False, False, float(correction)
+    ).squeeze()
 
 
 def corrcoef(
@@ -48,4 +50,4 @@ def cdist(xa: Data, xb: Data, /, metric: str = "euclidean", *, p: float = 2) -> 
     `metric` is "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski" or "cosine".
     """
     first, second = arrays_of(xa, xb)
-    return _core.distances(first, second, metric, p)
+    return _core.distances(first, second, metric, float(p))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import numbers
 import operator
 from typing import Any, Literal
 
@@ -10,9 +11,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gpula import _core
-from gpula._arguments import device_of, dtype_or, integers_of, order_of
+from gpula._arguments import (
+    device_of,
+    dtype_or,
+    integer_of,
+    integers_of,
+    limit_of,
+    order_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
+from gpula._host_data import host_numbers
 from gpula._manipulation import broadcast_arrays
 from gpula._typing import DeviceLike, OrderName, Scalar, ShapeLike
 
@@ -57,7 +66,9 @@ def gpuMatrix(
     if x.ndim > 2:
         raise ValueError(f"gpuMatrix: the data has shape {x.shape}. Use asarray for any rank.")
     if x.ndim == 0:
-        return copy(_core.broadcast_to(x, [1 if n is None else n for n in (nrow, ncol)]))
+        return copy(
+            _core.broadcast_to(x, integers_of([1 if n is None else n for n in (nrow, ncol)]))
+        )
     if nrow is None and ncol is None:
         return x if x.ndim == 2 else x[:, None]
     return x.reshape([-1 if n is None else n for n in (nrow, ncol)])
@@ -77,7 +88,7 @@ def gpuVector(
         return zeros(length, dtype, device=device)
     x = array(data, dtype, device=device)
     if x.ndim == 0:
-        return copy(_core.broadcast_to(x, [1 if length is None else length]))
+        return copy(_core.broadcast_to(x, [integer_of(1 if length is None else length, "length")]))
     if x.ndim > 1 or length not in (None, x.size):
         raise ValueError(
             f"gpuVector: data of shape {x.shape} is not a vector"
@@ -109,6 +120,8 @@ def full(
 ) -> Array:
     """An array that holds one value throughout."""
     target = device_of(device)
+    if not isinstance(fill_value, Array | Scalar):
+        fill_value = asarray(fill_value, dtype, device=target)
     unstated = getattr(fill_value, "dtype", type(fill_value))
     x = empty(shape, dtype_or(dtype, unstated, target), order=order, device=target)
     x[...] = fill_value
@@ -146,6 +159,12 @@ def empty_like(
     device: DeviceLike = None,
 ) -> Array:
     """An array with the shape, type, layout and device of `x`, whose elements are not set."""
+    if not isinstance(x, Array):
+        host = host_numbers(x, None)
+        target = device_of(device)
+        chosen = dtype_or(dtype, host.dtype, target)
+        order: OrderName = "F" if np.isfortran(host) else "C"
+        return empty(host.shape if shape is None else shape, chosen, order=order, device=target)
     target = x.device if device is None else device_of(device)
     extents = x.shape if shape is None else integers_of(shape)
     return _core.empty(extents, dtype_or(dtype, x.dtype, target), target, x._handle.order)
@@ -190,8 +209,12 @@ def ones_like(
     return full_like(x, 1, dtype, shape=shape, device=device)
 
 
-def _number(value: Any) -> Any:
-    return value.item() if isinstance(value, (Array, np.generic)) else value
+def _number(operation: str, value: Any) -> Any:
+    if isinstance(value, (Array, np.ndarray, np.generic)) and value.size == 1:
+        return value.item()
+    if not isinstance(value, numbers.Number):
+        raise TypeError(f"{operation} takes single numbers, not {value!r}")
+    return value
 
 
 def arange(
@@ -204,17 +227,28 @@ def arange(
     device: DeviceLike = None,
 ) -> Array:
     """Evenly spaced values from `start` up to, but not including, `stop`."""
-    start, stop = (0, _number(start)) if stop is None else (_number(start), _number(stop))
-    step = _number(step)
+    ends = (0, start) if stop is None else (start, stop)
+    start, stop, step = (_number("arange", value) for value in (*ends, step))
     if step == 0:
         raise ZeroDivisionError("arange: the step is zero")
     whole = all(isinstance(value, int) for value in (start, stop, step))
-    length = max(int(-((start - stop) // step)) if whole else math.ceil((stop - start) / step), 0)
+    steps = -((start - stop) // step) if whole else (stop - start) / step
+    if not steps < 2**59:
+        raise ValueError(f"arange: {start} to {stop} in steps of {step} is too many elements")
+    length = math.ceil(max(steps, 0))
     target = device_of(device)
     chosen = dtype_or(dtype, int if whole else float, target)
+    if length <= 1:
+        start, step = start if length else 0, 0
     if chosen.kind in "fc":
         start, step = float(start), float(step)
-    return _core.arange(start, step if length > 1 else 0, min(length, 2**62), chosen, target)
+    elif whole:
+        limits = np.iinfo(np.uint64 if chosen == np.uint64 and start >= 0 else np.int64)
+        for value in (start, start + (length - 1) * step):
+            if not limits.min <= value <= limits.max:
+                raise OverflowError(f"arange: {value} does not fit in {chosen}. Use a float dtype.")
+        step = int(step) % 2**64  # The core's integers wrap.
+    return _core.arange(start, step, length, chosen, target)
 
 
 def linspace(
@@ -228,9 +262,11 @@ def linspace(
     device: DeviceLike = None,
 ) -> Array:
     """`num` evenly spaced values from `start` to `stop`."""
-    start, stop = _number(start) * 1.0, _number(stop) * 1.0
+    start, stop = (_number("linspace", value) * 1.0 for value in (start, stop))
     target = device_of(device)
     chosen = dtype_or(dtype, type(start + stop), target)
+    if integer_of(num, "linspace: num") < 0:
+        raise ValueError(f"linspace: num must not be negative, but is {num}")
     return _core.linspace(start, stop, operator.index(num), endpoint, chosen, target)
 
 
@@ -245,14 +281,16 @@ def eye(
 ) -> Array:
     """Ones on the diagonal that lies `k` places above the main one, and zeros elsewhere."""
     target = device_of(device)
-    columns = n_rows if n_cols is None else n_cols
-    return _core.eye(n_rows, columns, k, dtype_or(dtype, float, target), target, _core.Order.C)
+    rows, columns = integers_of((n_rows, n_rows if n_cols is None else n_cols))
+    chosen = dtype_or(dtype, float, target)
+    return _core.eye(rows, columns, limit_of(k), chosen, target, _core.Order.C)
 
 
 def diag(x: Array, /, k: int = 0) -> Array:
     """The diagonal of a matrix, or the matrix that has a vector as its diagonal."""
+    x, k = asarray(x), operator.index(k)
     if x.ndim == 2:
-        return _core.diagonal(x, k)
+        return _core.diagonal(x, limit_of(k))
     if x.ndim != 1:
         raise ValueError(f"diag takes a vector or a matrix, not shape {x.shape}")
     matrix = zeros_like(x, shape=(x.size + abs(k),) * 2)
@@ -262,12 +300,12 @@ def diag(x: Array, /, k: int = 0) -> Array:
 
 def tril(x: Array, /, k: int = 0) -> Array:
     """A copy with zeros above the `k`th diagonal."""
-    return _core.lower_triangle(x, k)
+    return _core.lower_triangle(x, limit_of(k))
 
 
 def triu(x: Array, /, k: int = 0) -> Array:
     """A copy with zeros below the `k`th diagonal."""
-    return _core.upper_triangle(x, k)
+    return _core.upper_triangle(x, limit_of(k))
 
 
 def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:

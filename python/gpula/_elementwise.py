@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,7 +11,7 @@ import numpy as np
 
 from gpula import _core
 from gpula._array import Array, Data
-from gpula._conversion import arrays_of, operands_of
+from gpula._conversion import arrays_of, asarray, operands_of
 
 __all__ = [
     "abs",
@@ -129,7 +131,6 @@ exp = _unary("exp", "e to the power `x`")
 exp2 = _unary("exp2", "2 to the power `x`")
 expm1 = _unary("expm1", "`exp(x) - 1`, accurate near 0")
 floor = _unary("floor", "The greatest whole number not above `x`")
-imag = _unary("imag", "The imaginary part")
 isfinite = _unary("isfinite", "Whether `x` is neither infinite nor NaN")
 isinf = _unary("isinf", "Whether `x` is infinite")
 isnan = _unary("isnan", "Whether `x` is NaN")
@@ -140,7 +141,6 @@ log2 = _unary("log2", "The logarithm to base 2")
 logical_not = _unary("logical_not", "Logical negation")
 negative = _unary("negative", "`-x`")
 positive = _unary("positive", "`+x`")
-real = _unary("real", "The real part")
 reciprocal = _unary("reciprocal", "`1 / x`")
 sign = _unary("sign", "-1, 0 or 1, or `x / abs(x)` for a complex number")
 signbit = _unary("signbit", "Whether the sign bit is set")
@@ -185,13 +185,33 @@ remainder = _binary("remainder", "`x1 % x2`, with the sign of `x2`")
 subtract = _binary("subtract", "`x1 - x2`")
 
 
+def real(x: Data, /) -> Array:
+    """A view of the real parts."""
+    return asarray(x).real
+
+
+def imag(x: Data, /) -> Array:
+    """A view of the imaginary parts, or zeros for a real array."""
+    return asarray(x).imag
+
+
 def round(x: Array, /, decimals: int = 0) -> Array:
     """Rounds to `decimals` places, taking halves to the even neighbour."""
+    x, decimals = asarray(x), operator.index(decimals)
     if decimals == 0 or (decimals > 0 and x.dtype.kind in "iu"):
         return _core.elementwise("round", [x])
-    if decimals > 0:
-        return round(x * 10.0**decimals) / 10.0**decimals
-    return (round(x / 10.0**-decimals) * 10.0**-decimals).astype(x.dtype, copy=False)
+    values = x if x.dtype.kind in "fc" else x * 1.0
+    # A power of ten past the type's range takes two factors, and any larger one acts alike.
+    most = int(np.log10(np.finfo(values.dtype).max))
+    places = decimals if decimals > 0 else -decimals
+    factors = [10.0 ** min(part, most) for part in (places, places - most) if part > 0]
+    there, back = (multiply, divide) if decimals > 0 else (divide, multiply)
+    scaled = functools.reduce(there, factors, values)
+    rounded = functools.reduce(back, factors, round(scaled))
+    # A number that overflows when scaled has no such digits to lose.
+    return _core.elementwise("where", [isfinite(scaled), rounded, values]).astype(
+        x.dtype, copy=False
+    )
 
 
 def clip(x: Array, /, min: Data | None = None, max: Data | None = None) -> Array:
@@ -207,6 +227,7 @@ def clip(x: Array, /, min: Data | None = None, max: Data | None = None) -> Array
 
 def angle(x: Array, /) -> Array:
     """The argument of each complex number, in radians."""
+    x = asarray(x)
     return atan2(imag(x), real(x))
 
 
@@ -223,6 +244,7 @@ def nan_to_num(
     x: Array, /, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
 ) -> Array:
     """A copy with NaN and the infinities replaced, by default by 0 and the largest numbers."""
+    x = asarray(x)
     result = _core.copy(x, None)
     if x.dtype.kind in "fc":
         largest = float(np.finfo(x.dtype).max)

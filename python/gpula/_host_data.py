@@ -37,8 +37,15 @@ def host_numbers(data: Any, dtype: DType | None) -> NDArray[Any]:
         )
     if hasattr(data, "columns") and hasattr(data, "iloc"):
         data = _frame_values(data)
+        if dtype is not None and dtype.kind in "iu" and not np.isfinite(data).all():
+            raise ValueError(
+                f"asarray: the frame has missing or infinite values, which {dtype} cannot hold. "
+                "Use a floating type, or fillna()."
+            )
     if isinstance(data, np.ndarray) and data.dtype.kind not in "biufc":
         _core.checked_dtype(data.dtype)
+    if isinstance(data, (list, tuple)) and data and isinstance(data[0], np.ma.MaskedArray):
+        host_numbers(data[0], dtype)
     return np.asarray(data, dtype=dtype)
 
 

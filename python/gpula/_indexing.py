@@ -74,7 +74,9 @@ def _select(x: Array, key: Any) -> _Selection:
             )
             x, axis = _core.slice(x, axis, start, len(positions), step), axis + 1
         elif isinstance(item, int):
-            x = _core.select(x, axis, max(-(2**62), min(item, 2**62)))
+            if abs(item) >= 2**63:
+                raise IndexError(f"index {item} is out of bounds for size {x.shape[axis]}")
+            x = _core.select(x, axis, item)
         else:
             if _axes_used(item) == 0:
                 x, item = _core.expand_axis(x, axis), _core.expand_axis(item, 0)
@@ -111,10 +113,11 @@ def read(x: Array, key: Any) -> Array:
     selection = _select(x, key)
     if not selection.arrays:
         # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
-        is_element = selection.view.ndim == 0 and not any(
-            item is Ellipsis for item in (key if type(key) is tuple else (key,))
-        )
-        return _core.copy(selection.view, None) if is_element else selection.view
+        items = key if type(key) is tuple else (key,)
+        is_element = selection.view.ndim == 0 and not any(item is Ellipsis for item in items)
+        # A 0-d array picks what an integer would, but as any array does, it gives a copy.
+        is_copy = is_element or any(isinstance(item, np.ndarray) for item in items)
+        return _core.copy(selection.view, None) if is_copy else selection.view
     if (mask := selection.mask) is not None:
         return _core.masked_select(selection.view, selection.axis, mask, _core.Order.C)
     return _core.gather(selection.view, selection.axis, selection.arrays)

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Sequence
 
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from gpula import _core
-from gpula._arguments import integers_of, order_of
+from gpula._arguments import (
+    axes_of,
+    axis_of,
+    elements_of,
+    integer_of,
+    integers_of,
+    limit_of,
+    order_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._typing import AxisLike, OrderName, ShapeLike
@@ -22,7 +31,7 @@ __all__ = [
 
 
 def _axes_or_all(x: Array, axis: AxisLike) -> tuple[int, ...]:
-    return tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(integers_of(axis), x.ndim)
+    return tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axes_of(axis), x.ndim)
 
 
 def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
@@ -61,13 +70,13 @@ def reshape(
 
 
 def ravel(x: Array, /, order: OrderName = "C") -> Array:
-    """The elements as a vector."""
-    return reshape(x, -1, order)
+    """The elements as a vector: a view if they are contiguous in that order, and else a copy."""
+    return reshape(_core.contiguous(x, order_of(order)), -1, order)
 
 
 def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
     """A view with the axes in the order given."""
-    return _core.permute_axes(x, integers_of(axes))
+    return _core.permute_axes(x, axes_of(axes))
 
 
 def transpose(x: Array, /, axes: Sequence[int] | None = None) -> Array:
@@ -82,11 +91,12 @@ def matrix_transpose(x: Array, /) -> Array:
 
 def swapaxes(x: Array, /, axis1: int, axis2: int) -> Array:
     """A view with two axes swapped."""
-    return _core.swap_axes(x, axis1, axis2)
+    return _core.swap_axes(x, axis_of(axis1), axis_of(axis2))
 
 
 def moveaxis(x: Array, source: ShapeLike, destination: ShapeLike, /) -> Array:
     """A view with some axes moved, and the others in their old order."""
+    x = asarray(x)
     sources, destinations = _axes_or_all(x, source), _axes_or_all(x, destination)
     if len(sources) != len(destinations):
         raise ValueError(f"moveaxis: {source} and {destination} differ in length")
@@ -98,7 +108,8 @@ def moveaxis(x: Array, source: ShapeLike, destination: ShapeLike, /) -> Array:
 
 def expand_dims(x: Array, /, axis: ShapeLike = 0) -> Array:
     """A view with new axes of length 1, at these places in the result."""
-    axes = integers_of(axis)
+    x = asarray(x)
+    axes = axes_of(axis)
     return functools.reduce(
         _core.expand_axis, sorted(normalize_axis_tuple(axes, x.ndim + len(axes))), x
     )
@@ -106,6 +117,7 @@ def expand_dims(x: Array, /, axis: ShapeLike = 0) -> Array:
 
 def squeeze(x: Array, /, axis: AxisLike = None) -> Array:
     """A view without the given axes of length 1, by default all of them."""
+    x = asarray(x)
     for each in sorted(_axes_or_all(x, axis), reverse=True):
         if x.shape[each] == 1:
             x = _core.select(x, each, 0)
@@ -116,23 +128,40 @@ def squeeze(x: Array, /, axis: AxisLike = None) -> Array:
 
 def flip(x: Array, /, axis: AxisLike = None) -> Array:
     """A view with the elements reversed along some axes, by default all."""
-    return functools.reduce(_core.flip, _axes_or_all(x, axis), x)
+    x = asarray(x)
+    axes = _axes_or_all(x, axis)
+    return functools.reduce(_core.flip, axes, x) if x.ndim else x[()]
 
 
 def diagonal(x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """A view of a diagonal, which becomes the last axis."""
-    return _core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), offset)
+    return _core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), limit_of(offset))
+
+
+def _byte_bounds(x: Array) -> tuple[int, int]:
+    first = x._handle.offset * x.itemsize
+    spans = [(extent - 1) * stride for extent, stride in zip(x.shape, x.strides, strict=True)]
+    low, high = sum(min(span, 0) for span in spans), sum(max(span, 0) for span in spans)
+    return first + low, first + high + x.itemsize
 
 
 def may_share_memory(x1: Data, x2: Data, /) -> bool:
-    """Whether both are views of one buffer."""
-    return isinstance(x1, Array) and isinstance(x2, Array) and _core.shares_storage(x1, x2)
+    """Whether both are views of one buffer, and their bounds in it overlap."""
+    if not (isinstance(x1, Array) and isinstance(x2, Array) and _core.shares_storage(x1, x2)):
+        return False
+    (low1, high1), (low2, high2) = _byte_bounds(x1), _byte_bounds(x2)
+    return x1.size > 0 and x2.size > 0 and low1 < high2 and low2 < high1
+
+
+def along_axis(x: Data, axis: int | None) -> tuple[Array, int]:
+    """For the functions in which no axis means the flattened array."""
+    return (reshape(asarray(x), -1), 0) if axis is None else (asarray(x), axis_of(axis))
 
 
 def concat(arrays: Sequence[Data], /, axis: int | None = 0) -> Array:
     """Joins along an existing axis. With `axis=None` the arrays are flattened first."""
     parts = arrays_of(*arrays)
-    return _core.concatenate([ravel(x) for x in parts] if axis is None else parts, axis or 0)
+    return _core.concatenate([along_axis(x, axis)[0] for x in parts], axis_of(axis or 0))
 
 
 concatenate = concat
@@ -140,7 +169,7 @@ concatenate = concat
 
 def stack(arrays: Sequence[Data], /, axis: int = 0) -> Array:
     """Joins along a new axis."""
-    return concat([_core.expand_axis(x, axis) for x in arrays_of(*arrays)], axis)
+    return concat([_core.expand_axis(x, axis_of(axis)) for x in arrays_of(*arrays)], axis)
 
 
 def vstack(arrays: Sequence[Data], /) -> Array:
@@ -161,31 +190,36 @@ def column_stack(arrays: Sequence[Data], /) -> Array:
 
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
     """Views of the slices along an axis."""
-    x = _core.move_axis(x, axis, 0)
-    return tuple(_core.select(x, 0, i) for i in range(len(x)))
+    return tuple(_core.move_axis(x, axis_of(axis), 0))
 
 
 def repeat(x: Array, repeats: int | Data, /, axis: int | None = None) -> Array:
     """Repeats each slice along an axis, or each element of the flattened array."""
-    counts = repeats if isinstance(repeats, int) else arrays_of(x, repeats)[1]
-    return _core.repeat(ravel(x) if axis is None else x, counts, axis or 0)
+    x, axis = along_axis(x, axis)
+    if isinstance(repeats, int):
+        return _core.repeat(x, integer_of(repeats, "repeat: the count"), axis)
+    if isinstance(repeats, (list, tuple)):
+        repeats = asarray(integers_of(repeats, "repeat: a count"), int, device=x.device)
+    return _core.repeat(x, arrays_of(x, repeats)[1], axis)
 
 
 def tile(x: Array, repetitions: ShapeLike, /) -> Array:
     """Repeats the whole array along each axis."""
-    return _core.tile(x, integers_of(repetitions))
+    return _core.tile(x, integers_of(repetitions, "tile: a count"))
 
 
 def roll(x: Array, /, shift: ShapeLike, axis: AxisLike = None) -> Array:
     """Shifts elements along axes, or through the flattened array, wrapping at the end."""
-    shifts = integers_of(shift)
+    x = asarray(x)
+    shifts = [operator.index(each) for each in elements_of(shift)]
     if axis is None:
-        return reshape(_core.roll(ravel(x), sum(shifts), 0), x.shape)
-    axes = integers_of(axis)
+        return reshape(roll(reshape(x, -1), sum(shifts), 0), x.shape)
+    axes = axes_of(axis)
     if len(shifts) == 1:
         shifts *= len(axes)
     elif len(axes) == 1:
         axes *= len(shifts)
     for each_shift, each_axis in zip(shifts, axes, strict=True):
-        x = _core.roll(x, each_shift, each_axis)
+        extent = x.shape[normalize_axis_index(each_axis, x.ndim)]
+        x = _core.roll(x, each_shift % max(extent, 1), each_axis)
     return x if axes else _core.copy(x, None)

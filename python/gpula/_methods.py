@@ -42,11 +42,15 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
             return _core.elementwise(name, (self, other))
         if not _is_operand(other):
             return NotImplemented
+        if name == "multiply" and isinstance(other, np.matrix):  # For these, * is the product.
+            return _products.dot(self.reshape(1, -1) if self.ndim == 1 else self, other)
         return _core.elementwise(name, operands_of((self, other)))
 
     def reflected(self: Array, other: Data, /) -> Any:
         if not _is_operand(other):
             return NotImplemented
+        if name == "multiply" and isinstance(other, np.matrix):
+            return _products.dot(other, self.reshape(1, -1) if self.ndim == 1 else self)
         return _core.elementwise(name, operands_of((other, self)))
 
     def in_place(self: Array, other: Data, /) -> Any:
@@ -89,6 +93,10 @@ class _Methods(Array):
         """A view with the axes reversed, or in the order given."""
         return _manipulation.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
+    def conj(self) -> Array:
+        """The complex conjugate. As in NumPy, a real array gives itself."""
+        return _elementwise.conj(self) if self.dtype.kind == "c" else self
+
     def sort(self, axis: int = -1) -> None:
         """Sorts in place."""
         self[...] = _searching.sort(self, axis)
@@ -99,7 +107,6 @@ class _Methods(Array):
     argmin = _method(_statistics.argmin)
     argsort = _method(_searching.argsort)
     clip = _method(_elementwise.clip)
-    conj = _method(_elementwise.conj)
     cumprod = _method(_statistics.cumprod)
     cumsum = _method(_statistics.cumsum)
     diagonal = _method(_manipulation.diagonal)

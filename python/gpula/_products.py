@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
 from gpula import _core, _statistics
-from gpula._arguments import integers_of
+from gpula._arguments import (
+    axes_of,
+    axis_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of
 from gpula._elementwise import conj
-from gpula._manipulation import diagonal, moveaxis, ravel
+from gpula._manipulation import diagonal, moveaxis
 
 __all__ = ["dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
 
@@ -26,10 +30,12 @@ def matmul(x1: Data, x2: Data, /) -> Array:
 def tensordot(x1: Data, x2: Data, /, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
     """Sums products over pairs of axes: those given, or the last of `x1` and the first of `x2`."""
     a, b = arrays_of(x1, x2)
-    pair = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
+    if isinstance(axes, (int, np.integer)):
+        if not 0 <= axes <= min(a.ndim, b.ndim):
+            raise ValueError(f"tensordot: shapes {a.shape} and {b.shape} do not share {axes} axes")
+        axes = range(-int(axes), 0), range(axes)
     of_a, of_b = (
-        normalize_axis_tuple(integers_of(each), x.ndim)
-        for each, x in zip(pair, (a, b), strict=True)
+        normalize_axis_tuple(axes_of(each), x.ndim) for each, x in zip(axes, (a, b), strict=True)
     )
     summed = [a.shape[axis] for axis in of_a]
     if summed != [b.shape[axis] for axis in of_b]:
@@ -60,12 +66,12 @@ def inner(x1: Data, x2: Data, /) -> Array:
 
 def outer(x1: Data, x2: Data, /) -> Array:
     """The matrix of each element of `x1` times each of `x2`."""
-    return _core.outer(*map(ravel, arrays_of(x1, x2)))
+    return _core.outer(*(x.reshape(-1) for x in arrays_of(x1, x2)))
 
 
 def vecdot(x1: Data, x2: Data, /, *, axis: int = -1) -> Array:
     """Dot products along an axis, with `x1` conjugated. The other axes broadcast."""
-    a, b = (_core.move_axis(x, axis, -1) for x in arrays_of(x1, x2))
+    a, b = (_core.move_axis(x, axis_of(axis), -1) for x in arrays_of(x1, x2))
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"vecdot: the vectors have lengths {a.shape[-1]} and {b.shape[-1]}")
     products = (conj(a) if a.dtype.kind == "c" else a) * b

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple, overload
 
+from numpy.lib.array_utils import normalize_axis_index
+
 from gpula import _core
+from gpula._arguments import axis_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, operands_of
 from gpula._creation import full_like
 from gpula._dtypes import result_type
 from gpula._elementwise import isnan, minimum
-from gpula._manipulation import ravel
+from gpula._manipulation import along_axis
 from gpula._statistics import count_nonzero
 
 __all__ = [
@@ -57,13 +60,14 @@ def where(
 def take(x: Array, indices: Data, /, axis: int | None = None) -> Array:
     """The slices at `indices` along an axis, or the elements of the flattened array."""
     x, positions = arrays_of(x, indices)
-    return _core.gather(ravel(x) if axis is None else x, axis or 0, [positions])
+    x, axis = along_axis(x, axis)
+    return _core.gather(x, normalize_axis_index(axis, x.ndim), [positions])
 
 
 def take_along_axis(x: Array, indices: Data, /, axis: int = -1) -> Array:
     """For each slice along an axis, its elements at that slice's `indices`."""
     x, positions = arrays_of(x, indices)
-    return _core.take_along_axis(x, positions, axis)
+    return _core.take_along_axis(x, positions, axis_of(axis))
 
 
 def sort(
@@ -76,7 +80,7 @@ def sort(
     stable: bool = True,
 ) -> Array:
     """A sorted copy, with NaN as the largest value. It is stable whatever the arguments say."""
-    return _core.sort(ravel(x) if axis is None else x, axis or 0, descending)
+    return _core.sort(*along_axis(x, axis), descending)
 
 
 def argsort(
@@ -89,7 +93,7 @@ def argsort(
     stable: bool = True,
 ) -> Array:
     """The positions that `sort` would take its elements from."""
-    return _core.argsort(ravel(x) if axis is None else x, axis or 0, descending)
+    return _core.argsort(*along_axis(x, axis), descending)
 
 
 def searchsorted(

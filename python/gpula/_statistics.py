@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,13 +10,17 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
 from gpula import _core
-from gpula._arguments import integers_of
+from gpula._arguments import (
+    axes_of,
+    axis_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._core import Reduction
 from gpula._creation import full_like
 from gpula._elementwise import isclose, isnan, sqrt
-from gpula._manipulation import broadcast_to, concat, ravel
+from gpula._host_data import host_numbers
+from gpula._manipulation import along_axis, broadcast_to, concat
 from gpula._typing import AxisLike
 
 __all__ = [
@@ -35,9 +40,7 @@ _QUANTILE_METHODS = (
 def _options(
     axis: AxisLike, keepdims: bool, dtype: DTypeLike | None = None, skip_nan: bool = False
 ) -> _core.ReduceOptions:
-    return _core.ReduceOptions(
-        None if axis is None else integers_of(axis), keepdims, skip_nan, dtype
-    )
+    return _core.ReduceOptions(None if axis is None else axes_of(axis), keepdims, skip_nan, dtype)
 
 
 def _reduce(reduction: Reduction, x: Data, options: _core.ReduceOptions) -> Array:
@@ -112,7 +115,7 @@ def var(
     keepdims: bool = False,
 ) -> Array:
     """The variance, in two passes. The divisor is the count less `correction`, or `ddof`."""
-    return _core.variance(asarray(x, dtype), correction or ddof, _options(axis, keepdims))
+    return _core.variance(asarray(x, dtype), float(correction or ddof), _options(axis, keepdims))
 
 
 def std(
@@ -155,7 +158,7 @@ def nanmax(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Arr
 
 def nanvar(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
     """`var`, leaving out NaN."""
-    return _core.variance(x, ddof, _options(axis, keepdims, skip_nan=True))
+    return _core.variance(x, float(ddof), _options(axis, keepdims, skip_nan=True))
 
 
 def nanstd(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
@@ -175,7 +178,7 @@ def quantile(
     """Quantiles, by one of Hyndman and Fan's nine methods. The axes of `q` come first."""
     if method not in _QUANTILE_METHODS:
         raise ValueError(f"quantile: method must be one of {_QUANTILE_METHODS}, not {method!r}")
-    probabilities = np.asarray(q, float)
+    probabilities = host_numbers(q, np.dtype(float))
     kind = _QUANTILE_METHODS.index(method) + 1
     found = _core.quantiles(x, probabilities.ravel().tolist(), kind, _options(axis, keepdims))
     return found.reshape(probabilities.shape + found.shape[1:])
@@ -191,7 +194,9 @@ def percentile(
     keepdims: bool = False,
 ) -> Array:
     """`quantile`, with `q` from 0 to 100."""
-    return quantile(x, (np.asarray(q) / 100).tolist(), axis, method=method, keepdims=keepdims)
+    return quantile(
+        x, (host_numbers(q, None) / 100).tolist(), axis, method=method, keepdims=keepdims
+    )
 
 
 def median(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
@@ -200,7 +205,7 @@ def median(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Arr
 
 
 def _scan(reduction: Reduction, x: Array, axis: int | None, dtype: DTypeLike | None) -> Array:
-    return _core.scan(reduction, ravel(x) if axis is None else x, axis or 0, dtype)
+    return _core.scan(reduction, *along_axis(x, axis), dtype)
 
 
 def cumsum(x: Array, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
@@ -216,6 +221,7 @@ def cumprod(x: Array, /, axis: int | None = None, dtype: DTypeLike | None = None
 def _cumulative(
     reduction: Reduction, x: Array, axis: int | None, dtype: DTypeLike | None, include_initial: bool
 ) -> Array:
+    x = asarray(x)
     if axis is None and x.ndim > 1:
         raise ValueError(
             f"cumulative_{reduction.name}: give an axis for an array of shape {x.shape}"
@@ -257,16 +263,19 @@ def diff(
     x: Array, /, n: int = 1, axis: int = -1, prepend: Data | None = None, append: Data | None = None
 ) -> Array:
     """Differences of neighbours along an axis, taken `n` times."""
+    x, n = asarray(x), operator.index(n)
     if n < 0:
         raise ValueError(f"diff: n must not be negative, but is {n}")
     if n == 0:
         return x
-    (axis,) = normalize_axis_tuple(axis, x.ndim)
+    (axis,) = normalize_axis_tuple(axis_of(axis), x.ndim)
     if prepend is not None or append is not None:
         edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
         parts = arrays_of(*(part for part in (prepend, x, append) if part is not None))
         x = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
     before = (slice(None),) * axis
+    if n >= x.shape[axis]:
+        return _core.copy(x[(*before, slice(0))], None)
     for _ in range(n):
         later, earlier = x[(*before, slice(1, None))], x[(*before, slice(-1))]
         x = later != earlier if x.dtype.kind == "b" else later - earlier

@@ -10,8 +10,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gpula import _core
-from gpula._arguments import device_of, dtype_or, integers_of
+from gpula._arguments import (
+    device_of,
+    dtype_or,
+    integer_of,
+    integers_of,
+    seed_of,
+)
 from gpula._array import Array, Data
+from gpula._conversion import asarray
 from gpula._searching import argsort
 from gpula._typing import DeviceLike, ShapeLike
 
@@ -25,13 +32,17 @@ class Generator:
     """
 
     def __init__(self, seed: int, position: int = 0, device: DeviceLike = None) -> None:
-        if not 0 <= operator.index(seed) < 2**64:
-            raise ValueError(f"the seed must be from 0 to 2**64 - 1, not {seed}")
-        self._stream = _core.Generator(seed, position)
+        self._stream = _core.Generator(seed_of(seed), seed_of(position, "the position"))
         self._device = device
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Generator, (self._stream.seed, self._stream.position)
+
+    def __deepcopy__(self, memo: object = None) -> Generator:
+        """Unlike a pickle, a copy stays on its device."""
+        return Generator(self._stream.seed, self._stream.position, self._device)
+
+    __copy__ = __deepcopy__
 
     def _request(self, size: ShapeLike | None, dtype: DTypeLike | None) -> tuple[Any, ...]:
         device = device_of(self._device)
@@ -68,21 +79,30 @@ class Generator:
         endpoint: bool = False,
     ) -> Array:
         """Whole numbers from `low` up to `high`, or from 0 up to `low`."""
-        low, high = (0, low) if high is None else (low, high)
+        low, high = map(operator.index, (0, low) if high is None else (low, high))
         last = high if endpoint else high - 1
-        if low < -(2**63) or last >= 2**63:
+        if not all(-(2**63) <= bound < 2**63 for bound in (low, last)):
             raise ValueError(f"integers: the bounds {low} and {high} must fit in int64")
         return self._stream.integers(low, last, *self._request(size, dtype))
 
-    def permutation(self, x: int | Array) -> Array:
-        """The numbers below `x`, or the rows of an array, in a random order."""
-        if isinstance(x, Array):
-            return x[self.permutation(len(x)).to_device(x.device)]
-        return argsort(self.integers(-(2**63), 2**63, x))
+    def permutation(self, x: int | Data) -> Array:
+        """The numbers below `x`, or the rows of an array or a list, in a random order."""
+        if np.ndim(x) == 0:
+            count = integer_of(x, "permutation: a count")
+            return argsort(self.integers(-(2**63), 2**63, count))
+        rows = x if isinstance(x, Array) else asarray(x, device=self._device)
+        return rows[self.permutation(len(rows)).to_device(rows.device)]
 
 
 def _shape_for(size: ShapeLike | None, *parameters: Data) -> ShapeLike:
-    return np.broadcast_shapes(*map(np.shape, parameters)) if size is None else size
+    common = np.broadcast_shapes(*map(np.shape, parameters))
+    if size is None:
+        return common
+    shape = integers_of(size)
+    # Otherwise several elements would share one draw.
+    if _core.broadcast_shapes(common, shape, "random numbers") != shape:
+        raise ValueError(f"parameters of shape {common} do not fit in the size {size}")
+    return shape
 
 
 def default_rng(seed: int | Generator | None = None, *, device: DeviceLike = None) -> Generator:

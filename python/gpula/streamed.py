@@ -46,7 +46,7 @@ def crossprod(x: Data, y: Data | None = None, /, *, device: DeviceLike = None) -
 def cov(x: Data, /, *, ddof: int = 1, device: DeviceLike = None) -> Array:
     """`numpy.cov(x, rowvar=False, ddof=ddof)`."""
     table = _described(_rows_of("cov", x))
-    return _core.streamed_covariance(table, ddof, device_of(device)).squeeze()
+    return _core.streamed_covariance(table, float(ddof), device_of(device)).squeeze()
 
 
 def lstsq(

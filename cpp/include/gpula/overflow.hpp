@@ -15,4 +15,9 @@ Array reduce_without_overflow(Reduction reduction, const Array& array,
 Array variance_without_overflow(const Array& array, double correction,
                                 const ReduceOptions& options = {});
 
+/// Exact divisors that move the largest magnitude along `axes`, which are kept, just far enough
+/// from the ends of the type's range that sums of elements and their rounding errors fit, as
+/// LAPACK's drivers do with lascl. They are 1 for ordinary data, and where it is not finite.
+Array safe_scales(const Array& array, const Axes& axes);
+
 }  // namespace gpula

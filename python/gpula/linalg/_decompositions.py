@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
 from gpula import _core
+from gpula._arguments import integer_of, limit_of, seed_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._core import Triangle
@@ -123,8 +125,19 @@ def truncated_svd(
 
     Where the singular values fall slowly, more `oversamples` or `iterations` give more digits.
     """
-    u, values, v = _core.truncated_svd(asarray(x), rank, oversamples, iterations, seed)
+    if not -(2**31) <= operator.index(iterations) < 2**31:
+        raise ValueError(f"truncated_svd: iterations must be from 0 to 2**31 - 1, not {iterations}")
+    counts = integer_of(rank, "truncated_svd: the rank"), limit_of(oversamples), iterations
+    u, values, v = _core.truncated_svd(asarray(x), *counts, seed_of(seed))
     return SVDResult(u, values, v.mT)
+
+
+def in_safe_range(x: Array) -> tuple[Array, Array]:
+    """The matrices over divisors that keep their singular values in range, and those divisors."""
+    if x.ndim < 2:
+        raise np.linalg.LinAlgError(f"a matrix has two dimensions, not shape {x.shape}")
+    scales = _core.safe_scales(x, [-2, -1])
+    return x / scales, scales
 
 
 def _significant(values: Array, shape: tuple[int, ...], rtol: float | Array | None) -> Array:
@@ -140,18 +153,23 @@ def matrix_rank(
 ) -> Array:
     """How many singular values exceed `tol`, or `rtol` times the largest."""
     x = asarray(x)
-    values = svdvals(x.reshape(1, -1) if x.ndim < 2 else x)
+    if x.ndim < 2 and tol is None and rtol is None:
+        return count_nonzero(x.any())
+    scaled, scales = in_safe_range(x.reshape(1, -1) if x.ndim < 2 else x)
+    values = svdvals(scaled)
     if tol is None:
         return count_nonzero(_significant(values, x.shape, rtol), axis=-1)
-    return count_nonzero(values > asarray(tol, device=x.device)[..., None], axis=-1)
+    return count_nonzero(
+        values * scales[..., 0] > asarray(tol, device=x.device)[..., None], axis=-1
+    )
 
 
 def pinv(
     x: Data, /, rcond: float | Array | None = None, *, rtol: float | Array | None = None
 ) -> Array:
     """The pseudo-inverse. Singular values up to `rtol` (or `rcond`) times the largest are 0."""
-    x = asarray(x)
+    x, scales = in_safe_range(asarray(x))
     u, values, vh = svd(x, full_matrices=False)
     kept = _significant(values, x.shape, rcond if rtol is None else rtol)
-    result = ((u * where(kept, 1 / values, 0)[..., None, :]) @ vh).mT
+    result = ((u * where(kept, 1 / values, 0)[..., None, :]) @ vh).mT / scales
     return conj(result) if is_complex(x) else result

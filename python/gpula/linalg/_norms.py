@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from gpula import _core
-from gpula._arguments import integers_of
+from gpula._arguments import (
+    axes_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._creation import eye
+from gpula._elementwise import isnan
 from gpula._manipulation import moveaxis
 from gpula._searching import where
 from gpula._typing import AxisLike
-from gpula.linalg._decompositions import svdvals
+from gpula.linalg._decompositions import in_safe_range, svdvals
 from gpula.linalg._solvers import inv, slogdet
 
 __all__ = ["cond", "matrix_norm", "norm", "vector_norm"]
@@ -25,7 +30,7 @@ def vector_norm(
     x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
 ) -> Array:
     """The `ord`-norm over some axes, by default all."""
-    axes = None if axis is None else integers_of(axis)
+    axes = None if axis is None else axes_of(axis)
     return _core.vector_norm(x, float(ord), _core.ReduceOptions(axes, keepdims, False, None))
 
 
@@ -45,7 +50,7 @@ def norm(
 ) -> Array:
     """NumPy's `norm`: of vectors along one axis, or of matrices along two."""
     x = asarray(x)
-    axes = list(range(x.ndim)) if axis is None else integers_of(axis)
+    axes = list(range(x.ndim)) if axis is None else axes_of(axis)
     if ord is None or (len(axes) == 1 and not isinstance(ord, str)):
         return vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
     if len(axes) != 2:
@@ -56,7 +61,9 @@ def norm(
 
 def cond(x: Data, /, p: float | str | None = None) -> Array:
     """The condition number, by default in the 2-norm. It is infinite for a singular matrix."""
-    x = asarray(x)
+    x = in_safe_range(asarray(x))[0]
+    if 0 in x.shape[-2:]:
+        raise np.linalg.LinAlgError(f"cond is not defined on empty matrices, of shape {x.shape}")
     if p in (None, 2, -2):
         values = svdvals(x)
         largest, smallest = values[..., 0], values[..., -1]
@@ -65,4 +72,6 @@ def cond(x: Data, /, p: float | str | None = None) -> Array:
     singular = slogdet(x).sign == 0
     identity = eye(x.shape[-1], dtype=x.dtype, device=x.device)
     inverse = inv(where(singular[..., None, None], identity, x))
-    return where(singular, math.inf, matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p))
+    product = matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p)
+    has_nan = isnan(x).any((-2, -1))
+    return where((singular | isnan(product)) & ~has_nan, math.inf, product)

@@ -115,7 +115,7 @@ def lstsq(a: Data, b: Data, rcond: float | None = None) -> tuple[Array, Array, i
     if rcond is None or rcond < 0:
         epsilon = float(np.finfo(result_type(a, b, 1.0)).eps)
         rcond = epsilon * max(a.shape, default=1) if rcond is None else epsilon
-    return _core.least_squares(a, b, rcond)
+    return _core.least_squares(a, b, float(rcond))
 
 
 def matrix_power(x: Data, n: int, /) -> Array:
@@ -127,7 +127,7 @@ def matrix_power(x: Data, n: int, /) -> Array:
         identity = eye(x.shape[-1], dtype=x.dtype, device=x.device)
         return broadcast_to(identity, x.shape).copy()
     base = inv(x) if n < 0 else x
-    result = base.copy()
+    result = base
     for bit in f"{abs(n):b}"[1:]:
         result = result @ result @ base if bit == "1" else result @ result
     return result

@@ -11,6 +11,7 @@ from gpula._arguments import integers_of
 from gpula._conversion import asarray
 from gpula._core import SparseMatrix
 from gpula._creation import array
+from gpula._host_data import host_numbers
 from gpula._typing import DeviceLike, ShapeLike
 
 
@@ -19,12 +20,14 @@ def is_scipy_sparse(value: object) -> bool:
 
 
 def _indices(given: Any) -> NDArray[np.int64]:
-    host = np.asarray(given)
+    host = host_numbers(given, None)
     if host.ndim != 1 or (host.size and host.dtype.kind not in "iu"):
         raise TypeError(
             f"csr_array: indices must be integer vectors, not {host.dtype} of shape {host.shape}"
         )
-    return np.ascontiguousarray(host, np.int64)
+    if host.dtype.kind == "u" and host.max(initial=0) >= 2**63:
+        raise ValueError(f"csr_array: the index {host.max()} is out of range")
+    return np.require(host, np.int64, ["C", "A"])
 
 
 def _extent_of(indices: NDArray[np.int64]) -> int:
@@ -39,7 +42,7 @@ def _from_parts(
     if len(parts) == 2 and np.ndim(parts[1][0]) == 1 and len(parts[1]) == 2:
         rows, columns = map(_indices, parts[1])
         shape = shape or [_extent_of(rows), _extent_of(columns)]
-        return SparseMatrix.from_entries(shape, rows, columns, values)
+        return SparseMatrix.from_entries(integers_of(shape), rows, columns, values)
     if len(parts) != 3:
         raise ValueError(
             "csr_array: a tuple must be (rows, columns), (data, (row, col)) or "
@@ -47,7 +50,7 @@ def _from_parts(
         )
     columns, starts = map(_indices, parts[1:])
     shape = shape or [len(starts) - 1, _extent_of(columns)]
-    return SparseMatrix.from_rows(shape, starts, columns, values)
+    return SparseMatrix.from_rows(integers_of(shape), starts, columns, values)
 
 
 def core_matrix_of(

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gpula import _core, _elementwise, _statistics
-from gpula._arguments import device_of, integers_of
+from gpula._arguments import (
+    axis_of,
+    device_of,
+    integers_of,
+    limit_of,
+)
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._elementwise import conj, divide, log1p, multiply, negative, sqrt
@@ -125,10 +130,14 @@ class csr_array:
         return self.transpose()
 
     def diagonal(self, k: int = 0) -> Array:
-        return self._matrix.diagonal(k)
+        return self._matrix.diagonal(limit_of(k))
 
     def sum(self, axis: int | None = None) -> Array:
-        return _statistics.sum(self._matrix.values) if axis is None else self._matrix.sum(axis)
+        return (
+            _statistics.sum(self._matrix.values)
+            if axis is None
+            else self._matrix.sum(axis_of(axis))
+        )
 
     def mean(self, axis: int | None = None) -> Array:
         return self.sum(axis) / (

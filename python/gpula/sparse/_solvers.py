@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from gpula import _core
+from gpula._arguments import integer_of, limit_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._creation import copy
@@ -61,9 +62,9 @@ def _options(
 ) -> _core.KrylovOptions:
     options = _core.KrylovOptions()
     options.method = method
-    options.relative_tolerance = rtol
-    options.absolute_tolerance = atol
-    options.most_iterations = most
+    options.relative_tolerance = float(rtol)
+    options.absolute_tolerance = float(atol)
+    options.most_iterations = None if most is None else limit_of(most)
     options.on_iterate = callback
     return options
 
@@ -134,8 +135,8 @@ def gmres(
     """
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f"gmres: callback_type must be 'x' or 'pr_norm', not {callback_type!r}")
-    restart = 20 if restart is None else restart
-    most = None if maxiter is None else maxiter * restart
+    restart = 20 if restart is None else limit_of(restart)
+    most = None if maxiter is None else limit_of(maxiter) * restart
     options = _options("gmres", rtol, atol, most, callback if callback_type == "x" else None)
     options.restart = restart
     options.on_estimate = None if callback_type == "x" else callback
@@ -161,8 +162,10 @@ def eigsh(
 
     They are those of largest magnitude, the largest, or the smallest.
     """
-    most = 1000 if maxiter is None else maxiter
-    values, vectors = _core.leading_eigensystem(csr_array(A)._matrix, k, which, tol, most)
+    most = 1000 if maxiter is None else limit_of(maxiter)
+    values, vectors = _core.leading_eigensystem(
+        csr_array(A)._matrix, integer_of(k, "eigsh: k"), which, float(tol), most
+    )
     order = argsort(values)
     return (values[order], vectors[:, order]) if return_eigenvectors else values[order]
 
@@ -176,6 +179,6 @@ def svds(
     return_singular_vectors: bool = True,
 ) -> Any:
     """`u, s, vh` for the `k` largest singular values, which ascend, as in SciPy."""
-    most = 1000 if maxiter is None else maxiter
-    u, s, v = _core.leading_svd(csr_array(A)._matrix, k, tol, most)
+    most = 1000 if maxiter is None else limit_of(maxiter)
+    u, s, v = _core.leading_svd(csr_array(A)._matrix, integer_of(k, "svds: k"), float(tol), most)
     return (u[:, ::-1], s[::-1], v[:, ::-1].T) if return_singular_vectors else s[::-1]

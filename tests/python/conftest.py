@@ -2,8 +2,11 @@ import os
 import signal
 
 import pytest
+import support
 from hypothesis import HealthCheck, settings
 from machines import Machine
+
+import gpula
 
 # SciPy and scikit-learn read this when first imported.
 os.environ["SCIPY_ARRAY_API"] = "1"
@@ -24,3 +27,38 @@ settings.load_profile("seeded")
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "may_be_empty: comparisons of no elements are meant")
+
+
+@pytest.fixture(autouse=True)
+def allow_empty_comparisons_if_marked(request, monkeypatch):
+    marked = request.node.get_closest_marker("may_be_empty") is not None
+    monkeypatch.setattr(support, "empty_is_expected", marked)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Without doubles, a test is skipped when it asks for them or hands the device any."""
+    if support.HAS_DOUBLE:
+        return (yield)
+
+    def skipping_doubles(send):
+        def checked(host, *arguments):
+            if host.dtype.name != support.usable(host.dtype.name):
+                pytest.skip("needs doubles")
+            return send(host, *arguments)
+
+        return checked
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("upload", "HostMatrix"):
+            patch.setattr(gpula._core, name, skipping_doubles(getattr(gpula._core, name)))
+        try:
+            return (yield)
+        except TypeError as error:
+            if "no double precision" in str(error):
+                pytest.skip("needs doubles")
+            raise

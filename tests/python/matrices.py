@@ -63,7 +63,7 @@ def norm(a):
 
 def assert_small(residual, scale, like, name):
     bound = LAPACK_THRESHOLD * max(like.shape[-2:]) * float(np.finfo(like.dtype).eps) * scale
-    assert norm(residual) <= bound, name
+    assert norm(residual) <= bound < np.inf, name
 
 
 def assert_orthonormal(q, like, name):

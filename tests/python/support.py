@@ -6,20 +6,43 @@ import sys
 import textwrap
 
 import numpy as np
+import pytest
 
 import gpula
 
-REALS = ["float32", "float64"]
+# Without doubles, as under GPULA_PROFILE=arc or apple, tests get floats from here. One that still
+# asks for doubles is skipped: see conftest.py.
+HAS_DOUBLE = gpula.current_device().has_double
+FLOAT_TOLERANCE = 2e-5
+
+
+def usable(dtype):
+    """The type itself, or its single-precision form on a device without doubles."""
+    single = {"float64": "float32", "complex128": "complex64"}
+    return dtype if HAS_DOUBLE or not isinstance(dtype, str) else single.get(dtype, dtype)
+
+
+def each_usable(cases):
+    return cases if HAS_DOUBLE else list(dict.fromkeys(map(usable, cases)))
+
+
+REAL = usable("float64")
+REALS = each_usable(["float32", "float64"])
 INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"]
-DTYPES = ["bool", *INTEGERS, *REALS, "complex64", "complex128"]
+ORDERED = ["bool", *INTEGERS, *REALS]
+DTYPES = [*ORDERED, *each_usable(["complex64", "complex128"])]
+
+needs_doubles = pytest.mark.skipif(not HAS_DOUBLE, reason="needs doubles")
+# conftest.py sets this during a test that is marked `may_be_empty`.
+empty_is_expected = False
 
 
 def sweep(usual, everything):
     """Each type costs a kernel build, so the whole sweep runs only with GPULA_TEST_ALL=1."""
-    return everything if os.environ.get("GPULA_TEST_ALL") else usual
+    return each_usable(everything if os.environ.get("GPULA_TEST_ALL") else usual)
 
 
-def sample(shape, dtype="float64", seed=0):
+def sample(shape, dtype=REAL, seed=0):
     """Small whole numbers, whose sums and products are exact in any order."""
     rng = np.random.default_rng(seed)
     kind = np.dtype(dtype).kind
@@ -32,6 +55,13 @@ def sample(shape, dtype="float64", seed=0):
 def assert_matches(actual, expected, rtol=0.0, atol=0.0):
     assert isinstance(actual, gpula.Array)
     expected = np.asarray(expected)
+    assert expected.size > 0 or empty_is_expected, "nothing was compared"
+    if not HAS_DOUBLE:
+        # The reference's doubles, and tolerances that were written for them, become floats.
+        if 1e-16 < max(rtol, atol) < 1e-7:
+            rtol, atol = FLOAT_TOLERANCE, FLOAT_TOLERANCE if atol else 0
+        if usable(expected.dtype.name) != expected.dtype.name:
+            expected, rtol = expected.astype(usable(expected.dtype.name)), max(rtol, 2**-22)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     if rtol or atol:
         np.testing.assert_allclose(actual.to_numpy(), expected, rtol=rtol, atol=atol)

@@ -8,6 +8,7 @@ import gpula
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("shape", [(), (0,), (3, 0), (7,), (3, 5, 2)])
+@pytest.mark.may_be_empty
 def test_data_keeps_its_type(dtype, shape):
     assert_matches(gpula.asarray(sample(shape, dtype)), sample(shape, dtype))
 

@@ -117,6 +117,7 @@ def test_empty_matrices_have_numpys_shapes(shape):
     ("rows", "columns", "rank"), [(40, 9, 9), (40, 9, 4), (9, 40, 9), (9, 9, 9), (5, 3, 0)]
 )
 @pytest.mark.parametrize("targets", [(), (3,)])
+@pytest.mark.may_be_empty
 def test_least_squares_match_numpy(rows, columns, rank, targets):
     a = with_singular_values(np.random.default_rng(0), rows, columns, np.geomspace(9, 1, rank))
     b = random(rows, *targets)

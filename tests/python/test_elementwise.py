@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from support import DTYPES, assert_matches, check, sample, sweep
+from support import DTYPES, REAL, assert_matches, check, needs_doubles, sample, sweep
 
 import gpula
 
@@ -78,6 +78,7 @@ def test_integer_and_complex_arithmetic():
 
 
 @pytest.mark.parametrize(("first", "second"), list(itertools.product(DTYPES, DTYPES)))
+@needs_doubles
 def test_promotion(first, second):
     result = gpula.empty(0, first) * gpula.empty(0, second)
     assert result.dtype == np.result_type(first, second)
@@ -85,6 +86,7 @@ def test_promotion(first, second):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("number", [True, 2, 0.5, 1j, np.float64(2), np.int16(2)])
+@needs_doubles
 def test_numbers_adapt_as_in_numpy(dtype, number):
     assert (number * gpula.empty(0, dtype)).dtype == (number * np.empty(0, dtype)).dtype
 
@@ -94,7 +96,7 @@ def test_integers_out_of_range():
     with pytest.raises(OverflowError, match="300"):
         small + 300
     assert (small < 300).tolist() == [True] * 3
-    assert (gpula.ones(1) * 10**30).item() == 1e30
+    assert (gpula.ones(1) * 2**100).item() == 2.0**100
 
 
 @pytest.mark.parametrize(
@@ -126,6 +128,7 @@ def test_a_chain_is_one_launch():
     assert gpula.stats()["kernels_launched"] == before + 1
 
 
+@needs_doubles
 def test_a_long_loop_neither_recompiles_nor_grows():
     x, expected = gpula.zeros(100), 0.0
     for step in range(10_000):
@@ -156,7 +159,7 @@ def test_in_place_operators_on_overlapping_views():
 
 def test_in_place_operators_keep_type_and_shape():
     x = gpula.ones(3, "int32")
-    with pytest.raises(TypeError, match=r"float64.*int32"):
+    with pytest.raises(TypeError, match=rf"{REAL}.*int32"):
         x += 0.5
     with pytest.raises(ValueError, match=r"\(1, 3\)"):
         x += gpula.ones((1, 3), "int32")

@@ -4,8 +4,10 @@ import runpy
 from pathlib import Path
 
 import pytest
+from support import needs_doubles
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+pytestmark = needs_doubles
 
 
 def test_the_notebook_runs_and_shows_tables_and_plots():

@@ -15,6 +15,7 @@ KEYS = [
 
 
 @pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+@pytest.mark.may_be_empty
 def test_reading(key):
     assert_matches(gpula.asarray(HOST)[key], HOST[key])
 
@@ -28,13 +29,19 @@ def test_writing(key):
 
 
 @pytest.mark.parametrize(
-    "key", [5, -6, 10**30, (0, 0, 0, 0), [0, 5], 0.5, "a", [0.5], (..., ...), HOST[0] > 0]
-)
-def test_bad_keys_change_nothing(key):
+    ("key", "says"),
+    [
+        (5, "index 5 is out"), (-6, "index -6 is out"), (10**30, f"index {10**30} is out"),
+        ((0, 0, 0, 0), "too many"), ([0, 5], "index 5 is out"), (0.5, "not float64"),
+        ("a", "not <U1"), ([0.5], "not float64"), ((..., ...), "single ellipsis"),
+        (HOST[0] > 0, "does not match"), (np.array([2**63], "uint64"), f"index {2**63} is out"),
+    ],
+)  # fmt: skip
+def test_bad_keys_change_nothing(key, says):
     x = gpula.asarray(HOST)
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match=says):
         x[key]
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match=says):
         x[key] = 0
     assert_matches(x, HOST)
 

@@ -31,8 +31,12 @@ def test_numpys_functions_run_on_the_device(call):
 
 def test_a_function_with_no_device_version_is_refused():
     x = gpula.ones(4)
-    for call in (np.fft.fft, np.spacing, lambda x: np.add(x, x, out=np.ones(4))):
-        with pytest.raises(TypeError):
+    for call, says in [
+        (np.fft.fft, r"no implementation found for 'numpy\.fft\.fft'"),
+        (np.spacing, "all returned NotImplemented.*spacing"),
+        (lambda x: np.add(x, x, out=np.ones(4)), "cannot be written into a host array"),
+    ]:
+        with pytest.raises(TypeError, match=says):
             call(x)
 
 

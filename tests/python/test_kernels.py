@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import needs_doubles
 
 import gpula
 
@@ -10,6 +11,7 @@ kernel void axpy(global double* y, global const double* x, double a) {
 """
 
 
+@needs_doubles
 def test_a_kernel_writes_through_views_and_spares_pending_results(tmp_path):
     (tmp_path / "axpy.cl").write_text(AXPY)
     y = gpula.ones(6)
@@ -33,6 +35,7 @@ def test_a_build_error_shows_the_log():
         (lambda x: (x, np.ones(3), 1), "asarray"),
     ],
 )
+@needs_doubles
 def test_wrong_arguments_are_refused(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         gpula.Kernel(AXPY)(*arguments(gpula.ones(3)), global_size=3)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import DTYPES, REALS, assert_matches, check, run_python, sample, sweep
+from support import DTYPES, REAL, REALS, assert_matches, check, run_python, sample, sweep
 
 import gpula
 
@@ -12,6 +12,7 @@ SHAPES = [
 
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize("orders", ["CC", "CF", "FC", "FF"])
+@pytest.mark.may_be_empty
 def test_every_shape_and_layout(dtype, orders):
     for m, k, n in SHAPES:
         a = np.asarray(sample((m, k), dtype, 1), order=orders[0])
@@ -44,6 +45,7 @@ def test_mixed_types_promote():
         ((100, 32, 32), (100, 32, 32)),
     ],
 )  # fmt: skip
+@pytest.mark.may_be_empty
 def test_vectors_and_stacks(shapes):
     check(lambda xp, a, b: a @ b, sample(shapes[0], seed=1), sample(shapes[1], seed=2))
 
@@ -78,11 +80,11 @@ def test_float_products_keep_float_accuracy(scale, positive):
 
 @pytest.mark.parametrize("tier", ["portable", "viennacl"])
 def test_a_tier_can_be_forced(tier):
-    code = """
-        a, b = np.random.default_rng(0).integers(-9, 9, (2, 67, 67)) * 1.0
+    code = f"""
+        a, b = np.random.default_rng(0).integers(-9, 9, (2, 67, 67)).astype("{REAL}")
         product = gpula.asarray(a)[1:].T @ gpula.asarray(b)[1:]
         assert product.tolist() == (a[1:].T @ b[1:]).tolist()
-        print(gpula.product_tier("float64"))
+        print(gpula.product_tier("{REAL}"))
     """
     assert run_python(code, GPULA_GEMM=tier).stdout.strip() == tier
 

@@ -3,12 +3,11 @@ import warnings
 
 import numpy as np
 import pytest
-from support import DTYPES, REALS, check, sample, sweep
+from support import DTYPES, ORDERED, REALS, check, needs_doubles, sample, sweep
 
 import gpula
 
 SHAPES = [(1, 1), (1, 257), (255, 1), (67, 129), (20011, 3), (3, 20011), (700, 701)]
-ORDERED = DTYPES[:-2]
 
 
 @pytest.mark.parametrize("dtype", sweep(["float64"], ORDERED))
@@ -31,12 +30,13 @@ def test_several_axes_of_views(axis):
     check(lambda xp, x: x[::-1, 1:].sum(axis, keepdims=True), sample((4, 5, 6, 7)))
 
 
+@pytest.mark.may_be_empty
 def test_empty_arrays():
     check(lambda xp, x: x.sum(0), np.empty((0, 3)))
     check(lambda xp, x: x.max(1), np.empty((0, 3)))
     with pytest.raises(ValueError, match="zero-size"):
         gpula.empty((0, 3)).max(0)
-    with pytest.raises(np.exceptions.AxisError):
+    with pytest.raises(np.exceptions.AxisError, match="axis 2 is out of bounds"):
         gpula.empty((0, 3)).sum(2)
 
 
@@ -56,11 +56,13 @@ def test_sums_are_accurate_and_repeatable():
     assert len({x.sum().item() for _ in range(5)}) == 1
 
 
+@needs_doubles
 def test_variance_far_from_the_origin():
     check(lambda xp, x: x.var(ddof=1), sample(1000) + 1e12, rtol=1e-8)
 
 
 @pytest.mark.parametrize("dtype", sweep(["float64"], DTYPES))
+@pytest.mark.may_be_empty
 def test_running_sums(dtype):
     for shape in [(0, 3), *SHAPES]:
         for axis in (None, 0, 1):
@@ -74,6 +76,7 @@ def test_running_products_and_differences():
 
 
 @pytest.mark.parametrize("dtype", sweep(["float64"], [*REALS, "int32"]))
+@needs_doubles
 def test_quantiles(dtype):
     x = sample((21, 10), dtype)
     check(lambda xp, x: xp.median(x, 1), x)
@@ -107,3 +110,15 @@ def test_only_the_final_value_of_a_product_overflows(dtype):
     factors[1:, 5] = 0, np.inf, np.nan, huge, 0
     factors[5, 7] = np.inf
     check(lambda xp, x: xp.prod(x, axis=1), factors, rtol=2000 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [gpula.count_nonzero, gpula.var, gpula.linalg.norm, lambda x: gpula.allclose(x, x[::-1])],
+)
+def test_small_integers_are_never_widened_in_memory(function):
+    x = gpula.asarray(sample(2_000_000, "int8"))
+    gpula.release_cached_memory()
+    before = gpula.stats()["bytes_in_use"]
+    assert np.isfinite(float(function(x)))
+    assert gpula.stats()["bytes_peak"] - before < x.nbytes

@@ -22,17 +22,21 @@ def random(*shape, dtype="float64"):
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize("n", SIZES)
 def test_solutions_have_small_residuals(n, dtype):
+    solved = set()
     for name, a in general_matrices(n, n, dtype):
         if name in SINGULAR or (name == "Wilkinson" and n < 5):
             continue
         b = a @ random(n, 3, dtype=dtype)
         try:
             x = linalg.solve(a, b)
-        except linalg.LinAlgError:
+        except linalg.LinAlgError as error:
+            assert "Singular" in str(error), name
             assert np.linalg.matrix_rank(a) < n, name
             continue
         assert x.dtype == dtype
         assert_small(wide(a) @ wide(x) - b, norm(a) * norm(x) / n, a, name)
+        solved.add(name)
+    assert solved >= {"random", "huge", "tiny", "clustered"}
 
 
 @pytest.mark.parametrize("dtype", REALS)
@@ -63,6 +67,7 @@ def test_triangular_solves_match_scipy(n, columns):
 
 
 @pytest.mark.parametrize("shape", [(0, 0), (0, 3, 3), (1, 1), (2, 3, 5, 5), (3, 40, 40), (70, 70)])
+@pytest.mark.may_be_empty
 def test_stacks_match_numpy(shape):
     a = random(*shape)
     positive = a @ a.mT + np.eye(shape[-1])

@@ -7,6 +7,7 @@ import gpula
 
 @pytest.mark.parametrize("dtype", sweep(["float64"], DTYPES))
 @pytest.mark.parametrize("shape", [(0,), (1,), (257,), (4097,), (100_003,), (67, 130)])
+@pytest.mark.may_be_empty
 def test_sorting_is_stable(dtype, shape):
     x = sample(shape, dtype)
     for axis in range(len(shape)):

@@ -6,13 +6,13 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DTYPES, assert_matches, sample, sweep
+from support import DTYPES, REAL, assert_matches, needs_doubles, sample, sweep
 
 import gpula
 from gpula.sparse import csr_array
 
 
-def random_sparse(shape, density=0.1, dtype="float64", seed=0):
+def random_sparse(shape, density=0.1, dtype=REAL, seed=0):
     kept = np.random.default_rng(seed + 1).random(shape) < density
     return sp.csr_array(sample(shape, dtype, seed) * kept)
 
@@ -45,6 +45,7 @@ def assert_same(found, expected):
 
 
 @pytest.mark.parametrize("name", MATRICES)
+@pytest.mark.may_be_empty
 def test_dense_results_match_scipy(name):
     host = MATRICES[name]
     a, (rows, columns) = csr_array(host), host.shape
@@ -182,6 +183,7 @@ def test_mismatched_shapes_are_refused():
         gpula.asarray(a)
 
 
+@needs_doubles
 def test_pickles_open_with_a_device_or_without(machine):
     assert_same(pickle.loads(pickle.dumps(csr_array(MATRICES["random"]))), MATRICES["random"])
     file = Path(__file__).parent / "fixtures/sparse-format-1.pickle"

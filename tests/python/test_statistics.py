@@ -33,6 +33,7 @@ def test_spearman_averages_ties():
 @pytest.mark.parametrize(
     "metric", ["euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "cosine"]
 )
+@pytest.mark.may_be_empty
 def test_distances_match_scipy(metric):
     options = {"p": 1.5} if metric == "minkowski" else {}
     for x, y in [(X, X[:9] * 2 + 1), (X[:1], X[3:6]), (X[:0], X)]:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from machines import RUSTICL, RUSTICL_AS_GPU, needs_mesa
-from support import assert_matches, sample
+from support import assert_matches, needs_doubles, sample
 
 import gpula
 from gpula import streamed
@@ -41,11 +41,12 @@ def test_cross_products_in_any_layout(layout):
     assert_matches(streamed.crossprod(x), plain.T @ plain)
 
 
+@needs_doubles
 def test_a_mapped_file_larger_than_the_device_passes_through_once(tmp_path):
     x = sample((500_009, 7))
     np.save(tmp_path / "x.npy", x)
     mapped = np.load(tmp_path / "x.npy", mmap_mode="r")
-    with pytest.raises(MemoryError):
+    with pytest.raises(MemoryError, match=gpula.current_device().id):
         gpula.asarray(mapped)
     before = gpula.stats()["bytes_uploaded"]
     assert_matches(streamed.crossprod(mapped), x.T @ x)
@@ -53,6 +54,7 @@ def test_a_mapped_file_larger_than_the_device_passes_through_once(tmp_path):
 
 
 @pytest.mark.parametrize("rows", [0, 1, 200_003])
+@pytest.mark.may_be_empty
 def test_two_operands_and_vectors(rows):
     x, y = sample((rows, 5), "int32"), sample((rows, 3), seed=1)
     assert_matches(streamed.crossprod(x, y), x.T @ y)
@@ -60,6 +62,7 @@ def test_two_operands_and_vectors(rows):
     assert_matches(streamed.crossprod(y[:, :0]), np.empty((0, 0)))
 
 
+@needs_doubles
 def test_covariance_far_from_the_origin():
     x = sample((400_009, 5)) + np.arange(400_009)[:, None] // 10_000
     x[:, 3] = 0.1
@@ -73,6 +76,7 @@ def test_covariance_far_from_the_origin():
 
 @pytest.mark.parametrize("rows", [3, 200_003])
 @pytest.mark.parametrize("aliased", [False, True])
+@pytest.mark.may_be_empty
 def test_least_squares(rows, aliased):
     rng = np.random.default_rng(rows)
     a, b = rng.standard_normal((rows, 5)), rng.standard_normal((rows, 2))
@@ -92,7 +96,7 @@ def test_bad_input_is_refused_and_the_next_call_works():
         streamed.cov(x[None])
     with pytest.raises(TypeError, match="is on a device"):
         streamed.cov(gpula.ones((2, 2)))
-    with pytest.raises(MemoryError):
+    with pytest.raises(MemoryError, match=gpula.current_device().id):
         streamed.crossprod(np.ones((2, 1000)))
     with pytest.raises(np.linalg.LinAlgError, match="least squares"):
         streamed.lstsq(x, np.where(np.arange(len(x)) == 90_000, np.nan, 1))

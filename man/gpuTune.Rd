@@ -6,6 +6,11 @@
   \code{gpuTune} times and checks candidate kernels, and stores the fastest for this device and
   driver, for R and Python alike. It is worth running once on hardware other than NVIDIA's.
 }
+\details{
+  Tuning and compiled kernels are kept in \env{GPULA_CACHE_DIR}, or else in
+  \code{tools::R_user_dir("gpula", "cache")}, which may be deleted at any time. Tuning in
+  \file{~/.cache/gpula}, where Python keeps it, is read too.
+}
 \usage{
 gpuTune(seconds = 60, device = NULL)
 productTier(type = "double", device = NULL)

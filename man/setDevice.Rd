@@ -10,7 +10,8 @@
 \title{Choose a Device}
 \description{
   New arrays go to the current device. That is the one that was set, else the one that the variable
-  \env{GPULA_DEVICE} selects, else the best: a discrete GPU, an integrated one, a CPU, a simulator.
+  \env{GPULA_DEVICE} selects, else the best: a GPU, a CPU, a simulator. Among GPUs, one with doubles
+  comes first, and then a discrete one.
   An array stays on its device until \code{toDevice} copies it.
 }
 \usage{

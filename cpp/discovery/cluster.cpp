@@ -52,7 +52,11 @@ std::vector<const Device*> cluster_devices() {
   Devices with_doubles;
   std::vector<std::string> without;
   for (const Device* device : candidates) {
-    device->has_double ? with_doubles.push_back(device) : without.push_back(device->id);
+    if (device->has_double) {
+      with_doubles.push_back(device);
+    } else {
+      without.push_back(device->id);
+    }
   }
   if (with_doubles.empty()) {
     // A worker's own warning does not reach the user.

@@ -66,6 +66,7 @@ void assign_if_found(Function& function, void* address) {
 }  // namespace
 
 const OpenCL& cl() {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define GPULA_DISPATCH(name) dispatch_call<&cl_icd_dispatch::name>,
   static constexpr OpenCL kFunctions{GPULA_OPENCL_FUNCTIONS(GPULA_DISPATCH)};
 #undef GPULA_DISPATCH

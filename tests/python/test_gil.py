@@ -18,7 +18,7 @@ DAEMONS = """
     def builds(started):
         for i in itertools.count(time.time_ns()):
             started.set()
-            gpula.Kernel(f"kernel void f(global float* x) {{ x[0] = {i}L; }}").build()
+            gpula.Kernel(f"kernel void f(global long* x) {{ x[0] = {i}L; }}").build()
 
     def callbacks(started):
         def linger(_):

@@ -4,7 +4,8 @@ test_that("workers on two devices compute a covariance, through parallel and thr
   skip_if_not(file.exists("/etc/OpenCL/vendors/rusticl.icd"))
   set.seed(1)
   x <- matrix(rnorm(600), ncol = 6)
-  found <- in_new_process(RUSTICL_ENABLE = "llvmpipe", RUSTICL_DEVICE_TYPE = "gpu", GPULA_PROFILE = "", {
+  variables <- c(RUSTICL_ENABLE = "llvmpipe", RUSTICL_DEVICE_TYPE = "gpu", GPULA_PROFILE = "")
+  found <- in_new_process(variables, code = {
     cluster <- makeDeviceCluster(c("pocl", "rusticl"))
     scores <- scale(matrix(.(as.vector(x)), ncol = 6), scale = FALSE)
     halves <- list(scores[1:50, ], scores[51:100, ])

@@ -63,12 +63,12 @@ recycled <- function(x, count) {
   } else if (size == 1) {
     .Call(C_broadcast, x, count)
   } else {
-    .Call(C_box, if (size > count) x else .Call(C_tile, x, ceiling(count / size)), 1, count)
+    .Call(C_subarray, if (size > count) x else .Call(C_tile, x, ceiling(count / size)), 1, count)
   }
 }
 
 # An operand that broadcasts to `extent` as R would recycle it. A plain number stays as it is.
-spread <- function(x, extent) {
+broadcastable <- function(x, extent) {
   if (!isS4(x) || base::identical(x@extent, extent)) {
     return(x)
   }

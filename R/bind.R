@@ -46,7 +46,7 @@ bound_labels <- function(parts, titles, along, count) {
   if (count == 0) labels else labels_if_any(labels)
 }
 
-bound <- function(arguments, titles, along) {
+bind_along <- function(arguments, titles, along) {
   operation <- c("rbind", "cbind")[along]
   shared <- 3L - along
   like <- first_device(arguments)
@@ -76,9 +76,9 @@ bound <- function(arguments, titles, along) {
 level_of_caller <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)
 
 cbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
-  bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
+  bind_along(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
 }
 
 rbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
-  bound(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
+  bind_along(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
 }

@@ -56,7 +56,7 @@ ifelse <- function(test, yes, no) {
   }
   if (any(lengths(branches) == 0L)) abort("ifelse: replacement has length zero")
   test <- on_device(test, like, "ifelse")
-  branches <- lapply(branches, function(x) spread(operand(x, like, "ifelse"), test@extent))
+  branches <- lapply(branches, function(x) broadcastable(operand(x, like, "ifelse"), test@extent))
   finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, test@labels)
 }
 
@@ -70,7 +70,7 @@ parallel_extreme <- function(name, values) {
   first <- values[[1L]]
   shaped <- isS4(first) && sizes[1L] == size
   extent <- if (shaped) first@extent else size
-  operands <- lapply(values, spread, extent)
+  operands <- lapply(values, broadcastable, extent)
   longest <- base::which(vapply(values, isS4, NA) & (sizes == size | size == 0))[1L]
   result <- Reduce(function(a, b) elementwise(name, a, b), operands[-longest], operands[[longest]])
   finish(reshaped(result, extent), like, if (shaped) first@labels)

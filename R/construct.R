@@ -28,7 +28,7 @@ require_integers <- function(data, operation) {
 }
 
 # `data`, plain or not, as a new bare array of `type` on `device`.
-placed <- function(data, type, device, operation) {
+copied_to_device <- function(data, type, device, operation) {
   if (isTRUE(type %in% c("logical", "integer", "float", "double"))) {
     if (type != "logical" && (is.complex(data) || is_device(data) && is_complex(data))) {
       warn("imaginary parts discarded in coercion")
@@ -74,10 +74,10 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
   } else if (length(dim(data)) > 2L && is.null(c(nrow, ncol))) {
     abort(operation, ": the data is ", describe_extent(dim(data)), ". Give nrow or ncol.")
   }
-  x <- placed(data, stated_type(type, data), device, operation)
+  x <- copied_to_device(data, stated_type(type, data), device, operation)
   if (!isTRUE(as_it_is)) {
     extent <- matrix_extent(length(data), nrow, ncol)
-    x <- solid(recycled(x, prod(extent)), data)
+    x <- materialized(recycled(x, prod(extent)), data)
     by_row <- checked_flag(byrow, "byrow")
     x <- if (by_row) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
   }
@@ -85,13 +85,14 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
 }
 
 # One recycled value is only a view of it, so it is given memory of its own.
-solid <- function(x, data) if (length(data) == 1L) .Call(C_convert, x, x@type) else x
+materialized <- function(x, data) if (length(data) == 1L) .Call(C_convert, x, x@type) else x
 
 new_vector <- function(data, count, type, device, family) {
   operation <- paste0(family, "Vector")
   if (!is_device(data)) data <- plain_numbers(data, operation)
   count <- if (is.null(count)) length(data) else checked_counts(count, "length")
-  x <- solid(recycled(placed(data, stated_type(type, data), device, operation), count), data)
+  x <- copied_to_device(data, stated_type(type, data), device, operation)
+  x <- materialized(recycled(x, count), data)
   finish(x, labels = as_labels(if (count == length(data)) names(data)), family = family)
 }
 

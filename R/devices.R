@@ -102,7 +102,10 @@ currentPlatform <- function() {
 device_description <- function(chosen) {
   device <- .Call(C_device, chosen)
   fields <- list(device = device$name, device_index = 1L, device_type = device$type)
-  own <- device[c("id", "name", "type", "platform", "has_double")]
+  own <- device[c(
+    "id", "name", "type", "platform", "has_double", "has_slow_double", "max_argument_bytes",
+    "profile"
+  )]
   structure(c(fields, own), class = "gpuDevice")
 }
 

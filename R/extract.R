@@ -1,7 +1,7 @@
 # The bare elements of `x` where the positions along its axes cross.
-crossing <- function(x, positions) {
+subarray_at <- function(x, positions) {
   if (all(mapply(is_run, positions, x@extent))) {
-    .Call(C_box, x, run_starts(positions), lengths(positions))
+    .Call(C_subarray, x, run_starts(positions), lengths(positions))
   } else {
     .Call(C_gather, x, device_indices(positions, x))
   }
@@ -10,7 +10,7 @@ crossing <- function(x, positions) {
 # A device vector of the elements at flat positions, with their names.
 elements_at <- function(x, positions) {
   names <- if (!is.null(names(x))) names(name_carrier(x)[as.vector(positions)])
-  finish(crossing(flattened(x), list(positions)), x, as_labels(names))
+  finish(subarray_at(flattened(x), list(positions)), x, as_labels(names))
 }
 
 is_full_mask <- function(index, x) is_device(index) && is_mask(index) && length(index) == length(x)
@@ -47,7 +47,7 @@ labels_at <- function(labels, positions) {
   }
   positions <- axis_positions(x, environment(), count)
   labels <- labels_at(x@labels, positions)
-  result <- crossing(x, positions)
+  result <- subarray_at(x, positions)
   if (isFALSE(as.logical(drop))) finish(result, x, labels) else dropped(result, x, labels)
 }
 

@@ -78,5 +78,5 @@ permute <- function(x, MARGIN = 1, order) {
   }
   positions <- lapply(x@extent, seq_len)
   positions[[MARGIN]] <- positions_of(order, x@extent[MARGIN], NULL, TRUE)
-  invisible(overwritten(x, crossing(x, positions)))
+  invisible(overwritten(x, subarray_at(x, positions)))
 }

@@ -73,7 +73,7 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   }
   if (check.margin) check_margin(dim(x)[MARGIN], STATS)
   axes <- c(MARGIN, seq_along(x@extent)[-MARGIN])
-  stats <- spread(on_device(STATS, like, "sweep"), x@extent[axes])
+  stats <- broadcastable(on_device(STATS, like, "sweep"), x@extent[axes])
   stats <- .Call(C_permute, .Call(C_broadcast, stats, x@extent[axes]), base::order(axes) - 1L)
   FUN(x, finish(stats, like), ...)
 }

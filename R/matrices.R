@@ -6,7 +6,7 @@ device_matrix <- function(x, like, operation) {
   if (rank_of(x) == 2L) x else finish(as_column(x), x, labels_if_any(list(names(x), NULL)))
 }
 
-leading_columns <- function(x, count) .Call(C_box, x, c(1, 1), c(nrow(x), count))
+leading_columns <- function(x, count) .Call(C_subarray, x, c(1, 1), c(nrow(x), count))
 
 any_complex <- function(...) any(vapply(c(list(), ...), is_complex, NA))
 

@@ -75,7 +75,7 @@ binary <- function(symbol, e1, e2) {
     return(finish(elementwise(name, e1, e2), like, like@labels))
   }
   extent <- common_extent(e1, e2, symbol)
-  result <- elementwise(name, spread(e1, extent), spread(e2, extent))
+  result <- elementwise(name, broadcastable(e1, extent), broadcastable(e2, extent))
   finish(result, like, common_labels(list(e1, e2), extent))
 }
 

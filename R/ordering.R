@@ -43,7 +43,8 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, index.return = FA
   if (!is.null(names(x)) || isFALSE(na.last)) {
     return(elements_at(x, ordering(list(x), na.last, decreasing)))
   }
-  finish(.Call(C_sort, if (is.na(na.last) && anyNA(x)) present(x) else flattened(x), decreasing), x)
+  values <- if (is.na(na.last) && anyNA(x)) non_missing(x) else flattened(x)
+  finish(.Call(C_sort, values, decreasing), x)
 }
 
 unique.gpuVector <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {

@@ -9,7 +9,7 @@ headline <- function(x) {
 corner <- function(x, counts) {
   counts <- base::pmin(x@extent, counts)
   labels <- Map(function(names, count) names[seq_len(count)], x@labels, counts[seq_along(x@labels)])
-  values <- finish(.Call(C_box, x, rep(1, rank_of(x)), counts), x)
+  values <- finish(.Call(C_subarray, x, rep(1, rank_of(x)), counts), x)
   values@labels <- labels
   plain(values)
 }

@@ -2,32 +2,36 @@ as_row <- function(x) reshaped(x, c(1, length(x)))
 
 as_column <- function(x) reshaped(x, c(length(x), 1))
 
-# Vectors lie as base R lays them.
-left_factor <- function(x, y, turn) {
+# A vector becomes a row or a column by base R's rules.
+left_factor <- function(x, y, transpose) {
   if (is.matrix(x)) {
-    return(if (turn[1L]) transposed(x) else x)
+    return(if (transpose[1L]) transposed(x) else x)
   }
-  lying <- if (is.matrix(y)) turn[1L] || length(x) == dim(y)[1L + turn[2L]] else !turn[2L]
-  if (lying) as_row(x) else as_column(x)
+  is_row <- if (is.matrix(y)) {
+    transpose[1L] || length(x) == dim(y)[1L + transpose[2L]]
+  } else {
+    !transpose[2L]
+  }
+  if (is_row) as_row(x) else as_column(x)
 }
 
-right_factor <- function(x, y, turn, left) {
+right_factor <- function(x, y, transpose, left) {
   if (is.matrix(y)) {
-    return(if (turn[2L]) transposed(y) else y)
+    return(if (transpose[2L]) transposed(y) else y)
   }
-  upright <- if (turn[2L]) is.matrix(x) && nrow(x) == 1L else length(y) == ncol(left)
-  if (upright) as_column(y) else as_row(y)
+  is_column <- if (transpose[2L]) is.matrix(x) && nrow(x) == 1L else length(y) == ncol(left)
+  if (is_column) as_column(y) else as_row(y)
 }
 
-# `x` times `y`, of which `turn` says which are transposed first.
-product <- function(x, y, turn, operation) {
+# `x` times `y`, of which `transpose` says which are transposed first.
+product <- function(x, y, transpose, operation) {
   like <- if (is_device(x)) x else y
   device_vector <- c(is_device(x) && !is.matrix(x), is_device(y) && !is.matrix(y))
   x <- on_device(x, like, operation)
   y <- on_device(y, like, operation)
-  labels <- labels_if_any(c(axis_labels(x, 1L + turn[1L]), axis_labels(y, 2L - turn[2L])))
-  left <- left_factor(x, y, turn)
-  result <- .Call(C_matmul, left, right_factor(x, y, turn, left))
+  labels <- labels_if_any(c(axis_labels(x, 1L + transpose[1L]), axis_labels(y, 2L - transpose[2L])))
+  left <- left_factor(x, y, transpose)
+  result <- .Call(C_matmul, left, right_factor(x, y, transpose, left))
 
   if (!is.matrix(x) && !is.matrix(y)) {
     result <- finish(result, like)
@@ -57,8 +61,8 @@ all_pairs <- function(x, y, f, ...) {
   if (base::identical(f, "*")) {
     return(.Call(C_matmul, as_column(x), as_row(y)))
   }
-  widened <- function(z) finish(flattened(.Call(C_broadcast, z, extent)), x)
-  values <- on_device(match.fun(f)(widened(as_column(x)), widened(as_row(y)), ...), x, "outer")
+  expanded <- function(z) finish(flattened(.Call(C_broadcast, z, extent)), x)
+  values <- on_device(match.fun(f)(expanded(as_column(x)), expanded(as_row(y)), ...), x, "outer")
   if (length(values) != prod(extent)) {
     abort("outer: FUN must return ", prod(extent), " values, one a pair, not ", length(values))
   }

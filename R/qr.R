@@ -29,15 +29,16 @@ right_hand_side <- function(qr, y, operation) {
 }
 
 # Q y or Q' y, from the first `k` reflections, with the labels of `y`.
-rotated <- function(qr, y, transpose, k = qr$rank) {
+times_q <- function(qr, y, transpose, k = qr$rank) {
   finish(.Call(C_apply_q, .Call(C_reflectors, qr$qr, qr$qraux, k), y, transpose), qr$qr, y@labels)
 }
 
 # The part of y that the first `k` columns explain, or the rest, given its effects Q' y.
 projection <- function(qr, effects, k, explained) {
-  kept <- .Call(C_with_box, filled(!explained, NROW(effects), effects, "logical"), 1, k, explained)
-  part <- elementwise("where", spread(kept, effects@extent), effects, 0)
-  rotated(qr, finish(part, effects, effects@labels), FALSE, k)
+  kept <- filled(!explained, NROW(effects), effects, "logical")
+  kept <- .Call(C_with_subarray, kept, 1, k, explained)
+  part <- elementwise("where", broadcastable(kept, effects@extent), effects, 0)
+  times_q(qr, finish(part, effects, effects@labels), FALSE, k)
 }
 
 coefficients_from <- function(qr, effects) {
@@ -52,11 +53,11 @@ coefficients_from <- function(qr, effects) {
   }
 }
 
-effects_of <- function(qr, y, operation) rotated(qr, right_hand_side(qr, y, operation), TRUE)
+effects_of <- function(qr, y, operation) times_q(qr, right_hand_side(qr, y, operation), TRUE)
 
 setMethod("qr.qty", "gpuQR", function(qr, y) effects_of(qr, y, "qr.qty"))
 
-setMethod("qr.qy", "gpuQR", function(qr, y) rotated(qr, right_hand_side(qr, y, "qr.qy"), FALSE))
+setMethod("qr.qy", "gpuQR", function(qr, y) times_q(qr, right_hand_side(qr, y, "qr.qy"), FALSE))
 
 setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_from(qr, effects_of(qr, y, "qr.coef")))
 
@@ -73,7 +74,7 @@ setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) {
   extent <- qr$qr@extent
   extent[2L] <- if (checked_flag(complete, "complete")) extent[1L] else min(extent)
   scales <- if (missing(Dvec)) 1 else recycled(on_device(Dvec, qr$qr, "qr.Q"), extent[2L])
-  rotated(qr, .Call(C_with_diagonal, filled(0, extent, qr$qr, qr$qr@type), scales), FALSE)
+  times_q(qr, .Call(C_with_diagonal, filled(0, extent, qr$qr, qr$qr@type), scales), FALSE)
 })
 
 setMethod("qr.R", "gpuQR", function(qr, complete = FALSE, ...) {

@@ -1,6 +1,6 @@
 # Assignment makes a new array, as in base R, so that copies keep their values.
 
-widened_for <- function(x, value) converted(x, .Call(C_result_type, list(x, value)))
+promoted_for <- function(x, value) converted(x, .Call(C_result_type, list(x, value)))
 
 # The value of an assignment to `x`. A block or a slice is written in place instead.
 replaced <- function(x, result, labels) {
@@ -11,7 +11,7 @@ overwritten <- function(x, value) {
   if (!base::identical(value@extent, x@extent)) {
     abort("in place, an array of ", describe_extent(x@extent), " cannot change its shape")
   }
-  if (plain_type(x) != plain_type(widened_for(x, value))) {
+  if (plain_type(x) != plain_type(promoted_for(x, value))) {
     abort("in place, an array of ", x@type, " cannot take ", value@type, " values", kind = "type")
   }
   .Call(C_overwrite, x, value)
@@ -21,7 +21,7 @@ overwritten <- function(x, value) {
 # A bare copy of `x` with `value`, recycled, where the positions along its axes cross.
 with_values <- function(x, positions, value) {
   extent <- vapply(positions, length, 0)
-  x <- widened_for(x, value)
+  x <- promoted_for(x, value)
   if (length(value) > 1L && any(vapply(positions, anyNA, NA))) {
     refuse_subscript("NAs are not allowed in subscripted assignments of more than one value")
   }
@@ -30,9 +30,9 @@ with_values <- function(x, positions, value) {
   }
   if (length(value) == 0L) abort("replacement has length zero, for ", prod(extent), " places")
   if (all(mapply(is_run, positions, x@extent))) {
-    .Call(C_with_box, x, run_starts(positions), extent, spread(value, extent))
+    .Call(C_with_subarray, x, run_starts(positions), extent, broadcastable(value, extent))
   } else {
-    .Call(C_with_scattered, x, device_indices(positions, x), spread(value, extent))
+    .Call(C_with_scattered, x, device_indices(positions, x), broadcastable(value, extent))
   }
 }
 
@@ -56,7 +56,7 @@ flat_target <- function(x, index) {
 replace_flat <- function(x, index, value) {
   if (is_full_mask(index, x) && length(value) == 1L) {
     chosen <- reshaped(index, x@extent) & !is.na(reshaped(index, x@extent))
-    return(replaced(x, elementwise("where", chosen, spread(value, x@extent), x), x@labels))
+    return(replaced(x, elementwise("where", chosen, broadcastable(value, x@extent), x), x@labels))
   }
   target <- flat_target(x, index)
   flat <- flattened(x)

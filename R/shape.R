@@ -108,5 +108,5 @@ setMethod("diag<-", "gpuArray", function(x, value) {
     return(x)
   }
   value <- operand(value, x, "diag<-")
-  replaced(x, .Call(C_with_diagonal, widened_for(x, value), spread(value, count)), x@labels)
+  replaced(x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), x@labels)
 })

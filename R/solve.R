@@ -33,7 +33,7 @@ leading_square <- function(x, size, name) {
   if (checked_counts(size, name, lowest = 1) > min(x@extent)) {
     abort("invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(x@extent))
   }
-  .Call(C_box, x, c(1, 1), c(size, size))
+  .Call(C_subarray, x, c(1, 1), c(size, size))
 }
 
 setMethod("chol2inv", "gpuArray", function(x, size = NCOL(x), ...) {
@@ -52,7 +52,8 @@ substitution <- function(triangle, x, k, upper, transpose, operation) {
     triangle <- transposed(triangle)
     upper <- !upper
   }
-  solution <- .Call(C_solve_triangular, triangle, .Call(C_box, b, c(1, 1), c(k, ncol(b))), upper)
+  b <- .Call(C_subarray, b, c(1, 1), c(k, ncol(b)))
+  solution <- .Call(C_solve_triangular, triangle, b, upper)
   finish(if (is.matrix(x)) solution else flattened(solution), like)
 }
 

@@ -9,7 +9,7 @@ set_sparse_method <- function(generic, method, where = topenv(parent.frame())) {
 }
 
 # `x` on the device of the array `like`, sparse if it was.
-beside <- function(x, like, operation) {
+on_device_or_sparse <- function(x, like, operation) {
   if (inherits(x, "sparseMatrix")) {
     gpuSparseMatrix(x, type = like@type, device = deviceOf(like))
   } else if (is_sparse(x)) {
@@ -21,15 +21,15 @@ beside <- function(x, like, operation) {
 
 t.gpuSparseMatrix <- function(x) with_labels(.Call(C_sparse_transpose, x), rev(x@labels))
 
-sparse_product <- function(x, y, turn, operation) {
+sparse_product <- function(x, y, transpose, operation) {
   like <- (if (is_sparse(x)) x else y)@values
   device_vector <- c(is_device(x) && !is.matrix(x), is_device(y) && !is.matrix(y))
-  laid <- function(z, turned, as_matrix) {
-    z <- beside(z, like, operation)
-    if (rank_of(z) != 2L) as_matrix(z) else if (turned) t(z) else z
+  oriented <- function(z, transpose, as_matrix) {
+    z <- on_device_or_sparse(z, like, operation)
+    if (rank_of(z) != 2L) as_matrix(z) else if (transpose) t(z) else z
   }
-  x <- laid(x, turn[1L], as_row)
-  y <- laid(y, turn[2L], as_column)
+  x <- oriented(x, transpose[1L], as_row)
+  y <- oriented(y, transpose[2L], as_column)
   labels <- c(axis_labels(x, 1L), axis_labels(y, 2L))
   if (is_sparse(x) && is_sparse(y)) {
     return(with_labels(.Call(C_sparse_times_sparse, x, y), labels))
@@ -57,7 +57,7 @@ set_sparse_method("tcrossprod", function(x, y = NULL, ...) {
 
 sparse_arithmetic <- function(symbol, e1, e2) {
   like <- (if (is_sparse(e1)) e1 else e2)@values
-  sides <- lapply(list(e1, e2), beside, like, symbol)
+  sides <- lapply(list(e1, e2), on_device_or_sparse, like, symbol)
   sparse <- vapply(sides, is_sparse, NA)
   extent <- common_extent(sides[[1L]], sides[[2L]], symbol)
   name <- core_operators[[symbol]]
@@ -72,7 +72,7 @@ sparse_arithmetic <- function(symbol, e1, e2) {
   if (!all(sparse) && base::identical(extent, x@extent)) {
     other <- sides[!sparse][[1L]]
     if (!is_complex(other) && isTRUE(all(applied(0, other) == 0))) {
-      other <- .Call(C_sparse_at_entries, spread(other, extent), x)
+      other <- .Call(C_sparse_at_entries, broadcastable(other, extent), x)
       return(with_labels(with_entries(x, applied(x@values, other)), labels))
     }
   }

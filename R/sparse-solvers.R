@@ -8,7 +8,7 @@ solve.gpuSparseMatrix <- function(a, b, ...) {
   b <- if (missing(b)) {
     finish(identity_like(nrow(a), like, like@type), like, labels_if_any(rev(a@labels)))
   } else {
-    densified(beside(b, like, "solve"))
+    densified(on_device_or_sparse(b, like, "solve"))
   }
   x <- .Call(C_sparse_solve, a, b)
   names <- colnames(a)

@@ -12,7 +12,7 @@ sparse_values <- function(values, type, device) {
   if (is.complex(values) || is_device(values) && is_complex(values)) {
     abort("gpuSparseMatrix: the values must be real. Keep Re() and Im() apart.", kind = "type")
   }
-  placed(values * 1, type, device, "gpuSparseMatrix")
+  copied_to_device(values * 1, type, device, "gpuSparseMatrix")
 }
 
 from_entries <- function(i, j, x, dims, type, device) {

@@ -24,7 +24,7 @@ extreme <- function(name, x, skip) {
 }
 
 # Plain values that have the same summary as `x`.
-stand_in <- function(name, x, skip) {
+partial_summary <- function(name, x, skip) {
   switch(name,
     sum = if (is_whole(x)) integer_sum(x, skip) else sum_without_overflow("sum", x, skip),
     prod = product_without_overflow(x, skip),
@@ -51,7 +51,10 @@ setMethod("Summary", "gpuArray", function(x, ..., na.rm = FALSE) {
   }
   name <- .Generic
   parts <- lapply(values, function(value) {
-    if (is_device(value)) stand_in(name, value, skip) else if (skip) value[!is.na(value)] else value
+    if (is_device(value)) {
+      return(partial_summary(name, value, skip))
+    }
+    if (skip) value[!is.na(value)] else value
   })
   do.call(name, parts)
 })
@@ -59,12 +62,12 @@ setMethod("Summary", "gpuArray", function(x, ..., na.rm = FALSE) {
 sorted <- function(x) .Call(C_sort, flattened(x), FALSE)
 
 # The flat elements that are neither NA nor NaN.
-present <- function(x) .Call(C_select, x, elementwise("logical_not", elementwise("isnan", x)))
+non_missing <- function(x) .Call(C_select, x, elementwise("logical_not", elementwise("isnan", x)))
 
 mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!is.numeric(trim) || length(trim) != 1L) abort("mean: 'trim' must be numeric of length one")
   if (trim > 0) {
-    if (isTRUE(na.rm)) x <- present(x)
+    if (isTRUE(na.rm)) x <- non_missing(x)
     if (anyNA(x)) {
       return(NA_real_)
     }
@@ -72,24 +75,24 @@ mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
       return(stats::median(x))
     }
     cut <- floor(length(x) * trim)
-    x <- .Call(C_box, sorted(x), cut + 1, length(x) - 2 * cut)
+    x <- .Call(C_subarray, sorted(x), cut + 1, length(x) - 2 * cut)
   }
   sum_without_overflow("mean", x, isTRUE(na.rm))
 }
 
 median.gpuArray <- function(x, na.rm = FALSE, ...) {
-  x <- if (na.rm) present(x) else x
+  x <- if (na.rm) non_missing(x) else x
   count <- length(x)
   if (count == 0L || !na.rm && anyNA(x)) {
     return(as.vector(NA, plain_type(x)))
   }
-  middle <- fetched(.Call(C_box, sorted(x), (count + 1) %/% 2, 2 - count %% 2))
+  middle <- fetched(.Call(C_subarray, sorted(x), (count + 1) %/% 2, 2 - count %% 2))
   if (count %% 2 == 1) middle else mean(middle)
 }
 
 quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                               ...) {
-  x <- if (na.rm) present(x) else x
+  x <- if (na.rm) non_missing(x) else x
   if (!na.rm && anyNA(x)) {
     abort("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE")
   }

@@ -38,7 +38,9 @@ toDevice(x, device)
 }
 \value{
   \code{currentDevice} and \code{deviceOf} give a list with \code{id}, \code{name}, \code{type},
-  \code{platform} and \code{has_double}, which compares equal to its id. \code{currentPlatform}
+  \code{platform}, \code{has_double}, \code{has_slow_double}, \code{max_argument_bytes} and
+  \code{profile} (the family of GPUs that \env{GPULA_PROFILE} makes it imitate, or \code{""}).
+  The list compares equal to its id. \code{currentPlatform}
   gives a list with \code{name} and \code{platform_index}. The setters give the same, invisibly.
 }
 \examples{

@@ -45,7 +45,7 @@ SEXP fetch(SEXP object) {
   return values;
 }
 
-Array box_of(Array array, const Shape& firsts, const Shape& counts) {
+Array subarray_of(Array array, const Shape& firsts, const Shape& counts) {
   for (int axis = 0; axis < array.rank(); ++axis) {
     array = slice(array, axis, firsts.at(axis) - 1, counts.at(axis));
   }
@@ -56,8 +56,9 @@ Array offsets_of(const Array& positions) {
   return elementwise("subtract", {astype(positions, DType::int64), 1});
 }
 
-// One index for each axis, shaped so that together they cross. NULL stands for a whole axis.
-std::vector<Array> crossed_offsets(const Array& array, const Rcpp::List& positions) {
+// One index for each axis, shaped so that they broadcast to their outer product. NULL stands for a
+// whole axis.
+std::vector<Array> outer_offsets(const Array& array, const Rcpp::List& positions) {
   std::vector<Array> offsets;
   for (int axis = 0; axis < array.rank(); ++axis) {
     SEXP given = positions.at(axis);
@@ -120,25 +121,25 @@ void define_rearrangement(Routines& routines) {
 
 void define_indexing(Routines& routines) {
   // A copy, so that a small subset does not keep a large array alive.
-  routines.define("box", [](const Array& array, const Shape& firsts, const Shape& counts) {
-    return copy(box_of(array, firsts, counts), kOrder);
+  routines.define("subarray", [](const Array& array, const Shape& firsts, const Shape& counts) {
+    return copy(subarray_of(array, firsts, counts), kOrder);
   });
   routines.define("gather", [](const Array& array, const Rcpp::List& positions) {
-    return gather(array, 0, crossed_offsets(array, positions), OutOfRange::missing, kOrder);
+    return gather(array, 0, outer_offsets(array, positions), OutOfRange::missing, kOrder);
   });
   routines.define("select", [](const Array& array, const Array& mask) {
     return masked_select(array, 0, mask, kOrder);
   });
-  routines.define("with_box", [](const Array& array, const Shape& firsts, const Shape& counts,
-                                 const Operand& value) {
+  routines.define("with_subarray", [](const Array& array, const Shape& firsts, const Shape& counts,
+                                      const Operand& value) {
     Array result = copy(array, kOrder);
-    assign(box_of(result, firsts, counts), value);
+    assign(subarray_of(result, firsts, counts), value);
     return result;
   });
   routines.define(
       "with_scattered", [](const Array& array, const Rcpp::List& positions, const Operand& value) {
         Array result = copy(array, kOrder);
-        scatter(result, 0, crossed_offsets(result, positions), value, OutOfRange::missing);
+        scatter(result, 0, outer_offsets(result, positions), value, OutOfRange::missing);
         return result;
       });
   routines.define("with_diagonal", [](const Array& array, const Operand& value) {
@@ -153,8 +154,8 @@ void define_writing_through(Routines& routines) {
     assign(claim_for_writing(object), value);
   });
   routines.define("window", [](SEXP object, const Shape& firsts, const Shape& counts, bool flat) {
-    const Array box = box_of(claim_for_writing(object), firsts, counts);
-    const std::optional<Array> view = flat ? reshape_view(box, {box.size()}, kOrder) : box;
+    const Array part = subarray_of(claim_for_writing(object), firsts, counts);
+    const std::optional<Array> view = flat ? reshape_view(part, {part.size()}, kOrder) : part;
     if (view) return new_window(*view);
     throw ValueError("the columns of this block lie apart, so no vector can share them");
   });

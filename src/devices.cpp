@@ -19,7 +19,7 @@ List described_list(const Items& items, Describe describe) {
 }
 
 List describe_device(const Device* device) {
-  return List::create(
+  List description = List::create(
       _["id"] = device->id, _["name"] = device->name, _["type"] = name_of(device->type),
       _["platform"] = device->platform + 1, _["vendor"] = device->vendor,
       _["version"] = device->version, _["driver_version"] = device->driver_version,
@@ -32,6 +32,11 @@ List describe_device(const Device* device) {
       _["max_item_sizes"] =
           Rcpp::NumericVector(device->max_item_sizes.begin(), device->max_item_sizes.end()),
       _["extensions"] = device->extensions);
+  // List::create takes at most 20 elements.
+  description.push_back(device->profile, "profile");
+  description.push_back(real(device->max_argument_bytes), "max_argument_bytes");
+  description.push_back(device->has_slow_double, "has_slow_double");
+  return description;
 }
 
 List describe_platform(const Platform& platform) {

@@ -39,12 +39,12 @@ test_that("assignments are base R's", {
 test_that("assignment leaves copies and earlier results alone", {
   a <- gpuMatrix(1:4, 2)
   b <- a
-  turned <- t(a)
+  transposed <- t(a)
   doubled <- a * 2L
   b[1, 1] <- 99L
   a[2, ] <- 0L
   expect_identical(b[], matrix(c(99L, 2:4), 2))
-  expect_identical(turned[], t(matrix(1:4, 2)))
+  expect_identical(transposed[], t(matrix(1:4, 2)))
   expect_identical(doubled[], matrix(1:4, 2) * 2L)
 })
 

@@ -25,6 +25,8 @@ if (is.primitive(base::crossprod)) {
 # R CMD check takes this name for a method of max(), and so requires the dots.
 setGeneric("max.col", function(m, ties.method = c("random", "first", "last"), ...) {
   standardGeneric("max.col")
+}, useAsDefault = function(m, ties.method = c("random", "first", "last"), ...) {
+  base::max.col(m, ties.method, ...)
 })
 
 # Sets a method for the calls in which either of the first two arguments is on a device.

@@ -10,11 +10,16 @@ family_of <- function(x) if (substr(class(x), 2L, 4L) == "vcl") "vcl" else "gpu"
 finish <- function(x, like, labels = list(), family = family_of(like)) {
   attr(x, "labels") <- if (is.null(labels)) list() else labels
   rank <- length(x@extent)
+  if (rank > 1L && max(x@extent) > .Machine$integer.max) refuse_extent(x@extent)
   if (rank <= 2L) {
     name <- paste0(type_letters[[x@type]], family, if (rank == 1L) "Vector" else "Matrix")
     attr(x, "class") <- class_tags[[name]]
   }
   x
+}
+
+refuse_extent <- function(extent) {
+  abort("a matrix of ", describe_extent(extent), " has more rows or columns than R allows")
 }
 
 # A vector's labels.
@@ -40,7 +45,17 @@ reduced <- function(name, x, axes = NULL, skip_missing = FALSE) {
   .Call(C_reduce, name, x, if (!is.null(axes)) axes - 1L, skip_missing)
 }
 
-fetched <- function(x) .Call(C_fetch, x)
+# All the values, or the leading `counts` along each axis.
+fetched <- function(x, counts = NULL) .Call(C_fetch, x, counts)
+
+# Whether `x` was read from a file and is on no device yet.
+is_stored <- function(x) isS4(x) && .Call(C_is_stored, if (is_sparse(x)) x@values else x)
+
+# Those that are not slots, such as scale() sets.
+extra_attributes <- function(x) {
+  names <- setdiff(.Call(C_attribute_names, x), c("handle", "extent", "type", "labels", "class"))
+  sapply(names, attr, x = x, exact = TRUE, simplify = FALSE)
+}
 
 converted <- function(x, type) if (x@type == type) x else .Call(C_convert, x, type)
 

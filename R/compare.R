@@ -7,8 +7,9 @@ same_values <- function(x, y) {
   isTRUE(all(x == y | both_missing))
 }
 
-stored_alike <- function(x, y) {
-  is_device(x) && is_device(y) && x@type == y@type && deviceOf(x)$id == deviceOf(y)$id
+comparable_on_device <- function(x, y) {
+  on_a_device <- function(z) is_device(z) && !is_stored(z)
+  on_a_device(x) && on_a_device(y) && x@type == y@type && deviceOf(x)$id == deviceOf(y)$id
 }
 
 identical <- function(x, y, ...) {
@@ -18,9 +19,12 @@ identical <- function(x, y, ...) {
   if (length(x) != length(y)) {
     return(FALSE)
   }
-  if (...length() > 0L || !stored_alike(x, y)) {
+  if (...length() > 0L || !comparable_on_device(x, y)) {
     return(base::identical(plain(x), plain(y), ...))
   }
-  described <- function(z) attributes(z)[sort(setdiff(names(attributes(z)), c("handle", "class")))]
+  described <- function(z) {
+    extra <- extra_attributes(z)
+    list(z@extent, z@labels, extra[sort(names(extra))])
+  }
   base::identical(described(x), described(y)) && same_values(x, y)
 }

@@ -49,17 +49,19 @@ checked_flag <- function(value, name) {
 }
 
 checked_counts <- function(value, name, how_many = 1L, lowest = 0) {
-  if (!is.numeric(value) || length(value) != how_many || !all(is.finite(value) & value >= lowest)) {
+  numbers <- is.numeric(value) && !is_packed(value) && length(value) == how_many
+  if (!numbers || !all(is.finite(value) & value >= lowest)) {
     abort(
-      "invalid '", name, "': it takes ", if (how_many == 1L) "one number" else "numbers", " from ",
-      lowest, " up, not ", describe_value(value)
+      "invalid '", name, "' argument: it takes ",
+      if (how_many == 1L) "one number" else paste(how_many, "numbers"), " from ", lowest,
+      " up, not ", describe_value(value)
     )
   }
   trunc(as.vector(value))
 }
 
 checked_number <- function(value, name) {
-  if (!is.numeric(value) || length(value) != 1L || is.na(value)) {
+  if (!is.numeric(value) || is_packed(value) || length(value) != 1L || is.na(value)) {
     abort("invalid '", name, "': it takes one number, not ", describe_value(value))
   }
   as.double(value)

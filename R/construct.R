@@ -27,8 +27,15 @@ require_integers <- function(data, operation) {
   }
 }
 
+# Data that passes through the host stays single if it was.
+kept_type <- function(type, x) if (is.null(type) && is_single(x)) x@type else type
+
 # `data`, plain or not, as a new bare array of `type` on `device`.
 copied_to_device <- function(data, type, device, operation) {
+  if (is_stored(data)) {
+    type <- kept_type(type, data)
+    data <- plain(data)
+  }
   if (isTRUE(type %in% c("logical", "integer", "float", "double"))) {
     if (type != "logical" && (is.complex(data) || is_device(data) && is_complex(data))) {
       warn("imaginary parts discarded in coercion")
@@ -39,7 +46,11 @@ copied_to_device <- function(data, type, device, operation) {
   if (!is_device(data)) {
     return(uploaded(data, device, type))
   }
-  data <- .Call(C_convert, data, if (is.null(type)) data@type else type)
+  if (is.null(type)) type <- data@type
+  # The device that it leaves may have no doubles.
+  needs_double <- type %in% c("double", "dcomplex")
+  if (!is.null(device) && needs_double) data <- .Call(C_to_device, data, device)
+  data <- .Call(C_convert, data, type)
   if (is.null(device)) data else .Call(C_to_device, data, device)
 }
 
@@ -50,9 +61,7 @@ matrix_extent <- function(size, nrow, ncol) {
   if (is.null(nrow) && is.null(ncol)) ncol <- 1
   if (is.null(nrow)) nrow <- ceiling(size / max(ncol, 1))
   if (is.null(ncol)) ncol <- ceiling(size / max(nrow, 1))
-  if (max(nrow, ncol) > .Machine$integer.max) {
-    abort("a matrix of ", describe_extent(c(nrow, ncol)), " has more rows or columns than R allows")
-  }
+  if (max(nrow, ncol) > .Machine$integer.max) refuse_extent(c(nrow, ncol))
   if (size > 1 && (size > nrow * ncol || (nrow * ncol) %% size != 0)) {
     warn("data length [", size, "] does not fit a matrix of ", describe_extent(c(nrow, ncol)))
   }
@@ -64,6 +73,10 @@ given_extent <- function(extent) if (!base::identical(extent, NA)) extent
 
 new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) {
   operation <- paste0(family, "Matrix")
+  if (is_sparse(data) && is_stored(data)) {
+    type <- kept_type(type, data@values)
+    data <- as.matrix(data)
+  }
   data <- densified(data)
   if (!is_device(data)) data <- plain_numbers(data, operation)
   nrow <- given_extent(nrow)
@@ -81,7 +94,9 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
     by_row <- checked_flag(byrow, "byrow")
     x <- if (by_row) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
   }
-  `dimnames<-`(finish(x, family = family), dimnames)
+  x <- `dimnames<-`(finish(x, family = family), dimnames)
+  .Call(C_forget_temporaries, x)
+  x
 }
 
 # One recycled value is only a view of it, so it is given memory of its own.

@@ -155,5 +155,10 @@ toDevice <- function(x, device) {
   if (is_sparse(x)) {
     return(moved(x, selector(device)))
   }
-  finish(.Call(C_to_device, checked_device_array(x, "toDevice"), selector(device)), x, x@labels)
+  result <- if (is_stored(checked_device_array(x, "toDevice"))) {
+    uploaded(plain(x), selector(device), x@type)
+  } else {
+    .Call(C_to_device, x, selector(device))
+  }
+  finish(result, x, x@labels)
 }

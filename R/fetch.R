@@ -11,9 +11,8 @@ plain <- function(x) {
     dim(values) <- x@extent
     dimnames(values) <- dimnames(x)
   }
-  for (name in setdiff(names(attributes(x)), c(slotNames("gpuArray"), "class"))) {
-    attr(values, name) <- attr(x, name)
-  }
+  extra <- extra_attributes(x)
+  for (name in names(extra)) attr(values, name) <- extra[[name]]
   values
 }
 

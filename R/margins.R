@@ -94,7 +94,7 @@ scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
   if (isTRUE(scale)) scale <- sqrt(colSums(x^2, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
   if (!isFALSE(scale)) x <- apply_to_columns(x, scale, "scale", "/")
   structure(
-    x,
+    if (inherits(x, "gpuWindow")) deepcopy(x) else x,
     "scaled:center" = if (!isFALSE(center)) plain(center),
     "scaled:scale" = if (!isFALSE(scale)) plain(scale)
   )

@@ -1,8 +1,15 @@
+# Numbers that sort as the plain `key` does, also on a device that would round doubles.
+sort_key <- function(key, like) {
+  if (is_packed(key)) plain_numbers(key, "order")
+  values <- plain_numbers(as.vector(xtfrm(key)), "order")
+  if (is.double(values) && !deviceOf(like)$has_double) match(values, sort(values)) else values
+}
+
 # Stable sorts by each key in turn, from the least significant.
 ordering <- function(keys, na.last, decreasing) {
   like <- first_device(keys)
   keys <- lapply(keys, function(key) {
-    flattened(if (is_device(key)) key else uploaded(as.vector(xtfrm(key)), like))
+    flattened(if (is_device(key)) key else uploaded(sort_key(key, like), like))
   })
   sizes <- vapply(keys, length, 0)
   if (any(sizes != sizes[1L])) abort("order: argument lengths differ: ", toString(sizes))

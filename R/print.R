@@ -1,17 +1,19 @@
+location <- function(x) if (is_stored(x)) "on the host" else paste("on", deviceOf(x)$id)
+
 headline <- function(x) {
   shape <- c("Vector", "Matrix", "Array")[min(rank_of(x), 3L)]
-  sprintf(
-    "<%s%s> %s %s on %s", family_of(x), shape, describe_extent(x@extent), x@type, deviceOf(x)$id
-  )
+  sprintf("<%s%s> %s %s %s", family_of(x), shape, describe_extent(x@extent), x@type, location(x))
 }
 
 # Only this much is downloaded.
 corner <- function(x, counts) {
   counts <- base::pmin(x@extent, counts)
   labels <- Map(function(names, count) names[seq_len(count)], x@labels, counts[seq_along(x@labels)])
-  values <- finish(.Call(C_subarray, x, rep(1, rank_of(x)), counts), x)
-  values@labels <- labels
-  plain(values)
+  values <- fetched(x, counts)
+  if (rank_of(x) > 1L) {
+    return(array(values, counts, if (length(labels)) labels))
+  }
+  structure(values, names = if (length(labels)) labels[[1L]])
 }
 
 print.gpuArray <- function(x, ..., n = NULL, width = NULL) {
@@ -30,14 +32,16 @@ print.gpuArray <- function(x, ..., n = NULL, width = NULL) {
 setMethod("show", "gpuArray", function(object) print.gpuArray(object))
 
 str.gpuArray <- function(object, digits.d = 3L, ...) {
-  values <- fetched(recycled(object, min(length(object), 5L)))
+  extent <- object@extent
+  leading <- ceiling(5 / base::pmax(cumprod(c(1, extent[-length(extent)])), 1))
+  values <- utils::head(fetched(object, leading), 5L)
   kind <- c(
     logical = "logi", integer = "int", float = "flt", double = "num", fcomplex = "cplx",
     dcomplex = "cplx"
   )[[object@type]]
   ranges <- paste0("1:", format(object@extent, scientific = FALSE, trim = TRUE), collapse = ", ")
   cat(
-    "", kind, paste0("[", ranges, "]"), "on", paste0(deviceOf(object)$id, ":"),
+    "", kind, paste0("[", ranges, "]"), paste0(location(object), ":"),
     vapply(values, format, "", digits = digits.d), if (length(values) < length(object)) "...", "\n"
   )
 }

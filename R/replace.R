@@ -49,6 +49,7 @@ flat_target <- function(x, index) {
   }
   positions <- flat_positions(index, x)
   size <- max(positions, length(x), if (is_mask(index)) length(index), na.rm = TRUE)
+  if (size > length(x)) .Call(C_require_room, size, x)
   names <- if (!is.null(names(x))) c(names(x), character(size - length(x)))
   list(positions = positions, size = size, names = names)
 }
@@ -72,8 +73,13 @@ replace_flat <- function(x, index, value) {
 }
 
 `[<-.gpuArray` <- function(x, ..., value) {
-  value <- operand(value, x, "[<-")
   count <- ...length()
+  if (missing(value) && count > 0L) {
+    # Called as a function, it takes the value last.
+    dots <- lapply(paste0("..", seq_len(count)), as.name)
+    return(eval(as.call(c(quote(`[<-.gpuArray`), quote(x), dots[-count], value = dots[[count]]))))
+  }
+  value <- operand(value, x, "[<-")
   if (count <= 1L) {
     return(replace_flat(x, if (all(empty_dots(environment(), count))) seq_along(x) else ..1, value))
   }

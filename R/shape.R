@@ -59,13 +59,45 @@ rev.gpuArray <- function(x) {
   if (length(x)) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x)))) else x
 }
 
-rep.gpuArray <- function(x, ...) {
-  positions <- do.call(rep, c(list(seq_along(x)), lapply(list(...), plain)))
-  elements_at(x, positions)
+rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
+  given <- lapply(list(times = times, length.out = length.out, each = each), function(value) {
+    if (is.character(value) || is.logical(value)) as.double(value) else plain(value)
+  })
+  first <- function(name, default) {
+    value <- given[[name]]
+    if (length(value) != 1L) warn("first element used of '", name, "' argument")
+    if (isTRUE(is.finite(value[1L]))) checked_counts(value[1L], name) else default
+  }
+  count <- first("length.out", NULL)
+  each <- first("each", 1)
+  if (length(x) == 0L) {
+    return(if (isTRUE(count > 0)) rep_len(x, count) else x)
+  }
+  if (is.null(count)) {
+    times <- given$times
+    times <- checked_counts(times, "times", if (length(times) == 1L) 1L else length(x) * each)
+    count <- if (length(times) == 1L) length(x) * each * times else sum(as.double(times))
+  } else if (each == 0 && count > 0) {
+    abort("invalid 'each' argument: 0 of each cannot give ", count, " values")
+  } else {
+    times <- 1
+  }
+  .Call(C_require_room, count, x)
+  if (length(times) != 1L || !is.null(names(x))) {
+    return(elements_at(x, if (length(times) == 1L) {
+      rep(seq_along(x), length.out = count, each = max(min(each, count), 1))
+    } else {
+      rep(seq_along(x), times, each = each)
+    }))
+  }
+  each <- min(each, count)
+  used <- if (count > 0) min(length(x), ceiling(count / each)) else 0
+  values <- .Call(C_broadcast, as_row(recycled(x, used)), c(each, used))
+  finish(.Call(C_convert, recycled(values, count), x@type), x)
 }
 
 rep_len.gpuArray <- function(x, length.out) {
-  finish(recycled(x, checked_counts(length.out, "length.out")), x)
+  finish(materialized(recycled(x, checked_counts(length.out, "length.out")), x), x)
 }
 
 tail.gpuMatrix <- function(x, ...) utils::tail.matrix(x, ...)

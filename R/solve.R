@@ -22,7 +22,7 @@ setMethod("solve", c("matrix", "gpuArray"), function(a, b, ...) solve.gpuArray(a
 chol.gpuArray <- function(x, pivot = FALSE, ...) {
   x <- device_matrix(x, x, "chol")
   if (is_complex(x)) abort("chol: complex matrices not permitted at present", kind = "type")
-  if (length(x) == 0L) abort("chol: 'a' must have dims > 0, not ", describe_extent(x@extent))
+  if (all(x@extent == 0)) abort("chol: 'a' must have dims > 0, not ", describe_extent(x@extent))
   if (checked_flag(pivot, "pivot")) {
     return(in_base_r(base::chol, x, pivot = TRUE, ...))
   }
@@ -62,6 +62,13 @@ set_binary_method("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, tra
   substitution(r, x, k, upper.tri, transpose, "backsolve")
 })
 
+# The implicit generic counts the columns of a vector before it has become a matrix.
+setMethod("backsolve", c("ANY", "ANY"), function(r, x, k = ncol(r), upper.tri = TRUE,
+                                                 transpose = FALSE, ...) {
+  r <- as.matrix(r)
+  base::backsolve(r, x, k, upper.tri, transpose, ...)
+})
+
 set_binary_method("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE,
                                            transpose = FALSE) {
   substitution(l, x, k, upper.tri, transpose, "forwardsolve")
@@ -87,17 +94,18 @@ rcond_method <- function(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = 
 }
 setMethod("rcond", c("gpuMatrix", "ANY"), rcond_method)
 setMethod("rcond", c("gpuMatrix", "missing"), rcond_method)
-# The implicit generic loses base R's default.
-setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) base::rcond(x, ...))
+# The implicit generic's own method for this case calls base R, and would displace Matrix's.
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))
 
 norm_method <- function(x, type = "O", ...) {
   type <- toupper(if (missing(type)) "O" else checked_text(type[1L], "type"))
   if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
+  type <- checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2"))
   if (length(x) == 0L) {
     return(fetching_call(base::norm, x, type))
   }
   sizes <- abs(x) * 1
-  switch(EXPR = checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2")),
+  switch(EXPR = type,
     O = ,
     "1" = max(colSums(sizes), 0),
     I = max(rowSums(sizes), 0),
@@ -109,3 +117,4 @@ norm_method <- function(x, type = "O", ...) {
 }
 setMethod("norm", c("gpuArray", "ANY"), norm_method)
 setMethod("norm", c("gpuArray", "missing"), norm_method)
+setMethod("norm", c("ANY", "missing"), function(x, type, ...) norm(x, "O", ...))

@@ -100,7 +100,10 @@ setMethod("Summary", "gpuSparseMatrix", function(x, ..., na.rm = FALSE) {
 })
 
 mean.gpuSparseMatrix <- function(x, na.rm = FALSE, ...) {
-  sum(x, na.rm = na.rm) / (length(x) - if (na.rm) sum(is.na(x@values)) else 0)
+  absent <- if (na.rm) sum(is.na(x@values)) else 0
+  entries <- length(x@values) - absent
+  # The sum may overflow where the mean does not.
+  (if (entries > 0) mean(x@values, na.rm = na.rm) else 0) * (entries / (length(x) - absent))
 }
 
 # One number for each place along `axis`.

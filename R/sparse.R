@@ -8,6 +8,10 @@ sparse_values <- function(values, type, device) {
   if (!is.null(type) && !checked_type(type) %in% c("double", "float")) {
     abort("gpuSparseMatrix: type must be \"double\" or \"float\", not ", type, kind = "type")
   }
+  if (is_stored(values)) {
+    type <- kept_type(type, values)
+    values <- plain(values)
+  }
   if (!is_device(values)) values <- plain_numbers(values, "gpuSparseMatrix")
   if (is.complex(values) || is_device(values) && is_complex(values)) {
     abort("gpuSparseMatrix: the values must be real. Keep Re() and Im() apart.", kind = "type")
@@ -17,7 +21,7 @@ sparse_values <- function(values, type, device) {
 
 from_entries <- function(i, j, x, dims, type, device) {
   for (index in list(i, j)) {
-    if (!is.numeric(index) || anyNA(index) || any(index != trunc(index))) {
+    if (!is.numeric(index) || !holds_numbers(index) || !isTRUE(all(index == trunc(index)))) {
       abort("gpuSparseMatrix: 'i' and 'j' must be whole numbers, not ", describe_value(index))
     }
   }
@@ -38,8 +42,12 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
   if (missing(data)) {
     return(`dimnames<-`(from_entries(plain(i), plain(j), x, dims, type, device), dimnames))
   }
-  result <- if (is_sparse(data)) {
-    with_entries(moved(data, device), sparse_values(data@values, type, device))
+  result <- if (is_sparse(data) && (is_stored(data) || !is.null(device))) {
+    # The present type may be one that the device lacks.
+    columns <- fetched(data@columns) + 1
+    from_entries(entry_rows(data), columns, data@values, data@extent, type, device)
+  } else if (is_sparse(data)) {
+    with_entries(data, sparse_values(data@values, type, NULL))
   } else if (inherits(data, "sparseMatrix")) {
     general <- as(as(as(data, "CsparseMatrix"), "generalMatrix"), "dMatrix")
     columns <- rep.int(seq_len(ncol(general)), diff(general@p))
@@ -52,6 +60,9 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
 }
 
 moved <- function(x, device) {
+  if (is_stored(x)) {
+    return(gpuSparseMatrix(x, type = x@values@type, device = device))
+  }
   if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), x@labels)
 }
 
@@ -76,10 +87,11 @@ fetched_sparse <- function(x) {
   fetched_sparse(x)
 }
 
+entry_rows <- function(x) rep.int(seq_len(nrow(x)), diff(fetched(x@starts)))
+
 as.matrix.gpuSparseMatrix <- function(x, ...) {
   dense <- matrix(0, nrow(x), ncol(x), dimnames = dimnames(x))
-  rows <- rep.int(seq_len(nrow(x)), diff(fetched(x@starts)))
-  `[<-`(dense, cbind(rows, fetched(x@columns) + 1L), fetched(x@values))
+  `[<-`(dense, cbind(entry_rows(x), fetched(x@columns) + 1L), fetched(x@values))
 }
 
 # Matrix is optional, so its classes are unknown here, which setAs() remarks on.
@@ -104,7 +116,7 @@ dimnames.gpuSparseMatrix <- function(x) dimnames.gpuArray(x)
 
 setMethod("show", "gpuSparseMatrix", function(object) {
   cat(sprintf(
-    "<gpuSparseMatrix> %s %s with %.0f entries on %s\n(x[] fetches it, as a dgCMatrix)\n",
-    describe_extent(object@extent), object@values@type, object@values@extent, deviceOf(object)$id
+    "<gpuSparseMatrix> %s %s with %.0f entries %s\n(x[] fetches it, as a dgCMatrix)\n",
+    describe_extent(object@extent), object@values@type, object@values@extent, location(object)
   ))
 })

@@ -4,16 +4,20 @@
 is_nearly_symmetric <- function(x) {
   differ <- x != t(x)
   tolerance <- 100 * epsilon_of(x)
-  size <- sum(abs(x) * differ) / sum(differ)
-  gap <- sum(abs(x * 1 - t(x))) / sum(differ)
-  !any(differ) || gap <= tolerance * if (size > tolerance) size else 1
+  count <- sum(differ)
+  if (count == 0) {
+    return(TRUE)
+  }
+  size <- sum(abs(x) * differ / count)
+  gap <- sum(abs(x * 1 - t(x)) / count)
+  gap <= tolerance * if (size > tolerance) size else 1
 }
 
 setMethod("eigen", "gpuArray", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   x <- device_matrix(x, x, "eigen")
   only.values <- checked_flag(only.values, "only.values")
+  if (nrow(x) == 0L) abort("eigen: 0 x 0 matrix, or another with no rows")
   if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': ", describe_extent(x@extent))
-  if (length(x) == 0L) abort("eigen: 0 x 0 matrix")
   if (!all(is.finite(x))) abort("eigen: infinite or missing values in 'x'. Remove or replace them.")
   symmetric <- if (!missing(symmetric)) checked_flag(symmetric, "symmetric")
   if (is_complex(x) || !(if (is.null(symmetric)) is_nearly_symmetric(x) else symmetric)) {

@@ -13,7 +13,7 @@ refuse_mixed_signs <- function() {
   refuse_subscript("can't mix positive and negative subscripts, nor negative ones and NA")
 }
 
-numeric_positions <- function(index, count) {
+numeric_positions <- function(index, count, strict) {
   if (is.double(index)) index <- replace(trunc(index), is.infinite(index), NA)
   if (min(index, 1L, na.rm = TRUE) > 0) {
     return(index)
@@ -21,19 +21,23 @@ numeric_positions <- function(index, count) {
   if (min(index, na.rm = TRUE) == 0) {
     return(index[index != 0 | is.na(index)])
   }
-  if (anyNA(index) || max(index) > 0) refuse_mixed_signs()
+  highest <- max(index, na.rm = TRUE)
+  if (strict && highest > count) refuse_beyond(highest, count)
+  if (anyNA(index) || highest > 0) refuse_mixed_signs()
   seq_len(count)[index]
 }
 
 plain_positions <- function(index, count, labels, strict) {
-  if (is.character(index)) {
+  if (is_packed(index)) {
+    refuse_subscript("invalid subscript type '", class(index)[1L], "'. Convert it first.")
+  } else if (is.character(index)) {
     positions <- match(index, labels, incomparables = c("", NA))
     if (strict && anyNA(positions)) refuse_beyond(deparse(index[is.na(positions)][1L]), count)
     positions
   } else if (is.logical(index)) {
     seq_len(max(count, length(index)))[index]
   } else if (is.null(index) || is.numeric(unclass(index))) {
-    numeric_positions(if (is.null(index)) integer() else as.vector(unclass(index)), count)
+    numeric_positions(if (is.null(index)) integer() else as.vector(unclass(index)), count, strict)
   } else {
     refuse_subscript("invalid subscript type '", base::typeof(index), "'")
   }
@@ -54,7 +58,11 @@ device_positions <- function(index, count) {
     return(mask_positions(index, count))
   }
   if (is_complex(index)) refuse_subscript("invalid subscript type 'complex'")
-  if (!is_whole(index)) index <- elementwise("where", is.finite(index), trunc(index), NA)
+  if (!is_whole(index)) {
+    # No array is this long, and the bound keeps positions within 64-bit integers.
+    bounded <- pmax(pmin(trunc(index), 2^60), -2^60)
+    index <- elementwise("where", is.finite(index), bounded, NA)
+  }
   lowest <- min(index, 1L, na.rm = TRUE)
   if (lowest >= 0) {
     return(if (lowest > 0) index else .Call(C_select, index, index != 0L | is.na(index)))
@@ -148,7 +156,8 @@ device_indices <- function(positions, x) {
     if (isS4(along)) {
       along
     } else if (length(along) != count || !is_run(along, count)) {
-      uploaded(if (count < 2^31) as.integer(replace(along, along > count, NA)) else along, x)
+      along <- replace(along, along > count, NA)
+      uploaded(if (count < 2^31) as.integer(along) else along, x)
     }
   })
 }

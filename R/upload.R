@@ -1,7 +1,13 @@
 # Plain data, in any of the forms that hold numbers, on its way to a device.
 
-holds_numbers <- function(x) {
-  (is.numeric(x) || is.logical(x) || is.complex(x)) && !inherits(x, "integer64")
+# Some classes pack other things into the bits of numbers.
+is_packed <- function(x) inherits(x, c("integer64", "bit", "bitwhich"))
+
+holds_numbers <- function(x) (is.numeric(x) || is.logical(x) || is.complex(x)) && !is_packed(x)
+
+# Whether a class's methods for dim() and length() describe the vector underneath.
+has_true_extent <- function(x) {
+  prod(if (length(dim(x)) > 1L) dim(x) else length(x)) == length(unclass(x))
 }
 
 plain_numbers <- function(x, operation) {
@@ -19,14 +25,14 @@ plain_numbers <- function(x, operation) {
   } else if (is.null(x)) {
     x <- logical()
   }
-  if (!is.atomic(x) || !holds_numbers(x)) {
+  if (!is.atomic(x) || !holds_numbers(x) || is.object(x) && !has_true_extent(x)) {
     abort(
       operation, ": non-numeric argument of class ", class(if (is.array(x)) x[0L] else x)[1L],
       ". A device holds only numbers; convert the data first.",
       kind = "type"
     )
   }
-  x
+  if (is.logical(x)) .Call(C_canonical_logicals, x) else x
 }
 
 uploaded <- function(x, device, type = NULL, family = "gpu") {

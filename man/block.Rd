@@ -6,8 +6,10 @@
 \title{Write to a Device Array in Place}
 \description{
   Unlike ordinary assignment, these functions of gpuR's change an array and every copy of it made by
-  \code{<-}. Results computed from it earlier keep their values. Assigning to a block or a slice
-  writes to its parent. Assigning to the parent gives it new memory, which ends that link.
+  \code{<-}. Results computed from it earlier keep their values, and so do copies whose elements,
+  names or other attributes were changed. Assigning to a block or a slice writes to its parent, also
+  once the block has names. Assigning to the parent, or to its names, makes it such a copy, which
+  ends that link.
 }
 \usage{
 block(object, rowStart, rowEnd, colStart, colEnd)

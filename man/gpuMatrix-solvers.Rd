@@ -30,6 +30,7 @@
 \alias{qr.solve,gpuArray,gpuArray-method}
 \alias{qr.solve,gpuQR,ANY-method}
 \alias{qr.solve,gpuQR,gpuArray-method}
+\alias{norm,ANY,missing-method}
 \alias{rcond,ANY,missing-method}
 \alias{rcond,gpuMatrix,ANY-method}
 \alias{rcond,gpuMatrix,missing-method}

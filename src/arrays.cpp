@@ -1,5 +1,7 @@
 // Making, fetching, rearranging and indexing arrays. Positions count from 1 and axes from 0.
 
+#include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "binding.h"
@@ -20,36 +22,76 @@ SEXP plain_vector_for(DType dtype, std::int64_t length) {
   return allocate(dtype == DType::r_logical ? LGLSXP : INTSXP, length);
 }
 
-// Needs no device, so that a file can be read on any machine.
-SEXP fetch_stored(const StoredArray& stored) {
-  std::int64_t length = 1;
-  for (const std::int64_t extent : stored.shape) length *= extent;
-  SEXP values = plain_vector_for(stored.dtype, length);
-  const DType wanted = dtype_of_plain(values);
-  const auto* from = static_cast<const char*>(stored.data);
-  auto* to = static_cast<char*>(data_of_plain(values));
-  for (std::int64_t i = 0; i < length; ++i) {
-    const Scalar value = Scalar(stored.dtype, from + i * item_size(stored.dtype)).to(wanted);
-    std::memcpy(to + i * item_size(wanted), value.data(), item_size(wanted));
-  }
-  return values;
-}
-
-SEXP fetch(SEXP object) {
-  if (const auto bytes = stored_bytes(object); !bytes.empty()) {
-    return fetch_stored(open_stored(bytes));
-  }
-  const Array array = array_of(object);
-  const Rcpp::Shield<SEXP> values(plain_vector_for(array.dtype(), array.size()));
-  download(array, data_of_plain(values), kOrder, dtype_of_plain(values));
-  return values;
-}
-
 Array subarray_of(Array array, const Shape& firsts, const Shape& counts) {
   for (int axis = 0; axis < array.rank(); ++axis) {
     array = slice(array, axis, firsts.at(axis) - 1, counts.at(axis));
   }
   return array;
+}
+
+std::int64_t length_of(const Shape& shape) {
+  std::int64_t length = 1;
+  for (const std::int64_t extent : shape) length *= extent;
+  return length;
+}
+
+// Needs no device, so that a file can be read on any machine.
+SEXP fetch_stored(const StoredArray& stored, const Shape& counts) {
+  const std::int64_t length = length_of(counts);
+  SEXP values = plain_vector_for(stored.dtype, length);
+  const DType wanted = dtype_of_plain(values);
+  const auto* from = static_cast<const char*>(stored.data);
+  auto* to = static_cast<char*>(data_of_plain(values));
+  for (std::int64_t i = 0; i < length; ++i) {
+    std::int64_t offset = 0;
+    std::int64_t rest = i;
+    std::int64_t stride = item_size(stored.dtype);
+    for (std::size_t axis = 0; axis < counts.size(); ++axis) {
+      offset += rest % counts[axis] * stride;
+      rest /= counts[axis];
+      stride *= stored.shape[axis];
+    }
+    const Scalar value = Scalar(stored.dtype, from + offset).to(wanted);
+    std::memcpy(to + i * item_size(wanted), value.data(), item_size(wanted));
+  }
+  return values;
+}
+
+// The leading `counts` along each axis, or everything. It takes no memory on the device.
+SEXP fetch(SEXP object, const std::optional<Shape>& counts) {
+  const auto within = [&](Shape shape) {
+    for (std::size_t axis = 0; counts && axis < std::min(shape.size(), counts->size()); ++axis) {
+      shape[axis] = std::min(shape[axis], (*counts)[axis]);
+    }
+    return shape;
+  };
+  if (const auto bytes = stored_bytes(object); !bytes.empty()) {
+    const StoredArray stored = open_stored(bytes);
+    return fetch_stored(stored, within(stored.shape));
+  }
+  Array array = array_of(object);
+  if (counts) array = subarray_of(array, Shape(array.rank(), 1), within(array.shape()));
+  const Rcpp::Shield<SEXP> values(plain_vector_for(array.dtype(), array.size()));
+  download(array, data_of_plain(values), kOrder, dtype_of_plain(values));
+  return values;
+}
+
+// Code in C can store any number in a logical, and R takes all but 0 and NA for TRUE.
+SEXP canonical_logicals(SEXP values) {
+  const auto* first = static_cast<const int*>(read_only_data(values));
+  const int* last = first + XLENGTH(values);
+  const auto is_canonical = [](int value) { return value == 0 || value == 1 || value == INT_MIN; };
+  if (std::all_of(first, last, is_canonical)) return values;
+  const Rcpp::Shield<SEXP> result(allocate(LGLSXP, XLENGTH(values)));
+  std::transform(first, last, LOGICAL(result),
+                 [&](int value) { return is_canonical(value) ? value : 1; });
+  SHALLOW_DUPLICATE_ATTRIB(result, values);
+  return result;
+}
+
+// Fails at once, before the host spends time or memory on what the device cannot hold.
+void require_room(const Shape& shape, DType dtype, const Device& device) {
+  empty(shape, dtype, device);
 }
 
 Array offsets_of(const Array& positions) {
@@ -75,9 +117,14 @@ void define_creation(Routines& routines) {
   routines.define("upload", [](SEXP values, const Shape& shape, std::optional<DType> dtype,
                                const Device* device) {
     const DType given = dtype_of_plain(values);
-    return upload(data_of_plain(values), shape, given, kOrder, *device,
-                  dtype ? *dtype : default_dtype(given, *device));
+    const DType stored = dtype ? *dtype : default_dtype(given, *device);
+    if (ALTREP(values)) require_room(shape, stored, *device);
+    return upload(read_only_data(values), shape, given, kOrder, *device, stored);
   });
+  routines.define("require_room", [](const Shape& shape, const Array& like) {
+    require_room(shape, like.dtype(), like.device());
+  });
+  routines.define("canonical_logicals", [](SEXP values) { return canonical_logicals(values); });
   routines.define("full", [](const Scalar& value, const Shape& shape, std::optional<DType> dtype,
                              const Device* device) {
     return full(shape, value, dtype ? *dtype : default_dtype(value.dtype(), *device), *device,
@@ -95,7 +142,11 @@ void define_creation(Routines& routines) {
                                         const Shape& shape, const Device* device) {
     return Generator(seed).integers(low, high, shape, DType::r_integer, *device, kOrder);
   });
-  routines.define("fetch", [](SEXP object) { return fetch(object); });
+  routines.define("fetch", [](SEXP object, const std::optional<Shape>& counts) {
+    return fetch(object, counts);
+  });
+  routines.define("is_stored", [](SEXP object) { return !stored_bytes(object).empty(); });
+  routines.define("attribute_names", [](SEXP object) { return attribute_names(object); });
   routines.define("to_device",
                   [](const Array& array, const Device* to) { return to_device(array, *to); });
   routines.define("convert", [](const Array& array, DType dtype) { return astype(array, dtype); });
@@ -150,6 +201,7 @@ void define_indexing(Routines& routines) {
 }
 
 void define_writing_through(Routines& routines) {
+  routines.define("forget_temporaries", [](SEXP object) { forget_temporaries(object); });
   routines.define("overwrite", [](SEXP object, const Operand& value) {
     assign(claim_for_writing(object), value);
   });

@@ -18,6 +18,11 @@ void register_handle_class(DllInfo* dll);
 Array array_of(SEXP object);
 /// The array of an object that is about to be written in place, no longer shared with any value.
 Array claim_for_writing(SEXP object);
+/// For a new object whose handle only unreachable temporaries share. It saves a copy on the first
+/// write in place.
+void forget_temporaries(SEXP object);
+/// Unlike attributes(), this does not make the handle count as shared.
+std::vector<std::string> attribute_names(SEXP object);
 /// A bare gpuArray that no write to another object can change.
 SEXP new_object(const Array& array);
 /// A bare gpuArray whose writes reach the claimed array of which `view` is a part.
@@ -32,7 +37,10 @@ std::optional<SparseMatrix>& sparse_matrix_of(SEXP object);
 /// Unlike R's own allocation, a failure unwinds the C++ stack.
 SEXP allocate(SEXPTYPE type, R_xlen_t length);
 DType dtype_of_plain(SEXP vector);
+/// For a new vector that is to be filled.
 void* data_of_plain(SEXP vector);
+/// Expands a compact sequence, which can fail.
+const void* read_only_data(SEXP vector);
 const char* r_name_of(DType dtype);
 /// A named list of bare gpuArrays.
 Rcpp::List list_of(std::initializer_list<std::pair<const char*, Array>> arrays);
@@ -46,6 +54,7 @@ T from_r(SEXP value, Tag<T> /*type*/) {
 }
 inline Array from_r(SEXP value, Tag<Array> /*type*/) { return array_of(value); }
 std::int64_t from_r(SEXP value, Tag<std::int64_t> /*type*/);
+int from_r(SEXP value, Tag<int> /*type*/);
 Shape from_r(SEXP value, Tag<Shape> /*type*/);
 DType from_r(SEXP value, Tag<DType> /*type*/);
 Scalar from_r(SEXP value, Tag<Scalar> /*type*/);

@@ -1,3 +1,4 @@
+#include <climits>
 #include <cmath>
 
 #include "binding.h"
@@ -48,6 +49,15 @@ void* data_of_plain(SEXP vector) {
   return INTEGER(vector);
 }
 
+const void* read_only_data(SEXP vector) {
+  const void* data = nullptr;
+  Rcpp::unwindProtect([&] {
+    data = DATAPTR_RO(vector);
+    return R_NilValue;
+  });
+  return data;
+}
+
 const char* r_name_of(DType dtype) {
   switch (dtype) {
     case DType::float32:
@@ -73,6 +83,13 @@ std::int64_t from_r(SEXP value, Tag<std::int64_t> /*type*/) {
   return whole_number(Rcpp::as<double>(value));
 }
 
+int from_r(SEXP value, Tag<int> /*type*/) {
+  const std::int64_t number = from_r(value, Tag<std::int64_t>{});
+  if (std::abs(number) <= INT_MAX) return static_cast<int>(number);
+  throw ValueError("the count " + std::to_string(number) + " is too large: the most is " +
+                   std::to_string(INT_MAX));
+}
+
 Shape from_r(SEXP value, Tag<Shape> /*type*/) {
   Shape shape;
   for (const double extent : Rcpp::NumericVector(value)) shape.push_back(whole_number(extent));
@@ -84,7 +101,12 @@ DType from_r(SEXP value, Tag<DType> /*type*/) { return dtype_named(Rcpp::as<std:
 Scalar from_r(SEXP value, Tag<Scalar> /*type*/) {
   const DType dtype = dtype_of_plain(value);
   if (Rf_xlength(value) != 1) throw ValueError("expected one number or a device array");
-  return {dtype, data_of_plain(value), true};
+  // R takes every logical but 0 and NA for TRUE.
+  if (dtype == DType::r_logical && LOGICAL_ELT(value, 0) != NA_LOGICAL) {
+    const int truth = LOGICAL_ELT(value, 0) != 0;
+    return {dtype, &truth, true};
+  }
+  return {dtype, DATAPTR_RO(value), true};
 }
 
 Operand from_r(SEXP value, Tag<Operand> /*type*/) {

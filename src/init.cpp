@@ -41,6 +41,15 @@ SEXP guarded(const std::function<SEXP()>& body) {
   } catch (const Error& error) {
     message = error.what();
     kind = kind_of_error(error);
+  } catch (const std::bad_alloc&) {
+    message = "the host has too little memory for data of this size";
+    kind = "memory";
+  } catch (const std::length_error&) {
+    message = "no host has the memory for data of this size";
+    kind = "memory";
+  } catch (const Rcpp::not_compatible& error) {
+    message = std::string("an argument has the wrong type or length. ") + error.what();
+    kind = "type";
   }
   package_function("abort")(message, Rcpp::Named("kind") = kind);
   END_RCPP

@@ -14,7 +14,7 @@ HostMatrix host_matrix(const Rcpp::List& source) {
       in_memory ? dtype_of_plain(source["values"]) : from_r(source["type"], Tag<DType>{});
   const std::int64_t size = item_size(dtype);
   HostMatrix::Reader read =
-      in_memory ? memory_reader(data_of_plain(source["values"]))
+      in_memory ? memory_reader(read_only_data(source["values"]))
                 : file_reader(Rcpp::as<std::string>(source["path"]),
                               from_r(source["offset"], Tag<std::int64_t>{}),
                               static_cast<double>(extent[0]) * static_cast<double>(extent[1]) *

@@ -35,8 +35,9 @@ std::int64_t stored_size(const Array& array) {
   return kHeaderBytes + array.rank() * kWord + array.bytes() + kWord;
 }
 
-void store(const Array& array, void* bytes) {
-  const Order order = array.nearest_order();
+void store(const Array& array, void* bytes) { store(array, bytes, array.nearest_order()); }
+
+void store(const Array& array, void* bytes, Order order) {
   StoredHeader header{{}, kStoredFormat, {}, order == Order::column_major, array.rank()};
   kStoredMagic.copy(header.magic.data(), header.magic.size());
   std::string_view(name_of(array.dtype())).copy(header.dtype.data(), header.dtype.size());

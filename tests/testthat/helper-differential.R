@@ -1,5 +1,16 @@
 # Runs an expression on plain values with base R and on device arrays with gpula, and compares.
 
+has_double <- deviceHasDouble()
+
+# A device without doubles says once that it holds them as floats.
+invisible(suppressWarnings(gpuVector(0.5)))
+
+# The type and the accuracy of reals on this device.
+real_type <- if (has_double) "double" else "float"
+real_tolerance <- if (has_double) 1e-10 else 1e-4
+
+skip_without_double <- function() testthat::skip_if_not(has_double, "the device has no doubles")
+
 sample_values <- function(count, type, missing) {
   values <- switch(type,
     logical = sample(c(TRUE, FALSE), count, TRUE),
@@ -79,13 +90,42 @@ base_functions <- asNamespace("stats") |>
   c(head = utils::head, tail = utils::tail) |>
   list2env(parent = baseenv())
 
+# gpula's errors hold base R's message, or else the words that this table gives for it.
+error_wordings <- c(
+  "must be (a )?square" = "must be a square matrix",
+  "must be compatible with 'a'" = "must be compatible with 'a'",
+  "logical subscript too long" = "logical subscript too long",
+  "exactly singular" = "exactly singular",
+  "singular matrix 'a' in" = "singular matrix 'a' in",
+  "type\\[1\\]=.* must be one of" = "invalid 'type' argument",
+  "must be non-empty" = "is empty",
+  "invalid 'nrow' value" = "invalid 'nrow' argument",
+  "invalid comparison with complex" = "not defined for .complex",
+  "invalid distance method" = "invalid 'method' argument",
+  "no 'dimnames' attribute" = "subscript out of bounds: \"",
+  "non-numeric argument|requires numeric" = "non-numeric argument",
+  "number of rows of matrices must match" = "number of rows of matrices must match",
+  "number of columns of matrices must match" = "number of columns of matrices must match",
+  "mixed with negative subscripts" = "can't mix positive and negative subscripts"
+)
+
+has_same_cause <- function(actual, expected) {
+  wanted <- conditionMessage(expected)
+  wordings <- error_wordings[vapply(names(error_wordings), grepl, NA, wanted)]
+  inherits(actual, "gpula_error") && (
+    grepl(wanted, conditionMessage(actual), fixed = TRUE) ||
+      any(vapply(wordings, grepl, NA, conditionMessage(actual)))
+  )
+}
+
 # NULL if two outcomes agree, else how they differ.
 disagreement <- function(actual, expected, tolerance, na_or_nan) {
   if (inherits(expected$value, "error")) {
-    if (inherits(actual$value, "gpula_error")) {
+    if (has_same_cause(actual$value, expected$value)) {
       return(NULL)
     }
-    return(paste("base R fails, with no gpula_error here:", conditionMessage(expected$value)))
+    found <- if (inherits(actual$value, "error")) conditionMessage(actual$value) else "no error"
+    return(paste0("base R says <", conditionMessage(expected$value), ">, and gpula <", found, ">"))
   }
   if (inherits(actual$value, "error")) {
     return(paste("fails:", conditionMessage(actual$value)))
@@ -101,34 +141,54 @@ disagreement <- function(actual, expected, tolerance, na_or_nan) {
 }
 
 # Each type needs kernels of its own, so a quick run gives the rarer types a share of the cases.
-share_of <- function(cases, type) {
-  all_cases <- type == "double" || nzchar(Sys.getenv("GPULA_TEST_ALL"))
+share_of <- function(cases, is_rare) {
+  all_cases <- !is_rare || nzchar(Sys.getenv("GPULA_TEST_ALL"))
   if (all_cases) cases else sample(cases, ceiling(length(cases) / 4))
+}
+
+# The faults of `cases` on `inputs`, and how many of the cases gave a value in base R.
+compare_cases <- function(cases, inputs, type, tolerance, na_or_nan) {
+  on_device <- inputs
+  upper <- names(inputs) == toupper(names(inputs))
+  on_device[upper] <- lapply(inputs[upper], to_device, type)
+  found <- list(faults = character(), values = 0)
+  for (case in cases) {
+    expected <- outcome(case, inputs, base_functions)
+    fault <- disagreement(outcome(case, on_device, globalenv()), expected, tolerance, na_or_nan)
+    if (length(fault)) found$faults[deparse1(case)] <- toString(fault)
+    found$values <- found$values + !inherits(expected$value, "error")
+  }
+  found
+}
+
+expect_agreement <- function(faults, values) {
+  if (values == 0) faults["nothing was compared"] <- "no case gave a value in base R"
+  testthat::expect(length(faults) == 0L, paste(names(faults), faults, sep = ": ", collapse = "\n"))
+}
+
+# For inputs of one's own. Those with upper-case names go to the device.
+expect_as_base_r_on <- function(inputs, cases, tolerance = real_tolerance, na_or_nan = FALSE) {
+  found <- compare_cases(cases, inputs, real_type, tolerance, na_or_nan)
+  expect_agreement(found$faults, found$values)
 }
 
 # `na_or_nan` is for operations that combine NA with NaN, where R leaves the result's kind open.
 expect_as_base_r <- function(cases, types = unique(scenarios$type), na_or_nan = FALSE,
                              scenarios_run = scenarios[scenarios$type %in% types, ]) {
   faults <- character()
+  values <- 0
   for (row in seq_len(nrow(scenarios_run))) {
     scenario <- scenarios_run[row, ]
-    if (scenario$type != "float" && !deviceHasDouble()) next
+    is_rare <- scenario$type != "double" && "double" %in% scenarios_run$type
+    if (scenario$type == "double") scenario$type <- real_type
     set.seed(row)
     inputs <- do.call(sample_inputs, scenario)
-    on_device <- inputs
-    upper <- names(inputs) == toupper(names(inputs))
-    on_device[upper] <- lapply(inputs[upper], to_device, scenario$type)
-    for (case in share_of(cases, scenario$type)) {
-      fault <- disagreement(
-        outcome(case, on_device, globalenv()), outcome(case, inputs, base_functions),
-        if (scenario$type == "float") 1e-5 else 1e-10, na_or_nan
-      )
-      if (length(fault)) {
-        faults[deparse1(case)] <- paste(toString(fault), "| on", toString(scenario))
-      }
-    }
+    tolerance <- if (has_double && scenario$type == "float") 1e-5 else real_tolerance
+    found <- compare_cases(share_of(cases, is_rare), inputs, scenario$type, tolerance, na_or_nan)
+    faults[names(found$faults)] <- sprintf("%s | on %s", found$faults, toString(scenario))
+    values <- values + found$values
   }
-  testthat::expect(length(faults) == 0L, paste(names(faults), faults, sep = ": ", collapse = "\n"))
+  expect_agreement(faults, values)
 }
 
 # One case for each function in `names`, put in place of `f` in each template.

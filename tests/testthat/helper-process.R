@@ -22,7 +22,10 @@ in_new_process <- function(code, ..., attach = TRUE) {
 no_drivers <- function() {
   empty <- tempfile()
   dir.create(empty)
-  c(OCL_ICD_VENDORS = empty, OCL_ICD_FILENAMES = "", GPULA_DEVICE = "", GPULA_DRIVERS = "")
+  c(
+    OCL_ICD_VENDORS = empty, OCL_ICD_FILENAMES = "", GPULA_DEVICE = "", GPULA_DRIVERS = "",
+    GPULA_PROFILE = ""
+  )
 }
 
 # How much each counter rises while `code` runs.

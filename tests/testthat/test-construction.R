@@ -13,6 +13,7 @@ test_that("gpuMatrix() lays data out as matrix() does", {
 })
 
 test_that("data keeps its type unless one is stated", {
+  skip_without_double()
   types <- vapply(list(TRUE, 1L, 1, 1i), function(x) typeof(gpuVector(x)), "")
   expect_identical(types, c("logical", "integer", "double", "dcomplex"))
   expect_identical(gpuVector(c(0.1, NA), type = "float")[], c(0.100000001490116119, NA))
@@ -22,6 +23,7 @@ test_that("data keeps its type unless one is stated", {
 })
 
 test_that("data frames, tables and time series are taken as they are", {
+  skip_without_double()
   expect_identical(gpuMatrix(mtcars)[], as.matrix(mtcars))
   counts <- table(mtcars$cyl, mtcars$am)
   expect_identical(gpuMatrix(counts)[], unclass(counts))

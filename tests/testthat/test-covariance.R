@@ -13,6 +13,7 @@ test_that("covariances and correlations are base R's, for each use of missing va
 })
 
 test_that("covariance keeps its digits far from the origin", {
+  skip_without_double()
   expect_equal(cov(gpuMatrix(iris[1:4] + 1e8))[], cov(iris[1:4] + 1e8), tolerance = 1e-12)
 })
 
@@ -22,8 +23,10 @@ test_that("distances are base R's, as a full matrix", {
   })
   expect_as_base_r(scenarios_run = scenarios[scenarios$rows > 1, ], c(cases, quote(dist(X, "x"))))
   x <- gpuMatrix(USArrests)
-  expect_equal(dist(x)[], as.matrix(dist(USArrests)))
-  expect_equal(distance(x[1:3, ], USArrests, "sqEuclidean")[], as.matrix(dist(USArrests))[1:3, ]^2)
+  full <- as.matrix(dist(USArrests))
+  expect_equal(dist(x)[], full, tolerance = real_tolerance)
+  squares <- distance(x[1:3, ], USArrests, "sqEuclidean")
+  expect_equal(squares[], full[1:3, ]^2, tolerance = real_tolerance)
   expect_equal(distance(gpuMatrix(diag(2)), rbind(c(2, 0)), "cosine")[], cbind(c(0, 1)))
 })
 

@@ -12,9 +12,16 @@ test_that("devices and platforms describe each other", {
   expect_identical(info$deviceName, currentDevice()$name)
 })
 
+test_that("a profile shows in the device's description", {
+  found <- in_new_process(unclass(currentDevice()), GPULA_PROFILE = "radeon")
+  expect_identical(found[c("type", "profile")], list(type = "gpu", profile = "radeon"))
+  expect_lte(found$max_argument_bytes, 1024)
+  expect_identical(found$has_slow_double, found$has_double)
+})
+
 test_that("bad selectors are refused, with the choices", {
-  expect_error(platformInfo(99L), "99", class = "gpula_error")
-  expect_error(detectGPUs(0), "0", class = "gpula_error")
+  expect_error(platformInfo(99L), "platform 99", class = "gpula_error")
+  expect_error(detectGPUs(0), "platform 0", class = "gpula_error")
   expect_error(detectGPUs(1:2), "one number or selector", class = "gpula_error")
   expect_error(setDevice("abacus"), currentDevice()$id, class = "gpula_error")
   expect_error(gpuVector(1, device = 1), "selector", class = "gpula_error")

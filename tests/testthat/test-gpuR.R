@@ -6,6 +6,7 @@ test_that("results keep their family and carry gpuR's typed class", {
   expect_true(inherits(a, "gpuRmatrix"))
   expect_identical(vclVector(a, col = 2)[], c(3, 4))
   expect_identical(identity_matrix(2)[], diag(2))
+  skip_without_double()
   expect_s4_class(as.gpuVector(1:2, "double"), "dgpuVector")
 })
 
@@ -22,7 +23,11 @@ test_that("contexts are the devices", {
   expect_null(setContext(currentContext()))
   expect_true(deviceOf(vclVector(1L, ctx_id = currentContext())) == currentDevice())
   expect_error(vclVector(1L, ctx_id = 99), "no context 99", class = "gpula_error")
-  expect_true(assert_has_double())
+  if (has_double) {
+    expect_true(assert_has_double())
+  } else {
+    expect_error(assert_has_double(), "no double precision", class = "gpula_error")
+  }
 })
 
 test_that("blocks, slices and shared vectors write through, and values do not change", {
@@ -31,7 +36,7 @@ test_that("blocks, slices and shared vectors write through, and values do not ch
   before <- list(t(a), a[, 2], deepcopy(a))
   part <- block(a, 2L, 3L, 2L, 3L)
   after <- list(t(a), a[, 2], gpuMatrix(a))
-  expect_s4_class(part, "dgpuMatrixBlock")
+  expect_s4_class(part, if (has_double) "dgpuMatrixBlock" else "fgpuMatrixBlock")
   part[1, ] <- 0
   shared <- as.vclVector(a, shared = TRUE)
   piece <- slice(shared, 1L, 2L)

@@ -37,7 +37,7 @@ test_that("complex arrays give base R's values", {
       X * Y, X / 2i, exp(X), sqrt(X), Mod(X), Re(X), Im(X), Conj(X), Arg(X), X %*% t(Y), sum(X),
       mean(X), X[2:3, -1], X == Y, X < Y, round(X, 1), cumsum(V), colSums(X), Re(X) + 1i
     ),
-    scenarios_run = data.frame(type = "dcomplex", rows = 5, columns = 3, named = TRUE)[rep(1, 3), ]
+    scenarios_run = data.frame(type = "dcomplex", rows = 5, columns = 3, named = TRUE)
   )
 })
 

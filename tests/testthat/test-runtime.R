@@ -73,6 +73,9 @@ test_that("users' kernels take arrays and numbers, by place or by name", {
   expect_identical(out[], 10L * t(matrix(1:6, 3)))
   expect_identical(earlier[], matrix(0L, 3, 2))
   expect_error(scale_by(out, out), "takes 3 arguments", class = "gpula_error")
-  expect_error(scale_by(out, out, size = 1), "size", class = "gpula_error")
-  expect_error(gpuKernel("kernel void f(global int* x) { x[0] = nonesuch; }"), "nonesuch")
+  expect_error(scale_by(out, out, size = 1), "not .* size", class = "gpula_error")
+  expect_error(
+    gpuKernel("kernel void f(global int* x) { x[0] = nonesuch; }"), "nonesuch",
+    class = "gpula_error"
+  )
 })

@@ -36,6 +36,7 @@ test_that("norms are base R's", {
   expect_as_base_r(na_or_nan = TRUE, alist(
     norm(X), norm(X, "I"), norm(X, "f"), norm(X, "M"), norm(X, "2"), norm(X, "x"), norm(V, "F")
   ))
+  skip_without_double()
   expect_equal(norm(gpuMatrix(c(3e200, 4e200)), "F"), 5e200)
 })
 
@@ -74,6 +75,7 @@ test_that("bad matrices get base R's words", {
 })
 
 test_that("gpuLmFit gives what lm.fit does", {
+  skip_without_double()
   x <- model.matrix(~ wt + I(2 * wt) + factor(cyl), mtcars)
   for (y in list(mtcars$mpg, as.matrix(mtcars[c("mpg", "hp")]))) {
     ours <- gpuLmFit(x, y, offset = mtcars$qsec)
@@ -87,6 +89,7 @@ test_that("gpuLmFit gives what lm.fit does", {
 })
 
 test_that("Longley's regression has NIST's certified coefficients to 10 digits", {
+  skip_without_double()
   # NIST's Statistical Reference Datasets give the data in these units.
   x <- with(longley, cbind(
     1, GNP.deflator, GNP * 1000, Unemployed * 10, Armed.Forces * 10, Population * 1000, Year
@@ -110,12 +113,14 @@ test_that("eigenvalues and singular values are base R's, and vectors are but for
 })
 
 test_that("a truncated SVD has the leading singular values", {
+  skip_without_double()
   found <- gpuTruncatedSvd(gpuMatrix(volcano), 3, seed = 1)
   expect_equal(found$d[], svd(volcano)$d[1:3])
   expect_equal(crossprod(found$u, volcano %*% found$v)[], diag(found$d[]))
 })
 
 test_that("prcomp's result serves base R's methods", {
+  skip_without_double()
   x <- gpuMatrix(USArrests)
   for (options in list(list(), list(scale. = TRUE, rank. = 2), list(center = FALSE, tol = 0.1))) {
     ours <- do.call(prcomp, c(list(x), options))

@@ -1,5 +1,5 @@
 skip_if_not_installed("Matrix")
-skip_if_not(deviceHasDouble())
+skip_without_double()
 
 real_matrices <- local({
   data("KNex", "USCounties", "CAex", package = "Matrix", envir = environment())
@@ -142,7 +142,7 @@ test_that("a saved matrix opens with a device or without, and is checked", {
 })
 
 test_that("no pair of device classes leaves dispatch ambiguous", {
-  skip_if_not(deviceHasDouble())
+  skip_without_double()
   a <- gpuSparseMatrix(diag(2))
   x <- gpuMatrix(diag(2), type = "float")
   for (f in c(`%*%`, crossprod, tcrossprod, `*`, `>`)) expect_silent(list(f(a, x), f(x, a)))

@@ -7,7 +7,10 @@ stored_values <- list(
 test_that("a file of format 1 opens whole, with a device or without", {
   file <- normalizePath(test_path("fixtures", "format-1.rds"))
   stored <- readRDS(file)
-  expect_identical(lapply(stored, function(x) (x * 1L)[]), lapply(stored_values, `*`, 1L))
+  held <- has_double | !vapply(stored, typeof, "") %in% c("double", "dcomplex")
+  expect_identical(
+    lapply(stored[held], function(x) (x * 1L)[]), lapply(stored_values[held], `*`, 1L)
+  )
   expect_identical(typeof(stored$float), "float")
   fetched <- in_new_process(lapply(readRDS(.(file)), `[`), no_drivers(), attach = FALSE)
   expect_identical(fetched, stored_values)
@@ -23,7 +26,7 @@ test_that("views and pending results are saved by value, in either version", {
 
 test_that("save() and knitr's cache keep dense and sparse arrays for another process", {
   skip_if_not_installed("knitr")
-  skip_if_not(deviceHasDouble())
+  skip_without_double()
   folder <- tempfile()
   dir.create(folder)
   chunk <- c(
@@ -54,4 +57,46 @@ test_that("a damaged object is refused", {
   copy <- unserialize(serialize(gpuVector(1:9), NULL))
   copy@handle[60] <- as.raw(255)
   expect_error(copy + 1L, "damaged", class = "gpula_error")
+})
+
+test_that("stored doubles print, convert and are saved again with no doubles, or no device", {
+  files <- normalizePath(test_path("fixtures", c("format-1.rds", "sparse-format-1.rds")))
+  sparse <- matrix(c(0, NA, 1.5, 0, 0, -2), 2, dimnames = list(c("a", "b"), NULL))
+  for (variables in list(no_drivers(), c(GPULA_PROFILE = "arc"))) {
+    found <- in_new_process(variables, code = {
+      all <- c(readRDS(.(files[1L])), sparse = readRDS(.(files[2L])))
+      again <- unserialize(serialize(all, NULL, version = 2))
+      list(
+        text = capture.output(all$matrix, all$complex, all$sparse, str(all$matrix)),
+        again = lapply(again, as.matrix), same = identical(all$matrix, again$matrix),
+        converted = if (detectGPUs() > 0) {
+          list(
+            (gpuMatrix(all$matrix, type = "float") * 2)[],
+            gpuVector(all$complex, type = "fcomplex")[],
+            as.matrix(gpuSparseMatrix(all$sparse, type = "float")),
+            gpuMatrix(all$sparse, type = "float")[],
+            typeof(suppressWarnings(gpuVector(all$matrix))),
+            grepl("type = \"float\"", tryCatch(all$matrix + 1, error = conditionMessage))
+          )
+        }
+      )
+    })
+    expect_identical(found$text[1:5], c(
+      "<gpuMatrix> 2 x 3 double on the host", capture.output(stored_values$matrix)
+    ))
+    expect_match(found$text, "2 x 3 double with 3 entries on the host", all = FALSE)
+    expect_identical(found$again, lapply(c(stored_values, list(sparse = sparse)), as.matrix))
+    expect_true(found$same)
+  }
+  rounded <- replace(stored_values$matrix, 6, 0)
+  expect_identical(found$converted, list(2 * rounded, c(1i, 2), sparse, sparse, "float", TRUE))
+})
+
+test_that("a stored array prints as it did before it was saved", {
+  x <- gpuMatrix(1:400, 20, dimnames = list(NULL, letters[1:20]))
+  for (each in list(x, t(x), x[, 1], `dim<-`(x, c(2, 10, 20)))) {
+    copy <- unserialize(serialize(each, NULL))
+    expect_identical(capture.output(copy)[-1L], capture.output(each)[-1L])
+    expect_output(str(copy), paste(head(as.vector(each), 5), collapse = " "))
+  }
 })

@@ -7,14 +7,14 @@ on_a_small_device <- function(code) {
 }
 
 test_that("matrices larger than the device give base R's products, covariances and fits", {
-  skip_if_not(deviceHasDouble())
+  skip_without_double()
   set.seed(1)
   x <- matrix(rnorm(300007 * 4, 1e3), ncol = 4, dimnames = list(NULL, letters[1:4]))
   x[, "c"] <- x[, "a"] - x[, "b"]
   y <- rpois(nrow(x), 3)
   gaps <- `[<-`(x, 200000, 2, NA)
   on_a_small_device({
-    expect_error(gpuMatrix(x), class = "gpula_error")
+    expect_error(gpuMatrix(x), "limit", class = "gpula_memory_error")
     expect_equal(gpuStreamCrossprod(x)[], crossprod(x))
     expect_equal(gpuStreamCrossprod(as.data.frame(gaps), y > 2)[], crossprod(gaps, y > 2))
     expect_equal(gpuStreamCov(gaps)[], cov(gaps), tolerance = 1e-12)
@@ -30,7 +30,7 @@ test_that("matrices larger than the device give base R's products, covariances a
 })
 
 test_that("a file is streamed, and one of the wrong size is refused", {
-  skip_if_not(deviceHasDouble())
+  skip_without_double()
   x <- matrix(c(1:599999, NA), ncol = 3)
   path <- tempfile()
   on.exit(unlink(path))

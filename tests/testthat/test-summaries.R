@@ -50,7 +50,7 @@ test_that("max.col breaks ties at random, and draws nothing when there are none"
 })
 
 test_that("sums survive extreme scales", {
-  skip_if_not(deviceHasDouble())
+  skip_without_double()
   huge <- c(1e308, 1e308, -1e308)
   expect_equal(sum(gpuVector(huge)), 1e308)
   expect_equal(mean(gpuVector(abs(huge))), 1e308)

@@ -98,22 +98,12 @@ setMethod("rcond", c("gpuMatrix", "missing"), rcond_method)
 setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))
 
 norm_method <- function(x, type = "O", ...) {
-  type <- toupper(if (missing(type)) "O" else checked_text(type[1L], "type"))
+  type <- if (missing(type)) "O" else checked_text(type[1L], "type")
   if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
-  type <- checked_choice(type, "type", c("O", "1", "I", "F", "E", "M", "2"))
-  if (length(x) == 0L) {
+  if (type == "2" && (is_complex(x) || length(x) == 0L)) {
     return(fetching_call(base::norm, x, type))
   }
-  sizes <- abs(x) * 1
-  switch(EXPR = type,
-    O = ,
-    "1" = max(colSums(sizes), 0),
-    I = max(rowSums(sizes), 0),
-    "F" = ,
-    E = fetched(.Call(C_euclidean_norm, flattened(sizes))),
-    M = max(sizes, 0),
-    "2" = if (anyNA(x)) NA_real_ else svd(x, nu = 0L, nv = 0L)$d[[1L]]
-  )
+  fetched(.Call(C_norm, x, type))
 }
 setMethod("norm", c("gpuArray", "ANY"), norm_method)
 setMethod("norm", c("gpuArray", "missing"), norm_method)

@@ -20,9 +20,7 @@ gpuSolve <- function(a, b, method = c("auto", "cg", "bicgstab", "gmres"), precon
   a <- as_sparse(a)
   like <- a@values
   method <- checked_choice(method[1L], "method", c("auto", "cg", "bicgstab", "gmres"))
-  if (checked_text(preconditioner, "preconditioner") != "none" && method == "auto") {
-    method <- if (preconditioner != "ilut" && isSymmetric(a)) "cg" else "bicgstab"
-  }
+  checked_text(preconditioner, "preconditioner")
   if (is.null(tol)) tol <- if (is_single(like)) 1e-4 else 1e-8
   found <- .Call(
     C_sparse_iterate, a, on_device(b, like, "gpuSolve"),

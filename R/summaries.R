@@ -1,21 +1,6 @@
 # Summaries of a whole array, which are plain values.
 
-# Base R adds and multiplies in a wider type, in which only the final result can overflow.
-sum_without_overflow <- function(name, x, skip) {
-  value <- fetched(reduced(name, x, NULL, skip))
-  if (is.complex(value) || is_whole(x) || !(is.infinite(value) || is.nan(value))) {
-    return(value)
-  }
-  fetched(reduced(name, x * 2^-64, NULL, skip)) * 2^64
-}
-
-product_without_overflow <- function(x, skip) {
-  value <- fetched(reduced("prod", x, NULL, skip))
-  if (is.complex(value) || is.finite(value) && value != 0 || is.na(value) && !is.nan(value)) {
-    return(value)
-  }
-  (-1)^sum(x < 0, na.rm = TRUE) * 2^sum(log2(abs(x)), na.rm = skip)
-}
+total <- function(name, x, skip) fetched(.Call(C_total, name, x, skip))
 
 # Empty if there is no value, so that base R gives its usual answer and warning.
 extreme <- function(name, x, skip) {
@@ -26,8 +11,8 @@ extreme <- function(name, x, skip) {
 # Plain values that have the same summary as `x`.
 partial_summary <- function(name, x, skip) {
   switch(name,
-    sum = if (is_whole(x)) integer_sum(x, skip) else sum_without_overflow("sum", x, skip),
-    prod = product_without_overflow(x, skip),
+    sum = if (is_whole(x)) integer_sum(x, skip) else total("sum", x, skip),
+    prod = total("prod", x, skip),
     range = c(extreme("min", x, skip), extreme("max", x, skip)),
     min = ,
     max = extreme(name, x, skip),
@@ -36,8 +21,8 @@ partial_summary <- function(name, x, skip) {
 }
 
 integer_sum <- function(x, skip) {
-  total <- .Call(C_exact_sum, x, skip)
-  if (isTRUE(abs(total) > .Machine$integer.max)) total else as.integer(total)
+  exact <- .Call(C_exact_sum, x, skip)
+  if (isTRUE(abs(exact) > .Machine$integer.max)) exact else as.integer(exact)
 }
 
 setMethod("Summary", "gpuArray", function(x, ..., na.rm = FALSE) {
@@ -77,7 +62,7 @@ mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
     cut <- floor(length(x) * trim)
     x <- .Call(C_subarray, sorted(x), cut + 1, length(x) - 2 * cut)
   }
-  sum_without_overflow("mean", x, isTRUE(na.rm))
+  total("mean", x, isTRUE(na.rm))
 }
 
 median.gpuArray <- function(x, na.rm = FALSE, ...) {
@@ -86,27 +71,17 @@ median.gpuArray <- function(x, na.rm = FALSE, ...) {
   if (count == 0L || !na.rm && anyNA(x)) {
     return(as.vector(NA, plain_type(x)))
   }
-  middle <- fetched(.Call(C_subarray, sorted(x), (count + 1) %/% 2, 2 - count %% 2))
-  if (count %% 2 == 1) middle else mean(middle)
+  # Of an odd count, the middle element keeps its type.
+  fetched(.Call(C_quantiles, flattened(x), 0.5, if (count %% 2 == 1) 1L else 2L, FALSE))
 }
 
 quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                               ...) {
-  x <- if (na.rm) non_missing(x) else x
-  if (!na.rm && anyNA(x)) {
-    abort("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE")
-  }
-  count <- length(x)
-  # Each type interpolates between neighbours, at the place that it gives for the ranks themselves.
-  ranks <- if (type == 7 && count > 1L) c(1, count) else seq_len(count)
-  place <- stats::quantile(ranks, probs, names = names, type = type, ...)
-  ends <- fetched(elements_at(sorted(x), c(floor(place), ceiling(place))))
-  low <- ends[seq_along(place)]
-  high <- ends[-seq_along(place)]
-  weight <- place - floor(place)
-  between <- base::which(weight > 0 & low != high)
-  if (type == 7 || length(between)) low[between] <- ((1 - weight) * low + weight * high)[between]
-  structure(low, names = names(place))
+  values <- .Call(
+    C_quantiles, flattened(x), as.double(plain_numbers(plain(probs), "quantile")),
+    checked_counts(type, "type"), checked_flag(na.rm, "na.rm")
+  )
+  structure(fetched(values), names = names(stats::quantile(0, plain(probs), names = names, ...)))
 }
 
 variance <- function(x, skip) {

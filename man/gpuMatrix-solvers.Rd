@@ -1,6 +1,7 @@
 \name{gpuMatrix-solvers}
 \alias{gpuMatrix-solvers}
 \alias{gpuQR-class}
+\alias{backsolve,ANY,ANY-method}
 \alias{backsolve,ANY,gpuArray-method}
 \alias{backsolve,gpuArray,ANY-method}
 \alias{backsolve,gpuArray,gpuArray-method}

@@ -41,7 +41,6 @@ DType dtype_of_plain(SEXP vector);
 void* data_of_plain(SEXP vector);
 /// Expands a compact sequence, which can fail.
 const void* read_only_data(SEXP vector);
-const char* r_name_of(DType dtype);
 /// A named list of bare gpuArrays.
 Rcpp::List list_of(std::initializer_list<std::pair<const char*, Array>> arrays);
 

@@ -58,21 +58,6 @@ const void* read_only_data(SEXP vector) {
   return data;
 }
 
-const char* r_name_of(DType dtype) {
-  switch (dtype) {
-    case DType::float32:
-      return "float";
-    case DType::float64:
-      return "double";
-    case DType::complex64:
-      return "fcomplex";
-    case DType::complex128:
-      return "dcomplex";
-    default:
-      return name_of(dtype);
-  }
-}
-
 Rcpp::List list_of(std::initializer_list<std::pair<const char*, Array>> arrays) {
   Rcpp::List list;
   for (const auto& [name, array] : arrays) list.push_back(Rcpp::RObject(new_object(array)), name);

@@ -120,10 +120,10 @@ void define_devices(Routines& routines) {
                   [](const Device* device, DType dtype) { return product_tier(*device, dtype); });
   routines.define("tune", [](const Device* device, double seconds) {
     return described_list(tune(*device, seconds), [](const TuningResult& result) {
-      return List::create(_["type"] = r_name_of(result.dtype), _["kernel"] = result.kernel,
-                          _["candidates_tried"] = result.candidates_tried,
-                          _["gflops_before"] = result.gflops_before,
-                          _["gflops_after"] = result.gflops_after);
+      return List::create(
+          _["type"] = name_in(Dialect::r, result.dtype), _["kernel"] = result.kernel,
+          _["candidates_tried"] = result.candidates_tried,
+          _["gflops_before"] = result.gflops_before, _["gflops_after"] = result.gflops_after);
     });
   });
 }

@@ -5,6 +5,7 @@
 #include "binding.h"
 #include "gpula/creation.hpp"
 #include "gpula/decompositions.hpp"
+#include "gpula/norms.hpp"
 #include "gpula/statistics.hpp"
 
 namespace gpula::r {
@@ -34,8 +35,9 @@ void define_solvers(Routines& routines) {
   routines.define("rcond", [](const Array& a, std::optional<bool> upper) {
     return reciprocal_condition(a, upper ? std::optional(triangle_of(*upper)) : std::nullopt);
   });
-  routines.define("euclidean_norm",
-                  [](const Array& vector) { return euclidean_norm(vector, 0, Dialect::r); });
+  routines.define("norm", [](const Array& a, const std::string& type) {
+    return matrix_norm(a, type, Dialect::r);
+  });
 }
 
 void define_decompositions(Routines& routines) {

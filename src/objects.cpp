@@ -111,7 +111,8 @@ Handle& handle_of(SEXP object) {
     const Device& device = current_device();
     if (needs_double(stored.dtype) && !device.has_double) {
       throw TypeError(
-          "this stored array is " + std::string(r_name_of(stored.dtype)) + ", and " + device.id +
+          "this stored array is " + std::string(name_in(Dialect::r, stored.dtype)) + ", and " +
+          device.id +
           " has no double precision. Convert it with gpuMatrix(), gpuVector() or gpuSparseMatrix() "
           "and type = \"" +
           (stored.dtype == DType::float64 ? "float" : "fcomplex") +
@@ -188,7 +189,7 @@ SEXP object_around(const Array& array) {
   };
   set(handle_symbol(), new_handle(array));
   set(extent_symbol, Rcpp::NumericVector(array.shape().begin(), array.shape().end()));
-  set(type_symbol, Rf_mkString(r_name_of(array.dtype())));
+  set(type_symbol, Rf_mkString(name_in(Dialect::r, array.dtype())));
   set(labels_symbol, Rf_allocVector(VECSXP, 0));
   set(R_ClassSymbol, bare_class);
   return object;

@@ -6,6 +6,8 @@
 #include "binding.h"
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/overflow.hpp"
+#include "gpula/quantiles.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/user_kernel.hpp"
@@ -38,6 +40,15 @@ void define_reductions(Routines& routines) {
         reduce(reduction_named(name), array, {axes, false, skip_missing, std::nullopt, kR});
     return result.dtype() == DType::int64 ? positions_of(result, array.size()) : result;
   });
+  routines.define("total", [](const std::string& name, const Array& array, bool skip_missing) {
+    return reduce_without_overflow(reduction_named(name), array,
+                                   {std::nullopt, false, skip_missing, std::nullopt, kR});
+  });
+  routines.define("quantiles", [](const Array& vector, const std::vector<double>& probabilities,
+                                  int type, bool skip_missing) {
+    return quantiles(vector, probabilities, type,
+                     {std::nullopt, false, skip_missing, std::nullopt, kR});
+  });
   routines.define("exact_sum", [](const Array& array, bool skip_missing) {
     const std::int64_t sum =
         item(reduce(Reduction::sum, array, {std::nullopt, false, skip_missing, DType::int64, kR}))
@@ -45,7 +56,8 @@ void define_reductions(Routines& routines) {
     return sum == INT64_MIN ? NA_REAL : static_cast<double>(sum);
   });
   routines.define("variance", [](const Array& array, bool skip_missing) {
-    return variance(array, 1, {std::nullopt, false, skip_missing, std::nullopt, kR});
+    return variance_without_overflow(array, 1,
+                                     {std::nullopt, false, skip_missing, std::nullopt, kR});
   });
   routines.define("scan", [](const std::string& name, const Array& vector) {
     return scan(reduction_named(name), vector, 0, std::nullopt, kR);
@@ -107,7 +119,7 @@ void define_operations(Routines& routines) {
     return elementwise(name, std::move(operands), kR);
   });
   routines.define("result_type", [](const std::vector<Operand>& operands) {
-    return r_name_of(result_type(operands, kR));
+    return name_in(Dialect::r, result_type(operands, kR));
   });
   routines.define("matmul", [](const Array& a, const Array& b) { return matmul(a, b, kR); });
   define_reductions(routines);

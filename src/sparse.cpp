@@ -61,26 +61,24 @@ void define_sparse_algebra(Routines& routines) {
 void define_iterative_methods(Routines& routines) {
   routines.define("sparse_solve",
                   [](const SparseMatrix& a, const Array& b) { return solve(a, b); });
-  routines.define("sparse_iterate", [](const SparseMatrix& a, const Array& b,
-                                       const std::optional<Array>& guess, const std::string& method,
-                                       const std::string& preconditioning, double tolerance,
-                                       std::optional<std::int64_t> most, std::int64_t restart) {
-    KrylovOptions options;
-    options.method = method;
-    options.relative_tolerance = tolerance;
-    options.most_iterations = most;
-    options.restart = restart;
-    options.guess = guess;
-    options.precondition = preconditioner(a, preconditioning);
-    const Solution found = method == "auto" ? solve_by_suitable_method(a, b, options)
-                                            : solve_iteratively(a, b, options);
-    require_convergence("gpuSolve", found);
-    Rcpp::List parts = list_of({{"x", found.x}});
-    parts.push_back(static_cast<double>(found.iterations), "iterations");
-    parts.push_back(found.residual, "residual");
-    parts.push_back(found.method, "method");
-    return parts;
-  });
+  routines.define("sparse_iterate",
+                  [](const SparseMatrix& a, const Array& b, const std::optional<Array>& guess,
+                     const std::string& method, const std::string& preconditioning,
+                     double tolerance, std::optional<std::int64_t> most, std::int64_t restart) {
+                    KrylovOptions options;
+                    options.method = method;
+                    options.relative_tolerance = tolerance;
+                    options.most_iterations = most;
+                    options.restart = restart;
+                    options.guess = guess;
+                    const Solution found = solve_by_named_method(a, b, options, preconditioning);
+                    require_convergence("gpuSolve", found);
+                    Rcpp::List parts = list_of({{"x", found.x}});
+                    parts.push_back(static_cast<double>(found.iterations), "iterations");
+                    parts.push_back(found.residual, "residual");
+                    parts.push_back(found.method, "method");
+                    return parts;
+                  });
   routines.define("sparse_eigen", [](const SparseMatrix& a, std::int64_t count,
                                      const std::string& which, double tolerance,
                                      std::int64_t most) {

@@ -97,7 +97,7 @@ error_wordings <- c(
   "logical subscript too long" = "logical subscript too long",
   "exactly singular" = "exactly singular",
   "singular matrix 'a' in" = "singular matrix 'a' in",
-  "type\\[1\\]=.* must be one of" = "invalid 'type' argument",
+  "type\\[1\\]=.* must be one of" = "'type' must be one of",
   "must be non-empty" = "is empty",
   "invalid 'nrow' value" = "invalid 'nrow' argument",
   "invalid comparison with complex" = "not defined for .complex",

@@ -13,7 +13,9 @@ test_that("quantiles of every type are base R's", {
   types <- lapply(1:9, function(type) {
     bquote(quantile(X + 0, c(0, 0.1, 0.5, 1 / 3, 1), TRUE, type = .(type)))
   })
-  expect_as_base_r(c(types, alist(quantile(V), quantile(V, 0.3, TRUE, FALSE))), na_or_nan = TRUE)
+  expect_as_base_r(c(types, alist(
+    quantile(V), quantile(V, 0.3, TRUE, FALSE), quantile(V, c(NA, 1), TRUE), quantile(G, 2)
+  )), na_or_nan = TRUE)
 })
 
 test_that("summary() is base R's", {

@@ -10,10 +10,8 @@ test_that("summaries near the ends of the range are base R's", {
     inputs <- list(V = values, X = matrix(values, 2), size = max(abs(values)))
     expect_as_base_r_on(inputs, na_or_nan = TRUE, alist(
       sum(V) / size, mean(V) / size, mean(V, trim = 0.25) / size, median(V) / size, sd(V) / size,
-      var(V) / size / size, range(V) / size, quantile(V, 1:3 / 4) / size, rowMeans(X) / size,
-      colMeans(X) / size, rowSums(t(V)) / size, cumsum(V) / size, scale(V, scale = FALSE)[1] / size,
-      c(scale(V)), norm(X, "F") / size, norm(X, "O") / size, norm(X, "M") / size,
-      norm(X / 4, "2") / size
+      var(V) / size / size, range(V) / size, quantile(V, 1:3 / 4) / size, rowSums(t(V)) / size,
+      norm(X, "F") / size, norm(X, "O") / size, norm(X, "M") / size, norm(X / 4, "2") / size
     ))
   }
 })

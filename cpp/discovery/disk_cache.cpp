@@ -59,9 +59,8 @@ bool remember(std::string_view folder, std::string_view key, std::string_view va
 std::optional<std::string> recall(const Device& device, std::string_view key) {
   const std::string device_key = device_record_key(device, key);
   if (auto value = recall("devices", device_key)) return value;
-  // R has a folder of its own. The usual one, which it may only read, can hold the user's tuning.
-  if (os::user_cache_directory() == os::cache_directory()) return std::nullopt;
-  return read_record(os::user_cache_directory(), "devices", device_key);
+  // What is tuned in one language serves the other too.
+  return read_record(os::other_language_cache_directory(), "devices", device_key);
 }
 
 bool remember(const Device& device, std::string_view key, std::string_view value) {

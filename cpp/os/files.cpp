@@ -14,6 +14,14 @@ namespace gpula::os {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::string subfolder(const std::string& folder, const char* name) {
+  return folder.empty() ? "" : text(folder, '/', name);
+}
+
+}  // namespace
+
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (!value || trimmed(value).empty()) return std::nullopt;
@@ -21,8 +29,16 @@ std::optional<std::string> environment(const char* name) {
 }
 
 std::string cache_directory() {
-  const bool host_decides = !host().cache_directory.empty() && !environment("GPULA_CACHE_DIR");
-  return host_decides ? host().cache_directory : user_cache_directory();
+  if (const auto chosen = environment("GPULA_CACHE_DIR")) return *chosen;
+  if (!host().cache_directory.empty()) return host().cache_directory;
+  return subfolder(user_cache_directory(), "gpula");
+}
+
+std::string other_language_cache_directory() {
+  if (environment("GPULA_CACHE_DIR")) return "";
+  if (host().language == Dialect::r) return subfolder(user_cache_directory(), "gpula");
+  // The rule of R's tools::R_user_dir().
+  return subfolder(environment("R_USER_CACHE_DIR").value_or(user_cache_directory()), "R/gpula");
 }
 
 std::optional<std::string> read_file(const std::string& path) {

@@ -92,9 +92,8 @@ std::vector<std::string> cached_library_paths(const std::string& name) {
 // Files
 
 std::string user_cache_directory() {
-  if (const auto chosen = environment("GPULA_CACHE_DIR")) return *chosen;
-  if (const auto caches = environment("XDG_CACHE_HOME")) return *caches + "/gpula";
-  if (const auto home = environment("HOME")) return *home + "/.cache/gpula";
+  if (const auto caches = environment("XDG_CACHE_HOME")) return *caches;
+  if (const auto home = environment("HOME")) return *home + "/.cache";
   return "";
 }
 

@@ -14,10 +14,12 @@ std::optional<std::string> environment(const char* name);
 
 std::string host_name();
 
-/// `GPULA_CACHE_DIR`, else the host's choice, else `user_cache_directory()`.
-std::string cache_directory();
-/// `GPULA_CACHE_DIR`, else gpula's folder in the user's cache; empty if there is no home.
+/// The folder of all programs' caches; empty if there is no home.
 std::string user_cache_directory();
+/// `GPULA_CACHE_DIR`, else the host's choice, else gpula's folder in the user's cache, if any.
+std::string cache_directory();
+/// For reading only: Python's folder in R, and R's elsewhere. Empty under `GPULA_CACHE_DIR`.
+std::string other_language_cache_directory();
 std::optional<std::string> read_file(const std::string& path);
 /// Creates the folder and replaces the file in one step. Returns false if that is not possible.
 bool write_file_atomically(const std::string& path, std::string_view contents);

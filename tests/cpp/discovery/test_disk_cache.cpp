@@ -18,4 +18,23 @@ TEST_CASE("a damaged cache record is a miss") {
   }
 }
 
+TEST_CASE("what R has stored for a device is read, and never changed") {
+  const Device& device = current_device();
+  const ScratchFolder chosen("GPULA_CACHE_DIR");
+  const ScratchFolder caches("XDG_CACHE_HOME");
+  const ScratchFolder r_caches("R_USER_CACHE_DIR");
+  const std::string r_folder = r_caches.path + "/R/gpula";
+  setenv("GPULA_CACHE_DIR", r_folder.c_str(), 1);
+  REQUIRE(remember(device, "tuning", "from R"));
+
+  setenv("GPULA_CACHE_DIR", chosen.path.c_str(), 1);
+  REQUIRE(!recall(device, "tuning"));
+  unsetenv("GPULA_CACHE_DIR");
+  REQUIRE(recall(device, "tuning") == "from R");
+  REQUIRE(remember(device, "tuning", "our own"));
+  REQUIRE(recall(device, "tuning") == "our own");
+  setenv("GPULA_CACHE_DIR", r_folder.c_str(), 1);
+  REQUIRE(recall(device, "tuning") == "from R");
+}
+
 }  // namespace gpula::testing

@@ -58,7 +58,7 @@ foreach(source IN LISTS sources)
 endforeach()
 add_dependencies(gpula gpula-probe)
 target_include_directories(gpula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
-                                        $<INSTALL_INTERFACE:include> PRIVATE cpp)
+                                        $<INSTALL_INTERFACE:include> PRIVATE cpp kernels)
 target_include_directories(gpula SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR} ${VIENNACL_INCLUDE_DIR})
 target_compile_definitions(gpula PRIVATE GPULA_VERSION="${PROJECT_VERSION}")
 target_compile_options(gpula PRIVATE -Wall -Wextra)

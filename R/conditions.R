@@ -1,4 +1,4 @@
-# The core calls abort(), warn(), collect_garbage() and show_progress() by name.
+# The core calls abort(), warn(), collect_garbage(), enclosing_calls() and show_progress() by name.
 
 abort <- function(..., kind = "value") {
   stop(errorCondition(paste0(...), class = c(paste0("gpula_", kind, "_error"), "gpula_error")))
@@ -11,6 +11,8 @@ warn <- function(...) {
 collect_garbage <- function(full) {
   gc(verbose = FALSE, full = full)
 }
+
+enclosing_calls <- function() sys.calls()
 
 show_progress <- local({
   bar <- NULL

@@ -7,6 +7,39 @@ Rcpp::Function package_function(const char* name) {
   return Rcpp::Environment::namespace_env("gpula")[name];
 }
 
+bool is_call_to(SEXP call, const char* name) {
+  SEXP function = CAR(call);
+  // As in base::tryCatch().
+  if (TYPEOF(function) == LANGSXP && Rf_length(function) == 3) function = CADDR(function);
+  return function == Rf_install(name);
+}
+
+bool handles_warnings(SEXP call) {
+  for (SEXP argument = CDR(call); argument != R_NilValue; argument = CDR(argument)) {
+    for (const char* name : {"warning", "gpula_warning", "condition"}) {
+      if (TAG(argument) == Rf_install(name)) return true;
+    }
+  }
+  return false;
+}
+
+// A program that catches or muffles a warning needs it now. A calling handler outside an eval() is
+// that of a harness such as knitr, which runs whole scripts and can log the warning later.
+bool awaits_warnings() {
+  if (Rf_asInteger(Rf_GetOption1(Rf_install("warn"))) >= 2) return true;
+  const Rcpp::Shield<SEXP> outermost_first(package_function("enclosing_calls")());
+  bool has_calling_handler = false;
+  for (SEXP rest = outermost_first; rest != R_NilValue; rest = CDR(rest)) {
+    SEXP call = CAR(rest);
+    if (is_call_to(call, "suppressWarnings")) return true;
+    if (is_call_to(call, "tryCatch") && handles_warnings(call)) return true;
+    if (is_call_to(call, "withCallingHandlers") && handles_warnings(call))
+      has_calling_handler = true;
+    if (is_call_to(call, "eval")) has_calling_handler = false;
+  }
+  return has_calling_handler;
+}
+
 Host r_host() {
   Host host;
   host.language = Dialect::r;
@@ -19,6 +52,7 @@ Host r_host() {
   host.progress = [](const std::string& task, double fraction) {
     package_function("show_progress")(task, fraction);
   };
+  host.awaits_warnings = awaits_warnings;
   return host;
 }
 

@@ -2,14 +2,14 @@
 
 #include <string_view>
 
-#include "device/launch.hpp"
+#include "device/kernel.hpp"
 #include "gpula/array.hpp"
 
 /// What the code that launches kernels on arrays needs.
 namespace gpula {
 
 /// The memory behind `array`, computed if it was pending. The array starts at element `offset()`.
-std::shared_ptr<Buffer> readable(const Array& array);
+std::shared_ptr<const Buffer> readable(const Array& array);
 /// The same for a kernel that writes: pending results that read this memory are computed first.
 std::shared_ptr<Buffer> writable(const Array& array);
 
@@ -32,24 +32,10 @@ void require_distinct_elements(std::string_view operation, const Array& target);
 /// Refuses a negative extent, too many axes, and more elements than 64 bits can count.
 void require_valid_shape(std::string_view operation, const Shape& shape);
 
-/// `array` itself if it has that type.
-Array ensure_dtype(const Array& array, DType dtype);
 /// float64, or float32 on a device without doubles.
 DType widest_real(const Device& device);
 /// The name that the user would type: "double" in R, "float64" elsewhere.
 const char* host_name_of(DType dtype);
-
-/// Items to a work-group for kernels that loop on a CPU: 1 there, and the usual size elsewhere.
-inline std::int64_t group_size_for(const Device& device) {
-  return device.type == DeviceType::cpu ? 1 : usual_group_size(device);
-}
-
-/// Launches a kernel with one work-item for each of `items`, and a few to spare.
-void launch_items(const Device& device, const Program& program, std::string_view kernel,
-                  std::int64_t items, const Arguments& arguments);
-
-/// The elements of `table`'s memory at int64 `addresses`, and `otherwise` where those are negative.
-Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order);
 
 std::int64_t element_count(const Shape& shape);
 Strides contiguous_strides(const Shape& shape, Order order);

@@ -66,12 +66,6 @@ DType widest_real(const Device& device) {
   return device.has_double ? DType::float64 : DType::float32;
 }
 
-void launch_items(const Device& device, const Program& program, std::string_view kernel,
-                  std::int64_t items, const Arguments& arguments) {
-  const std::int64_t group = usual_group_size(device);
-  launch(context_of(device), program, kernel, Grid::of(ceil_div(items, group), group), arguments);
-}
-
 DType default_dtype(DType dtype, const Device& device) {
   if (device.has_double || !needs_double(dtype)) return dtype;
   warn_once(text(device.id, " has no double precision, so data of unstated type is held there as ",
@@ -85,11 +79,6 @@ Array empty(const Shape& shape, DType dtype, const Device& device, Order order) 
   require_dtype_support("a new array", dtype, device);
   return {Storage::allocate(device, element_count(shape) * item_size(dtype)), dtype, shape,
           contiguous_strides(shape, order), 0};
-}
-
-Array iota(std::int64_t length, const Device& device) {
-  require_valid_shape("a sequence", {length});
-  return {Storage::counting(device, length), DType::int64, {length}, {1}, 0};
 }
 
 }  // namespace gpula

@@ -2,35 +2,20 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "device/pool.hpp"
-#include "gpula/elementwise.hpp"
-#include "lazy/operations.hpp"
+#include "gpula/array.hpp"
 
 namespace gpula {
 
-/// One operation that has not been run.
-struct Expression {
-  const Operation* operation = nullptr;
-  Dialect dialect = Dialect::numpy;
-  /// Arrays are broadcast to `shape`.
-  std::vector<Operand> operands;
-  /// What the operands are converted to, and what comes out.
-  DType operand_dtype = DType::float64;
-  DType result_dtype = DType::float64;
-  Shape shape;
-  /// The dense layout that the result will have.
-  Strides strides;
-  /// The array whose memory "look_up" reads.
-  std::optional<Array> table;
-  /// R's warning, if the operation can give one.
-  const char* warning = nullptr;
-
-  /// The size of the tree below, and the computed storages at its leaves, with their sizes.
-  int nodes = 1;
-  std::vector<std::pair<const Storage*, std::int64_t>> leaves;
+/// Work that fills a storage when its value is needed: see cpp/lazy/.
+class Deferred {
+ public:
+  virtual ~Deferred() = default;
+  virtual void compute(const std::shared_ptr<Buffer>& out, const Storage& storage) const = 0;
+  /// The arrays that it reads, and so keeps alive.
+  virtual std::vector<const Array*> inputs() const = 0;
 };
 
 /// The pending work of one device.
@@ -39,35 +24,47 @@ struct Graph {
   /// thread's write can come between reading the graph and the launch.
   std::recursive_mutex mutex;
   std::vector<std::weak_ptr<Storage>> pending;
-  /// One int, which kernels set in place of R's warning. It is zero between them.
-  std::shared_ptr<Buffer> alarm;
+  /// While this is positive, code is walking the graph, so nothing is computed to save memory.
+  int walkers = 0;
+
+  /// Holds the lock, as a walker.
+  class Walk {
+   public:
+    explicit Walk(Graph& graph) : graph_(graph), lock_(graph.mutex) { ++graph_.walkers; }
+    Walk(const Walk&) = delete;
+    Walk& operator=(const Walk&) = delete;
+    ~Walk() { --graph_.walkers; }
+
+   private:
+    Graph& graph_;
+    std::lock_guard<std::recursive_mutex> lock_;
+  };
 };
 
 Graph& graph_of(const Device& device);
 
-/// The memory behind arrays, or the expression that will fill it.
+/// The memory behind arrays, or the work that will fill it.
 class Storage {
  public:
-  Storage(const Device& device, std::int64_t bytes)
-      : device_(device), graph_(graph_of(device)), bytes_(bytes) {}
+  Storage(const Device& device, std::int64_t bytes, std::unique_ptr<Deferred> work = nullptr)
+      : device_(device), graph_(graph_of(device)), bytes_(bytes), pending_(std::move(work)) {}
 
   static std::shared_ptr<Storage> allocate(const Device& device, std::int64_t bytes);
-  /// int64 elements that equal their own positions, and need no memory until they are written.
-  static std::shared_ptr<Storage> counting(const Device& device, std::int64_t length);
-  /// The result of `expression`, computed later unless that would be unsafe or wasteful.
-  static Array defer(Expression expression, const Device& device);
+  /// A result that is computed before any of its inputs is written, if not sooner. Hold the lock.
+  static std::shared_ptr<Storage> defer(const Device& device, std::int64_t bytes,
+                                        std::unique_ptr<Deferred> work);
 
   const Device& device() const { return device_; }
   Graph& graph() const { return graph_; }
   std::int64_t bytes() const { return bytes_; }
 
   // These four need the graph's lock.
-  const Expression* pending() const { return pending_.get(); }
-  bool is_counting() const { return !buffer_ && !pending_; }
+  const Deferred* pending() const { return pending_.get(); }
   /// Whether it is pending and no other result has taken it as an operand.
-  bool is_unconsumed() const { return pending_ && !spent_ && readers_.empty(); }
-  /// Notes that a kernel computed this value without keeping it. Its next use will keep it.
-  void mark_spent() { spent_ = true; }
+  bool is_unconsumed() const { return pending_ && !fused_ && readers_.empty(); }
+  /// Whether a kernel computed this value without keeping it. Its next use should keep it.
+  bool was_fused() const { return fused_; }
+  void mark_fused() { fused_ = true; }
 
   std::shared_ptr<Buffer> computed();
   std::shared_ptr<Buffer> ready_for_writing();
@@ -75,20 +72,19 @@ class Storage {
   std::shared_ptr<Buffer> exposed();
 
  private:
-  static void bound_tree(Expression& expression, std::int64_t memory_limit);
+  std::shared_ptr<Buffer> new_buffer();
+  void settle_before_allocating();
+  /// The memory that nothing but this pending result keeps alive.
+  std::int64_t bytes_held_alone() const;
 
   const Device& device_;
   Graph& graph_;
   std::int64_t bytes_;
   std::shared_ptr<Buffer> buffer_;
-  std::unique_ptr<Expression> pending_;
+  std::unique_ptr<Deferred> pending_;
   std::vector<std::weak_ptr<Storage>> readers_;
-  bool spent_ = false;
+  bool fused_ = false;
   bool exposed_ = false;
 };
-
-/// For each axis of a view of a pending result, the result's axis that it is, or -1 if its extent
-/// is 1. Empty unless the view holds every element once, as fusion needs.
-std::optional<Axes> axes_in_expression(const Array& view);
 
 }  // namespace gpula

@@ -1,22 +1,23 @@
 #include "device/context.hpp"
 
-#include <chrono>
+#include <cstdlib>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "device/group_check.hpp"
 #include "device/pool.hpp"
 #include "device/program_cache.hpp"
 #include "device/transfers.hpp"
+#include "device/warning_flags.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 
 namespace gpula {
 namespace {
 
-constexpr std::int64_t kLaunchesBetweenWaits = 1024;
+thread_local int uncounted_scopes = 0;
 
 struct ContextRegistry {
   std::mutex mutex;
@@ -28,39 +29,25 @@ ContextRegistry& context_registry() {
   return registry;
 }
 
-// PoCL compiles on its worker threads, which crash if exit() destroys LLVM's statics under them.
-// A thread's own objects are destroyed before any static, so this drains the queues in time.
-struct DrainQueuesAtExit {
-  ~DrainQueuesAtExit() {
-    if (os::in_forked_child()) return;
-    for (const Context* context : open_contexts()) cl().clFinish(context->queue());
-  }
-};
-
-cl_int poll_until_done(cl_event event, bool device_needs_cores) {
-  using Clock = std::chrono::steady_clock;
-  constexpr auto kSpinTime = std::chrono::milliseconds(20);
-  constexpr auto kInterruptPeriod = std::chrono::milliseconds(50);
-  const auto start = Clock::now();
-  auto next_check = start + kInterruptPeriod;
-  while (true) {
-    cl_int state = CL_COMPLETE;
-    const cl_int status = cl().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                              sizeof state, &state, nullptr);
-    if (status != CL_SUCCESS) return status;
-    if (state <= CL_COMPLETE) return state;
-    const auto now = Clock::now();
-    if (now >= next_check) {
-      check_interrupt();
-      next_check = now + kInterruptPeriod;
-    }
-    if (now - start >= kSpinTime) {
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
-    } else if (device_needs_cores) {
-      std::this_thread::yield();
-    }
-  }
+void drain_all_queues() {
+  if (os::in_forked_child()) return;
+  for (Context* context : open_contexts()) context->drain();
 }
+
+// PoCL compiles on its worker threads, which crash if exit() destroys LLVM's statics under them.
+// The main thread's own objects are destroyed before any static, so this drains the queues in time.
+bool drain_when_main_thread_ends() {
+  struct Drain {
+    ~Drain() {
+      if (os::is_main_thread()) drain_all_queues();
+    }
+  };
+  thread_local const Drain drain;
+  return true;
+}
+
+// The main thread may load the library, and leave all launches to others.
+[[maybe_unused]] const bool drains_at_exit = drain_when_main_thread_ends();
 
 }  // namespace
 
@@ -77,27 +64,37 @@ Context::Context(const Device& device) : device_(device) {
              "end that program, or allow sharing with `sudo nvidia-smi -c DEFAULT`."));
   }
   check_status(status, "opening " + device.id);
-  queue_ = cl().clCreateCommandQueue(handle_, id, 0, &status);
-  if (status != CL_SUCCESS) cl().clReleaseContext(handle_);
-  check_status(status, "creating a command queue on " + device.id);
+  main_queue_ = new Queue(device, handle_);
   pool_ = new Pool(*this);
   programs_ = new ProgramCache(*this);
   transfers_ = new Transfers(*this);
+  warnings_ = new WarningFlags(*this);
+  verdicts_ = new GroupVerdicts;
+  // For a process whose main thread never meets gpula.
+  std::atexit(drain_all_queues);
 }
 
-void Context::wait() {
-  // clFinish cannot be interrupted, so poll a marker instead.
-  cl_event marker = nullptr;
-  check_status(cl().clEnqueueMarker(queue_, &marker), "waiting for the device");
-  const std::shared_ptr<_cl_event> release(marker, cl().clReleaseEvent);
-  check_status(cl().clFlush(queue_), "submitting work to the device");
-  check_status(poll_until_done(marker, device_.shares_host_memory), "the work on " + device_.id);
+void Context::drain() {
+  if (const Queue* second = second_queue_) cl().clFinish(second->handle());
+  cl().clFinish(main_queue_->handle());
 }
 
-void Context::note_launch() {
-  thread_local const DrainQueuesAtExit drain;
-  if (++kernels_launched_ % kLaunchesBetweenWaits == 0) wait();
+void Context::count_launch() {
+  drain_when_main_thread_ends();
+  if (!Uncounted::is_on()) ++kernels_launched_;
 }
+
+Queue& Context::spare_queue(std::atomic<Queue*>& queue) {
+  const std::lock_guard lock(queues_mutex_);
+  if (!queue) queue = new Queue(device_, handle_);
+  return *queue;
+}
+
+Uncounted::Uncounted() { ++uncounted_scopes; }
+
+Uncounted::~Uncounted() { --uncounted_scopes; }
+
+bool Uncounted::is_on() { return uncounted_scopes > 0; }
 
 Context& context_of(const Device& device) {
   refuse_forked_child();

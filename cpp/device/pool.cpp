@@ -6,6 +6,7 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "device/context.hpp"
+#include "device/side_queue.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 
@@ -43,7 +44,15 @@ const char* limit_setter() { return in_host_language("setMemoryLimit()", "set_me
 }  // namespace
 
 Buffer::~Buffer() {
-  if (!os::in_forked_child()) pool_.give_back(handle_, capacity_);
+  if (!os::in_forked_child()) pool_.give_back({handle_, last_use_}, capacity_);
+}
+
+void Buffer::note_use(QueuePosition position, bool writes) const {
+  // Several threads may read one buffer.
+  for (QueuePosition seen = last_use_; seen < position;) {
+    if (last_use_.compare_exchange_weak(seen, position)) break;
+  }
+  if (writes) last_write_ = position;
 }
 
 Pool::Pool(Context& context) : context_(context) { usage_.limit = initial_limit(context.device()); }
@@ -52,27 +61,27 @@ std::shared_ptr<Buffer> Pool::allocate(std::int64_t bytes) {
   require_possible(static_cast<double>(bytes));
   const std::int64_t capacity = std::min(size_class(bytes), largest_buffer());
   const auto reuse_or_create = [&] {
-    cl_mem cached = take_cached(capacity);
+    const std::optional<Block> cached = take_cached(capacity);
     return cached ? cached : create(capacity);
   };
 
-  cl_mem handle = take_cached(capacity);
-  if (!handle) {
+  std::optional<Block> block = take_cached(capacity);
+  if (!block) {
     collect_if_pressed(capacity);
-    handle = reuse_or_create();
+    block = reuse_or_create();
   }
   for (const bool full : {false, true}) {
-    if (handle) break;
+    if (block) break;
     if (host().collect_garbage) host().collect_garbage(full);
-    handle = reuse_or_create();
+    block = reuse_or_create();
   }
-  if (!handle) {
+  if (!block) {
     // The driver frees a released buffer only when the work that uses it has ended.
     release_cache();
     context_.wait();
-    handle = create(capacity);
+    block = create(capacity);
   }
-  if (!handle) {
+  if (!block) {
     const Usage now = usage();
     throw MemoryError(text("cannot allocate ", describe_bytes(static_cast<double>(bytes)), " on ",
                            context_.device().id, ": arrays hold ",
@@ -82,7 +91,9 @@ std::shared_ptr<Buffer> Pool::allocate(std::int64_t bytes) {
                            "smaller type, or raise the limit with ",
                            limit_setter(), "."));
   }
-  return std::make_shared<Buffer>(*this, handle, capacity);
+  auto buffer = std::make_shared<Buffer>(*this, block->handle, capacity, block->last_use);
+  if (SideQueue* side = SideQueue::running(context_)) side->follow_main(block->last_use);
+  return buffer;
 }
 
 void Pool::require_possible(double bytes) const {
@@ -146,55 +157,59 @@ void Pool::collect_if_pressed(std::int64_t capacity) {
   in_use_after_collection_ = usage_.in_use;
 }
 
-cl_mem Pool::take_cached(std::int64_t capacity) {
+std::optional<Pool::Block> Pool::take_cached(std::int64_t capacity) {
   const std::lock_guard lock(mutex_);
-  const auto found = cache_.find(capacity);
-  if (found == cache_.end()) return nullptr;
-  cl_mem handle = found->second;
+  // The one that came back first is the least likely to be in use still.
+  const auto found = cache_.lower_bound(capacity);
+  if (found == cache_.end() || found->first != capacity) return std::nullopt;
+  const Block block = found->second;
   cache_.erase(found);
   usage_.cached -= capacity;
   usage_.in_use += capacity;
   usage_.peak = std::max(usage_.peak, usage_.in_use);
-  return handle;
+  return block;
 }
 
-cl_mem Pool::create(std::int64_t capacity) {
+std::optional<Pool::Block> Pool::create(std::int64_t capacity) {
   const std::lock_guard lock(mutex_);
   const std::int64_t needed = usage_.in_use + capacity;
-  if (needed > usage_.limit) return nullptr;
+  if (needed > usage_.limit) return std::nullopt;
   const std::int64_t worth_holding = 2 * std::max({needed, usage_.peak, comfortable_bytes()});
   shrink_cache_to(std::min(usage_.limit, worth_holding) - needed);
 
   cl_int status = CL_SUCCESS;
   cl_mem handle =
       cl().clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, capacity, nullptr, &status);
+  QueuePosition last_use = 0;
   if (status == CL_SUCCESS && !context_.device().shares_host_memory) {
     // Drivers allocate at first use. Using the buffer now makes a shortage show here, where the
     // pool can recover, and not in some later kernel.
     static const cl_int zero = 0;
-    status = cl().clEnqueueWriteBuffer(context_.queue(), handle, CL_FALSE, 0, 1, &zero, 0, nullptr,
-                                       nullptr);
+    status = cl().clEnqueueWriteBuffer(context_.main_queue().handle(), handle, CL_FALSE, 0, 1,
+                                       &zero, 0, nullptr, nullptr);
     if (status != CL_SUCCESS) cl().clReleaseMemObject(handle);
+    last_use = context_.main_queue().record(0);
   }
-  if (means_out_of_memory(status)) return nullptr;
+  if (means_out_of_memory(status)) return std::nullopt;
   check_status(status, "allocating memory on " + context_.device().id);
   usage_.in_use = needed;
   usage_.peak = std::max(usage_.peak, needed);
-  return handle;
+  return Block{handle, last_use};
 }
 
-void Pool::give_back(cl_mem handle, std::int64_t capacity) {
+void Pool::give_back(Block block, std::int64_t capacity) {
   const std::lock_guard lock(mutex_);
-  cache_.emplace(capacity, handle);
+  cache_.emplace(capacity, block);
   usage_.in_use -= capacity;
   usage_.cached += capacity;
-  shrink_cache_to(usage_.limit - usage_.in_use);
+  // The desktop and other libraries need the card's memory too, and cannot ask for it back.
+  shrink_cache_to(std::min(usage_.limit - usage_.in_use, context_.device().memory_bytes / 4));
 }
 
 void Pool::shrink_cache_to(std::int64_t bytes) {
   while (usage_.cached > bytes && !cache_.empty()) {
     const auto largest = std::prev(cache_.end());
-    cl().clReleaseMemObject(largest->second);
+    cl().clReleaseMemObject(largest->second.handle);
     usage_.cached -= largest->first;
     cache_.erase(largest);
   }

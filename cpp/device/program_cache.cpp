@@ -1,127 +1,119 @@
 #include "device/program_cache.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
-#include "discovery/disk_cache.hpp"
+#include "device/compiler.hpp"
+#include "discovery/vendors.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 
 namespace gpula {
+
 namespace {
 
-// Several drivers share one LLVM, which is not safe to enter from two threads.
-std::mutex compiler_mutex;
+template <typename T>
+T kernel_value(const Context& context, cl_kernel kernel, cl_kernel_work_group_info key) {
+  T value{};
+  cl().clGetKernelWorkGroupInfo(kernel, context.device_handle(), key, sizeof value, &value,
+                                nullptr);
+  return value;
+}
 
-std::string build_log(cl_program program, cl_device_id device) {
+std::string kernel_name(cl_kernel kernel) {
   std::size_t size = 0;
-  cl().clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-  std::string log(size, '\0');
-  cl().clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-  return log.substr(0, log.find('\0'));
+  cl().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, nullptr, &size);
+  std::string name(size, '\0');
+  cl().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name.data(), nullptr);
+  return name.substr(0, name.find('\0'));
 }
 
-std::string binary_of(cl_program program) {
-  std::size_t size = 0;
-  cl().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
-  std::string binary(size, '\0');
-  char* start = binary.data();
-  const bool fetched =
-      size > 0 && cl().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start,
-                                        static_cast<void*>(&start), nullptr) == CL_SUCCESS;
-  return fetched ? binary : "";
+std::int64_t group_limit(const Context& context, cl_kernel kernel) {
+  const Device& device = context.device();
+  // NVIDIA reports 256 for every kernel, and fits the registers to the size that one requires.
+  if (device.vendor_id == kNvidiaVendor) return device.max_group_size;
+  return std::min<std::int64_t>(
+      device.max_group_size,
+      kernel_value<std::ptrdiff_t>(context, kernel, CL_KERNEL_WORK_GROUP_SIZE));
 }
 
-// Without this, OpenCL lets float division and square root be wrong in the last two bits.
-std::string accuracy_options(cl_device_id device) {
-  cl_device_fp_config single = 0;
-  cl().clGetDeviceInfo(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, nullptr);
-  const bool supported = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  return supported ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
-}
-
-// The compiler still has the doubles that a profile takes away, so their names are spoilt.
-std::string profile_preamble(const Device& device) {
-  if (device.profile.empty() || device.has_double) return "";
-  std::string preamble = "#undef cl_khr_fp64\n";
-  for (const char* width : {"", "2", "3", "4", "8", "16"}) {
-    preamble += text("#define double", width, " no_double_under_GPULA_PROFILE\n");
+std::shared_ptr<BuiltProgram> build_to_fit(Context& context, const Program& program,
+                                           std::int64_t group, std::int64_t least_group) {
+  const Device& device = context.device();
+  const auto compiling = lock_compiler(device);
+  const os::SignalGuard signals;
+  for (;; group /= 2) {
+    auto built = std::make_shared<BuiltProgram>(context, compile(context, program, group), group,
+                                                program.is_users());
+    const bool is_last = group / 2 < least_group;
+    const auto unfit = std::find_if(
+        built->kernels.begin(), built->kernels.end(), [&](const BuiltProgram::Kernel& kernel) {
+          return kernel.max_group_size < group ||
+                 (!is_last && kernel.local_bytes > device.local_memory_bytes);
+        });
+    if (unfit == built->kernels.end()) return built;
+    if (is_last) {
+      throw DeviceError(text("kernel ", unfit->name, " needs work-groups of ", group, ", but ",
+                             device.id, " can run it with at most ", unfit->max_group_size));
+    }
   }
-  return preamble + "#line 1\n";
 }
 
 }  // namespace
 
-ProgramCache::Kernel& ProgramCache::kernel(const Program& program, std::string_view name) {
-  const std::string key = program.key().append(1, '\0').append(name);
-  {
-    const std::lock_guard lock(kernels_mutex_);
-    const auto found = kernels_.find(key);
-    if (found != kernels_.end()) return found->second;
+BuiltProgram::BuiltProgram(Context& context, cl_program handle, std::int64_t group, bool is_users)
+    : context(context), handle(handle), group(group), is_users(is_users) {
+  cl_uint count = 0;
+  cl_int status = cl().clCreateKernelsInProgram(handle, 0, nullptr, &count);
+  std::vector<cl_kernel> handles(count);
+  if (count > 0) status = cl().clCreateKernelsInProgram(handle, count, handles.data(), nullptr);
+  if (status != CL_SUCCESS) cl().clReleaseProgram(handle);
+  check_status(status, "finding a program's kernels on " + context.device().id);
+  for (cl_kernel each : handles) {
+    Kernel& kernel = kernels.emplace_back();
+    kernel.handle = each;
+    kernel.name = kernel_name(each);
+    kernel.max_group_size = group_limit(context, each);
+    kernel.local_bytes = kernel_value<cl_long>(context, each, CL_KERNEL_LOCAL_MEM_SIZE);
+    kernel.pace = Pace(context.device());
   }
+}
 
-  const std::lock_guard compiling(compiler_mutex);
-  const os::SignalGuard signals;
-  auto built = programs_.find(program.key());
-  if (built == programs_.end()) {
-    built = programs_.emplace(program.key(), build(program, name)).first;
+// The driver keeps what enqueued launches still need.
+BuiltProgram::~BuiltProgram() {
+  if (os::in_forked_child()) return;
+  const auto compiling = lock_compiler(context.device());
+  for (const Kernel& kernel : kernels) cl().clReleaseKernel(kernel.handle);
+  cl().clReleaseProgram(handle);
+}
+
+std::shared_ptr<BuiltProgram> ProgramCache::get(const Program& program, std::int64_t group,
+                                                std::int64_t least_group) {
+  const std::shared_ptr<Entry> entry = entry_for(program.key().append(std::to_string(group)));
+  const std::lock_guard lock(entry->building);
+  if (!entry->built) {
+    entry->built = build_to_fit(context_, program, group, least_group);
     ++programs_built_;
   }
-  const std::lock_guard lock(kernels_mutex_);
-  if (kernels_.count(key) == 0) {
-    cl_int status = CL_SUCCESS;
-    cl_kernel handle = cl().clCreateKernel(built->second, std::string(name).c_str(), &status);
-    check_status(status, text("finding kernel ", name));
-    kernels_[key].handle = handle;
-  }
-  return kernels_[key];
+  return entry->built;
 }
 
-cl_program ProgramCache::build(const Program& program, std::string_view kernel_name) {
-  const Device& device = context_.device();
-  cl_device_id id = context_.device_handle();
-  const std::string source = profile_preamble(device) + program.source();
-  // Drivers print warnings to the console, so gpula's own kernels are built without them.
-  const bool is_own = !program.file().empty();
-  const std::string options = (is_own ? "-w" : program.options()) + accuracy_options(id);
-  const std::string disk_key = text("program\n", options, '\n', source);
-  // A user's source may include files that have changed since.
-  const bool cacheable = is_own || source.find("#include") == std::string::npos;
-
-  if (const auto binary = cacheable ? recall(device, disk_key) : std::nullopt) {
-    if (cl_program loaded = load_binary(*binary, options)) return loaded;
+std::shared_ptr<ProgramCache::Entry> ProgramCache::entry_for(const std::string& key) {
+  // Released after the lock is, because that waits for the compiler.
+  std::shared_ptr<Entry> evicted;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Entry>& entry = entries_[key];
+  if (!entry) entry = std::make_shared<Entry>();
+  entry->last_use = ++uses_;
+  if (entries_.size() > kMostPrograms) {
+    const auto oldest = std::min_element(entries_.begin(), entries_.end(), [](auto& a, auto& b) {
+      return a.second->last_use < b.second->last_use;
+    });
+    evicted = std::move(oldest->second);
+    entries_.erase(oldest);
   }
-
-  const char* characters = source.c_str();
-  cl_int status = CL_SUCCESS;
-  cl_program handle =
-      cl().clCreateProgramWithSource(context_.handle(), 1, &characters, nullptr, &status);
-  check_status(status, text("loading kernel ", kernel_name));
-  status = cl().clBuildProgram(handle, 1, &id, options.c_str(), nullptr, nullptr);
-  if (status != CL_SUCCESS) {
-    const std::string log = build_log(handle, id);
-    cl().clReleaseProgram(handle);
-    throw DeviceError(text("building kernel ", kernel_name, " for ", device.id, " failed with ",
-                           describe_status(status), ". The compiler said:\n", log));
-  }
-  if (cacheable) {
-    const std::string binary = binary_of(handle);
-    if (!binary.empty()) remember(device, disk_key, binary);
-  }
-  return handle;
-}
-
-cl_program ProgramCache::load_binary(const std::string& binary, const std::string& options) {
-  cl_device_id id = context_.device_handle();
-  const std::size_t size = binary.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  cl_int status = CL_SUCCESS;
-  cl_program handle =
-      cl().clCreateProgramWithBinary(context_.handle(), 1, &id, &size, &bytes, nullptr, &status);
-  if (status != CL_SUCCESS) return nullptr;
-  if (cl().clBuildProgram(handle, 1, &id, options.c_str(), nullptr, nullptr) == CL_SUCCESS) {
-    return handle;
-  }
-  cl().clReleaseProgram(handle);
-  return nullptr;
+  return entry;
 }
 
 }  // namespace gpula

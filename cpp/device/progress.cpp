@@ -1,5 +1,7 @@
 #include "device/progress.hpp"
 
+#include <utility>
+
 #include "base/hooks.hpp"
 
 namespace gpula {
@@ -7,22 +9,13 @@ namespace {
 
 thread_local bool a_task_is_watched = false;
 
-// About a second's work for the slowest devices of each kind.
-double operations_worth_watching(const Device& device) {
-  return device.type == DeviceType::gpu ? 3e11 : 3e9;
-}
-
 }  // namespace
 
-Progress::Progress(Context& context, std::string task, double operations)
-    : context_(context),
-      task_(std::move(task)),
-      watched_(!a_task_is_watched && operations > operations_worth_watching(context.device())) {
-  if (watched_) a_task_is_watched = true;
-}
+Progress::Progress(std::string task)
+    : task_(std::move(task)), is_outermost_(!std::exchange(a_task_is_watched, true)) {}
 
 Progress::~Progress() {
-  if (watched_) a_task_is_watched = false;
+  if (is_outermost_) a_task_is_watched = false;
   try {
     if (shown_) report_progress(task_, 1);
   } catch (...) {  // NOLINT(bugprone-empty-catch): the task's own outcome matters more
@@ -30,12 +23,12 @@ Progress::~Progress() {
 }
 
 void Progress::reach(double fraction) {
-  if (!watched_ || fraction < reached_ + 0.02 || fraction >= 1) return;
+  if (!is_outermost_ || fraction < reached_ + 0.02 || fraction >= 1) return;
+  if (std::chrono::steady_clock::now() - start_ < std::chrono::seconds(1)) return;
   reached_ = fraction;
-  context_.wait();
+  shown_ = true;
   check_interrupt();
-  shown_ = std::chrono::steady_clock::now() - start_ > std::chrono::seconds(1);
-  if (shown_) report_progress(task_, fraction);
+  report_progress(task_, fraction);
 }
 
 }  // namespace gpula

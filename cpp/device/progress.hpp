@@ -3,15 +3,13 @@
 #include <chrono>
 #include <string>
 
-#include "device/context.hpp"
-
 namespace gpula {
 
 /// Shows the progress of a task once it has lasted a second. A task inside another shows nothing.
+/// Little work is ever queued ahead, so what is enqueued is nearly what is done.
 class Progress {
  public:
-  /// `operations` is a rough count. A small task is never waited for, which would slow it.
-  Progress(Context& context, std::string task, double operations);
+  explicit Progress(std::string task);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -20,9 +18,8 @@ class Progress {
   void reach(double fraction);
 
  private:
-  Context& context_;
   std::string task_;
-  bool watched_;
+  bool is_outermost_;
   bool shown_ = false;
   double reached_ = 0;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

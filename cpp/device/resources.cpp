@@ -38,6 +38,10 @@ void release_cached_memory(const Device& device) {
 
 void* native_context(const Device& device) { return context_of(device).handle(); }
 
-void* native_queue(const Device& device) { return context_of(device).queue(); }
+void* native_queue(const Device& device) {
+  Context& context = context_of(device);
+  context.share_queue();
+  return context.main_queue().handle();
+}
 
 }  // namespace gpula

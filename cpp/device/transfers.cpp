@@ -12,14 +12,12 @@ namespace {
 
 constexpr std::int64_t kChunkBytes = std::int64_t{2} << 20;
 constexpr std::int64_t kMostLanes = 12;
-
-thread_local int uncounted_scopes = 0;
+// Up to this, a copy on the host costs less than a wait.
+constexpr std::int64_t kMostQueuedBytes = std::int64_t{256} << 10;
+// Past this many, uploads wait their turn like launches.
+constexpr std::size_t kMostQueuedUploads = 64;
 
 }  // namespace
-
-Transfers::Uncounted::Uncounted() { ++uncounted_scopes; }
-
-Transfers::Uncounted::~Uncounted() { --uncounted_scopes; }
 
 /// A chunk of pinned memory, and the device copy that is using it.
 struct Transfers::Slot {
@@ -53,23 +51,59 @@ bool Transfers::upload_staged(cl_command_queue queue, const Buffer& buffer, std:
   });
 }
 
-void Transfers::upload(const Buffer& buffer, std::int64_t offset, const void* data,
-                       std::int64_t bytes) {
-  if (bytes == 0) return;
-  const auto source = [data](char* to, std::int64_t from, std::int64_t size) {
-    std::memcpy(to, static_cast<const char*>(data) + from, size);
-  };
-  context_.wait();
-  if (!upload_staged(context_.queue(), buffer, offset, bytes, source)) {
-    check_status(cl().clEnqueueWriteBuffer(context_.queue(), buffer.handle(), CL_TRUE, offset,
-                                           bytes, data, 0, nullptr, nullptr),
-                 "uploading");
+Queue& Transfers::queue_after(QueuePosition position) {
+  Queue& main = context_.main_queue();
+  if (context_.is_queue_shared()) {
+    main.finish();
+  } else {
+    main.wait_until(position);
   }
-  if (uncounted_scopes == 0) bytes_uploaded_ += bytes;
+  return main.is_nearly_idle() ? main : context_.copy_queue();
 }
 
-void Transfers::upload_beside_work(const Buffer& buffer, std::int64_t bytes, const Source& source) {
-  cl_command_queue queue = second_queue();
+// The queue keeps a copy of the data, so nothing is waited for.
+void Transfers::upload_in_order(Buffer& buffer, std::int64_t offset, const void* data,
+                                std::int64_t bytes) {
+  // Far below any bus's speed, so that the bound on queued work also bounds these copies.
+  constexpr double kBytesPerSecond = 2e8;
+  const double seconds = static_cast<double>(bytes) / kBytesPerSecond;
+  Queue& queue = context_.main_queue();
+  if (queue.held_sources() >= kMostQueuedUploads) queue.admit(seconds, Interruptible::yes);
+  const char* first = static_cast<const char*>(data);
+  auto copy = std::make_shared<const std::vector<char>>(first, first + bytes);
+  check_status(cl().clEnqueueWriteBuffer(queue.handle(), buffer.handle(), CL_FALSE, offset, bytes,
+                                         copy->data(), 0, nullptr, nullptr),
+               "uploading");
+  buffer.note_use(queue.record(seconds, std::move(copy)), true);
+}
+
+void Transfers::upload(Buffer& buffer, std::int64_t offset, const void* data, std::int64_t bytes) {
+  if (bytes == 0) return;
+  if (bytes <= kMostQueuedBytes) {
+    upload_in_order(buffer, offset, data, bytes);
+  } else {
+    const auto source = [data](char* to, std::int64_t from, std::int64_t size) {
+      std::memcpy(to, static_cast<const char*>(data) + from, size);
+    };
+    Queue& queue = queue_after(buffer.last_use());
+    if (!upload_staged(queue.handle(), buffer, offset, bytes, source)) {
+      check_status(cl().clEnqueueWriteBuffer(queue.handle(), buffer.handle(), CL_TRUE, offset,
+                                             bytes, data, 0, nullptr, nullptr),
+                   "uploading");
+    }
+    // A blocking write may return before the device has the data, which only its own queue knows.
+    if (&queue == &context_.main_queue()) {
+      buffer.note_use(queue.record(0), true);
+    } else {
+      check_status(cl().clFinish(queue.handle()), "uploading");
+    }
+  }
+  if (!Uncounted::is_on()) bytes_uploaded_ += bytes;
+}
+
+void Transfers::upload_beside_work(Buffer& buffer, std::int64_t bytes, const Source& source) {
+  context_.main_queue().wait_until(buffer.last_use(), Interruptible::no);
+  cl_command_queue queue = context_.copy_queue().handle();
   if (!upload_staged(queue, buffer, 0, bytes, source)) {
     std::vector<char> chunk(std::min(kChunkBytes, bytes));
     for (std::int64_t at = 0; at < bytes; at += kChunkBytes) {
@@ -80,33 +114,26 @@ void Transfers::upload_beside_work(const Buffer& buffer, std::int64_t bytes, con
                    "uploading");
     }
   }
-  // A blocking write may return before the device has the data, which only its own queue knows.
   check_status(cl().clFinish(queue), "uploading");
   bytes_uploaded_ += bytes;
-}
-
-cl_command_queue Transfers::second_queue() {
-  const std::lock_guard lock(staging_mutex_);
-  cl_int status = CL_SUCCESS;
-  if (!second_queue_) {
-    second_queue_ =
-        cl().clCreateCommandQueue(context_.handle(), context_.device_handle(), 0, &status);
-  }
-  check_status(status, "creating a queue for copies");
-  return second_queue_;
 }
 
 void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,
                          std::int64_t bytes) {
   if (bytes == 0) return;
+  // The copies themselves cannot be interrupted, so any long wait for earlier work comes first.
+  Queue& main = context_.main_queue();
+  const bool is_soon = main.is_nearly_idle() && !context_.is_queue_shared();
+  Queue& queue = is_soon ? main : queue_after(buffer.last_write());
+  const QueuePosition position = queue.position();
   const auto receive = [&](Lane& lane, std::int64_t begin, std::int64_t end) {
     const auto request = [&](std::int64_t at) {
       Slot& slot = lane[at / kChunkBytes % 2];
-      check_status(cl().clEnqueueReadBuffer(context_.queue(), buffer.handle(), CL_FALSE,
-                                            offset + at, std::min(kChunkBytes, end - at),
-                                            slot.memory, 0, nullptr, &slot.copying),
+      check_status(cl().clEnqueueReadBuffer(queue.handle(), buffer.handle(), CL_FALSE, offset + at,
+                                            std::min(kChunkBytes, end - at), slot.memory, 0,
+                                            nullptr, &slot.copying),
                    "downloading");
-      cl().clFlush(context_.queue());
+      cl().clFlush(queue.handle());
     };
     if (begin < end) request(begin);
     for (std::int64_t at = begin; at < end; at += kChunkBytes) {
@@ -116,15 +143,14 @@ void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,
       std::memcpy(static_cast<char*>(data) + at, slot.memory, std::min(kChunkBytes, end - at));
     }
   };
-  // The copies themselves cannot be interrupted, so the wait for earlier work comes first.
-  context_.wait();
   if (bytes > kChunkBytes) os::prefer_huge_pages(data, bytes);
   if (!staged(bytes, receive)) {
-    check_status(cl().clEnqueueReadBuffer(context_.queue(), buffer.handle(), CL_TRUE, offset, bytes,
-                                          data, 0, nullptr, nullptr),
-                 "downloading");
+    check_work(cl().clEnqueueReadBuffer(queue.handle(), buffer.handle(), CL_TRUE, offset, bytes,
+                                        data, 0, nullptr, nullptr),
+               context_.device());
   }
-  if (uncounted_scopes == 0) bytes_downloaded_ += bytes;
+  queue.retire(position);
+  if (!Uncounted::is_on()) bytes_downloaded_ += bytes;
 }
 
 bool Transfers::staged(std::int64_t bytes, const LaneWork& work) {
@@ -158,9 +184,9 @@ void Transfers::pin_lanes(std::size_t count) {
     cl_mem pinned = cl().clCreateBuffer(context_.handle(), CL_MEM_ALLOC_HOST_PTR, 2 * kChunkBytes,
                                         nullptr, &status);
     if (status != CL_SUCCESS) return;
-    void* mapped =
-        cl().clEnqueueMapBuffer(context_.queue(), pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                2 * kChunkBytes, 0, nullptr, nullptr, &status);
+    void* mapped = cl().clEnqueueMapBuffer(context_.copy_queue().handle(), pinned, CL_TRUE,
+                                           CL_MAP_READ | CL_MAP_WRITE, 0, 2 * kChunkBytes, 0,
+                                           nullptr, nullptr, &status);
     if (status != CL_SUCCESS) {
       cl().clReleaseMemObject(pinned);
       return;

@@ -1,5 +1,10 @@
 #include "discovery/disk_cache.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <tuple>
+
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "os/os.hpp"
@@ -31,6 +36,33 @@ std::optional<std::string> record_path(std::string_view folder, const std::strin
   return text(directory, '/', folder, '/', hex_digest(full_key));
 }
 
+// Removes the records that were used longest ago. Tunings and verdicts are tiny, and stay.
+void trim_folder(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  constexpr std::uintmax_t kKeptBelow = 1024;
+  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> newest_first;
+  std::error_code ignored;
+  for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
+    const std::uintmax_t size = entry->file_size(ignored);
+    if (ignored || size < kKeptBelow) continue;
+    newest_first.emplace_back(entry->last_write_time(ignored), size, entry->path());
+  }
+  std::sort(newest_first.rbegin(), newest_first.rend());
+  std::uintmax_t total = 0;
+  for (const auto& [time, size, path] : newest_first) {
+    total += size;
+    if (total > kMostCacheBytes / 4 * 3) fs::remove(path, ignored);
+  }
+}
+
+// At a process's first record, and then before what it has added could pass the bound.
+bool is_time_to_trim(std::size_t added) {
+  static std::atomic<std::size_t> since_trimming{kMostCacheBytes};
+  if ((since_trimming += added) < kMostCacheBytes / 8) return false;
+  since_trimming = 0;
+  return true;
+}
+
 std::optional<std::string> read_record(const std::string& directory, std::string_view folder,
                                        std::string_view key) {
   const std::string full_key = full_record_key(key);
@@ -40,6 +72,10 @@ std::optional<std::string> read_record(const std::string& directory, std::string
   const std::string_view body(record->data(), record->size() - kDigestLength);
   if (body.substr(0, full_key.size()) != full_key) return std::nullopt;
   if (record->substr(body.size()) != hex_digest(body)) return std::nullopt;
+  std::error_code ignored;
+  if (directory == os::cache_directory()) {
+    std::filesystem::last_write_time(*path, std::filesystem::file_time_type::clock::now(), ignored);
+  }
   return std::string(body.substr(full_key.size()));
 }
 
@@ -64,7 +100,9 @@ std::optional<std::string> recall(const Device& device, std::string_view key) {
 }
 
 bool remember(const Device& device, std::string_view key, std::string_view value) {
-  return remember("devices", device_record_key(device, key), value);
+  if (!remember("devices", device_record_key(device, key), value)) return false;
+  if (is_time_to_trim(key.size() + value.size())) trim_folder(os::cache_directory() + "/devices");
+  return true;
 }
 
 }  // namespace gpula

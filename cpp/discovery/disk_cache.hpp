@@ -10,6 +10,9 @@
 /// only: a missing, damaged or unwritable one is no error.
 namespace gpula {
 
+/// The bound on compiled programs, for all devices together.
+inline constexpr std::size_t kMostCacheBytes = std::size_t{128} << 20;
+
 std::optional<std::string> recall(std::string_view folder, std::string_view key);
 /// Returns whether the record could be written.
 bool remember(std::string_view folder, std::string_view key, std::string_view value);

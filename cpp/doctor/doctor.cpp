@@ -5,7 +5,7 @@
 #include <iomanip>
 
 #include "base/text.hpp"
-#include "device/launch.hpp"
+#include "device/kernel.hpp"
 #include "device/transfers.hpp"
 #include "discovery/causes.hpp"
 #include "discovery/doubles.hpp"
@@ -42,8 +42,9 @@ bool multiplies_correctly(Context& context) {
   const std::shared_ptr<Buffer> input = context.pool().allocate(sizeof matrix);
   const std::shared_ptr<Buffer> output = context.pool().allocate(sizeof matrix);
   context.transfers().upload(*input, 0, matrix.data(), sizeof matrix);
-  launch(context, Program("doctor/doctor.cl"), "square_matrix", Grid::of(4, 1),
-         Arguments::of(input, output));
+  Module(context.device(), Program("doctor/doctor.cl"), 1)
+      .kernel("square_matrix")
+      .launch({4, 1}, Arguments::of(input, output));
   context.transfers().download(*output, 0, matrix.data(), sizeof matrix);
   return matrix == std::array<float, 4>{7, 10, 15, 22};
 }

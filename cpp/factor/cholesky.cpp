@@ -28,11 +28,11 @@ Array lower_factor(const char* name, const Array& given) {
   const Array a = n <= kTile ? given : working_copy(given);
   Array l = n <= kTile ? new_stack(a, n, n) : zero_stack(a, n, n);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
-  const StackProgram program("factor/cholesky.cl", a);
+  const StackKernel potf2 = StackProgram(Program("factor/cholesky.cl"), a).kernel("factor_columns");
   const auto factor = [&](std::int64_t first, std::int64_t count) {
     const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kTile));
-    program.run("factor_columns", a.extent(0) * chunks, a, Written{l}, Written{faults}, to_int(n),
-                to_int(first), to_int(count), to_int(chunks));
+    potf2.run({a.extent(0) * chunks, kTile * kTile * kTile}, a, Written{l}, Written{faults},
+              to_int(n), to_int(first), to_int(count), to_int(chunks));
   };
   const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
     const std::int64_t next = first + count;

@@ -88,18 +88,20 @@ class Lu {
     Array pivots = words(2 * n_);
     const Array positions = words(n_);
     const Array offers = words(2 * most_parts * kOfferWords);
-    StackProgram program("factor/lu.cl", a, 64);
-    program.define("PANEL", panel).define("MOVED", kMovedColumns);
+    const StackProgram program(
+        Program("factor/lu.cl").define("PANEL", panel).define("MOVED", kMovedColumns), a, 64);
     const auto factor = [&](std::int64_t first, std::int64_t width) {
-      const std::int64_t parts = std::min(most_parts, ceil_div(n_ - first, program.group()));
+      const std::int64_t parts = std::min(most_parts, ceil_div(n_ - first, program.group_size()));
       const std::int64_t steps = parts == 1 ? width + 1 : 1;
       for (std::int64_t step = 0; step <= width; step += steps) {
-        program.run("eliminate", count * parts, Written{a}, Written{positions}, Written{offers},
-                    Written{pivots}, to_int(n_), to_int(first), to_int(width), to_int(parts),
-                    to_int(step), to_int(step + steps - 1));
+        program.kernel("eliminate")
+            .run({count * parts, n_ * width * steps / parts}, Written{a}, Written{positions},
+                 Written{offers}, Written{pivots}, to_int(n_), to_int(first), to_int(width),
+                 to_int(parts), to_int(step), to_int(step + steps - 1));
       }
-      program.run("move_rows", count * ceil_div(n_, kMovedColumns), Written{a}, positions, pivots,
-                  to_int(n_), to_int(first), to_int(width));
+      program.kernel("move_rows")
+          .run({count * ceil_div(n_, kMovedColumns), 1000}, Written{a}, positions, pivots,
+               to_int(n_), to_int(first), to_int(width));
     };
     const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
       const std::int64_t next = first + count;
@@ -133,9 +135,10 @@ Array solve_in_one_launch(const char* name, const Array& a, const std::optional<
   const std::int64_t columns = b.value_or(a).extent(2);
   Array x = new_stack(a, a.extent(1), columns);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
-  StackProgram("factor/solve_small.cl", a, kTile)
-      .run("solve", a.extent(0) * ceil_div(columns, kTile), a, b.value_or(a), Written{x},
-           Written{faults}, to_int(a.extent(1)), to_int(columns), int{!b});
+  StackProgram(Program("factor/solve_small.cl"), a, kTile)
+      .kernel("solve")
+      .run({a.extent(0) * ceil_div(columns, kTile), kTile * kTile * kTile}, a, b.value_or(a),
+           Written{x}, Written{faults}, to_int(a.extent(1)), to_int(columns), int{!b});
   for (const int fault : fetch<int>(faults, DType::int32)) refuse_fault(name, a, fault);
   return x;
 }

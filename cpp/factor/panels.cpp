@@ -12,7 +12,7 @@ void factor_by_panels(const char* task, const Array& a, std::int64_t width, std:
                       const std::function<void(std::int64_t, std::int64_t)>& factor,
                       const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& update) {
   const auto total = static_cast<double>(width);
-  Progress progress(context_of(a), task, static_cast<double>(a.size()) * total);
+  Progress progress(task);
   for (std::int64_t first = 0; first < width; first += panel) {
     const std::int64_t done = std::min(first + panel, width);
     factor(first, done - first);

@@ -22,16 +22,18 @@ Array reflect_by_panels(const Array& a, bool always) {
   const std::int64_t k = std::min(m, n);
   Array r = zero_stack(a, k, n);
   const Array couplings = new_stack(a, kLeaf, kLeaf);
-  const StackProgram program("factor/qr.cl", a, column_group(a));
+  const StackProgram program(Program("factor/qr.cl"), a, column_group(a));
+  const StackKernel geqr2 = program.kernel("factor_columns");
+  const StackKernel larfb = program.kernel("apply_columns");
   const auto factor = [&](std::int64_t start, std::int64_t width) {
     const std::int64_t end = start + width;
     for (std::int64_t first = start; first < end; first += kLeaf) {
       const std::int64_t count = std::min(kLeaf, end - first);
       const std::int64_t rest = end - first - count;
-      program.run("factor_columns", a.extent(0), Written{a}, Written{r}, Written{couplings},
-                  to_int(m), to_int(first), to_int(count), int{always});
-      program.run("apply_columns", a.extent(0) * rest, Written{a}, couplings, to_int(m),
-                  to_int(first), to_int(rest));
+      geqr2.run({a.extent(0), 2 * kLeaf * kLeaf * m}, Written{a}, Written{r}, Written{couplings},
+                to_int(m), to_int(first), to_int(count), int{always});
+      larfb.run({a.extent(0) * rest, 2 * kLeaf * m}, Written{a}, couplings, to_int(m),
+                to_int(first), to_int(rest));
     }
   };
   const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
@@ -97,8 +99,7 @@ void apply_reflectors(const Array& reflectors, const Array& c, bool transposed) 
   if (c.size() == 0) return;
   const std::int64_t k = reflectors.extent(2);
   const std::int64_t runs = ceil_div(k, kBlock);
-  Progress progress(context_of(c), "Applying reflections",
-                    4 * static_cast<double>(c.size()) * static_cast<double>(k));
+  Progress progress("Applying reflections");
   for (std::int64_t done = 0; done < runs; ++done) {
     const std::int64_t first = (transposed ? done : runs - 1 - done) * kBlock;
     const std::int64_t count = std::min(kBlock, k - first);

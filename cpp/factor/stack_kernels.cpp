@@ -4,6 +4,8 @@
 
 namespace gpula {
 
+#include "factor/layout.shared.cl"
+
 std::int64_t column_group(const Array& stack) {
   const Device& device = stack.device();
   const auto fits = [&](std::int64_t group) {
@@ -15,29 +17,21 @@ std::int64_t column_group(const Array& stack) {
   return group;
 }
 
-StackProgram::StackProgram(std::string_view file, const Array& like, std::int64_t group)
-    : context_(context_of(like)),
-      program_(file),
-      dtype_(like.dtype()),
-      group_(like.device().type == DeviceType::cpu ? 1
-             : group > 256                         ? group
-                           : std::min(group, usual_group_size(like.device()))) {
-  program_.define("T", kernel_type(dtype_)).define("GROUP", group_);
-  program_.define("TILE", kTile).define("LEAF", kLeaf);
-}
+StackProgram::StackProgram(Program program, const Array& like, std::int64_t group)
+    : dtype_(like.dtype()),
+      module_(like.device(),
+              program.define("T", kernel_type(dtype_)).define("TILE", kTile).define("LEAF", kLeaf),
+              like.device().type == DeviceType::cpu ? 1
+              : group > 256                         ? group
+                            : std::min(group, usual_group_size(like.device()))) {}
 
-StackProgram& StackProgram::define(std::string_view name, std::int64_t value) {
-  program_.define(name, value);
-  return *this;
-}
-
-void StackProgram::add(Arguments& arguments, const Array& array, bool written) {
-  arguments.add(written ? writable(array) : readable(array));
+void StackKernel::add(Arguments& arguments, const Array& array, bool written) {
+  written ? arguments.add(writable(array)) : arguments.add(readable(array));
   if (array.rank() != 3) return;
-  arguments.add(std::array{array.offset(), array.stride(0), array.stride(1), array.stride(2)});
+  arguments.add(StackLayout{array.offset(), array.stride(0), array.stride(1), array.stride(2)});
 }
 
-void StackProgram::add(Arguments& arguments, const Scalar& value) const {
+void StackKernel::add(Arguments& arguments, const Scalar& value) const {
   arguments.add_bytes(value.to(dtype_).data(), item_size(dtype_));
 }
 

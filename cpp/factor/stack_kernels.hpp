@@ -17,19 +17,24 @@ struct Written {
   const Array& array;
 };
 
-class StackProgram {
+class StackKernel {
  public:
-  StackProgram(std::string_view file, const Array& like, std::int64_t group = 256);
+  StackKernel(Kernel kernel, DType dtype) : kernel_(std::move(kernel)), dtype_(dtype) {}
 
-  StackProgram& define(std::string_view name, std::int64_t value);
-  std::int64_t group() const { return group_; }
+  std::int64_t group_size() const { return kernel_.group_size(); }
 
   /// A stack becomes `STACK(name)`, any other array a pointer, and a `Scalar` a T.
   template <typename... Values>
-  void run(std::string_view kernel, std::int64_t groups, const Values&... values) const {
+  void run(const Work& work, const Values&... values) const {
     Arguments arguments;
     (add(arguments, values), ...);
-    launch(context_, program_, kernel, Grid::of(groups, group_), arguments);
+    kernel_.launch(work, arguments);
+  }
+  /// The same with one work-item for each of `items`.
+  template <typename... Values>
+  void run_items(std::int64_t items, std::int64_t operations_each, const Values&... values) const {
+    run({ceil_div(items, group_size()), operations_each * std::min(items, group_size())},
+        values...);
   }
 
  private:
@@ -39,10 +44,21 @@ class StackProgram {
   static void add(Arguments& arguments, std::int64_t value) { arguments.add(value); }
   void add(Arguments& arguments, const Scalar& value) const;
 
-  Context& context_;
-  Program program_;
+  Kernel kernel_;
   DType dtype_;
-  std::int64_t group_;
+};
+
+/// A program on stacks of the type of `like`. A CPU gets groups of one item.
+class StackProgram {
+ public:
+  StackProgram(Program program, const Array& like, std::int64_t group = 256);
+
+  std::int64_t group_size() const { return module_.group_size(); }
+  StackKernel kernel(std::string_view name) const { return {module_.kernel(name), dtype_}; }
+
+ private:
+  DType dtype_;
+  Module module_;
 };
 
 /// Kernels count rows and columns in ints; `to_stack` has refused more.

@@ -9,6 +9,7 @@
 #include "gpula/elementwise.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 
 namespace gpula {

@@ -16,14 +16,14 @@ namespace gpula {
 namespace {
 
 // An upper triangle is a lower one read backwards.
-void solve_by_halves(const StackProgram& program, const Array& t, const Array& b, bool lower,
+void solve_by_halves(const StackKernel& leaf, const Array& t, const Array& b, bool lower,
                      Diagonal diagonal) {
   const std::int64_t n = b.extent(1);
   const std::int64_t columns = b.extent(2);
   if (n <= kTile) {
-    return program.run("solve_lower", b.extent(0) * ceil_div(columns, kTile),
-                       lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, to_int(n),
-                       to_int(columns), static_cast<int>(diagonal));
+    return leaf.run({b.extent(0) * ceil_div(columns, kTile), kTile * kTile * kTile},
+                    lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, to_int(n),
+                    to_int(columns), static_cast<int>(diagonal));
   }
   const std::int64_t middle = ceil_div(n, 2 * kTile) * kTile;
   struct Part {
@@ -36,19 +36,23 @@ void solve_by_halves(const StackProgram& program, const Array& t, const Array& b
     return block(t, rows.start, rows.size, other.start, other.size);
   };
   const auto of_b = [&](Part rows) { return block(b, rows.start, rows.size, 0, columns); };
-  solve_by_halves(program, of_t(early, early), of_b(early), lower, diagonal);
+  solve_by_halves(leaf, of_t(early, early), of_b(early), lower, diagonal);
   multiply_add(of_b(late), of_t(late, early), of_b(early), -1, 1);
-  solve_by_halves(program, of_t(late, late), of_b(late), lower, diagonal);
+  solve_by_halves(leaf, of_t(late, late), of_b(late), lower, diagonal);
 }
 
 }  // namespace
 
 void solve_lower(const Array& t, const Array& b, Diagonal diagonal) {
-  if (b.size() > 0) solve_by_halves(StackProgram("factor/triangular.cl", b), t, b, true, diagonal);
+  if (b.size() > 0)
+    solve_by_halves(StackProgram(Program("factor/triangular.cl"), b).kernel("solve_lower"), t, b,
+                    true, diagonal);
 }
 
 void solve_upper(const Array& t, const Array& b, Diagonal diagonal) {
-  if (b.size() > 0) solve_by_halves(StackProgram("factor/triangular.cl", b), t, b, false, diagonal);
+  if (b.size() > 0)
+    solve_by_halves(StackProgram(Program("factor/triangular.cl"), b).kernel("solve_lower"), t, b,
+                    false, diagonal);
 }
 
 Array solve_triangular(const Array& a, const Array& b, Triangle triangle, bool unit_diagonal) {

@@ -1,5 +1,6 @@
 #include "gemm/gemm.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -21,27 +22,26 @@ constexpr std::int64_t kLeastDepthForSplitFloats = 512;
 // With fewer multiply-adds, examining the floats costs more than the tensor cores save.
 constexpr double kLeastWorkForSplitFloats = 2e9;
 
-class FailedFamilies {
- public:
-  bool contain(const Device& device, DType dtype, KernelFamily family) {
-    const std::lock_guard lock(mutex_);
-    return failed_.count({&device, dtype, family}) > 0;
-  }
+// With more, the host can afford to wait and see which kernel the floats need.
+constexpr double kMostWorkBehindGate = 1e12;
 
-  void add(const Device& device, DType dtype, KernelFamily family, const std::string& fault) {
-    {
-      const std::lock_guard lock(mutex_);
-      if (!failed_.insert({&device, dtype, family}).second) return;
-    }
-    warn(text("the ", family == KernelFamily::tensor ? "tensor-core" : "portable", " product for ",
-              host_name_of(dtype), " failed its self-check on ", device.id,
-              ", so a slower tier serves: ", fault.substr(0, 400)));
+// Once for a family and type, however many of its tilings fail.
+void warn_of_failure(const Device& device, DType dtype, KernelFamily family,
+                     const std::string& fault) {
+  static std::mutex mutex;
+  static std::set<std::tuple<const Device*, DType, KernelFamily>> warned;
+  {
+    const std::lock_guard lock(mutex);
+    if (!warned.insert({&device, dtype, family}).second) return;
   }
+  warn(text("a ", family == KernelFamily::tensor ? "tensor-core" : "portable", " product for ",
+            host_name_of(dtype), " failed its self-check on ", device.id,
+            ", so a slower kernel serves: ", fault.substr(0, 400)));
+}
 
- private:
-  std::mutex mutex_;
-  std::set<std::tuple<const Device*, DType, KernelFamily>> failed_;
-} failed_families;
+double multiply_adds(const Gemm& product) {
+  return static_cast<double>(product.c.size()) * static_cast<double>(product.k());
+}
 
 Array with_unit_stride(const Array& operand) {
   const bool has_one = operand.stride(1) == 1 || operand.stride(2) == 1;
@@ -55,41 +55,62 @@ Array with_unit_stride(const Array& operand) {
 std::optional<GemmPlan> trusted_plan(const Gemm& product, KernelFamily family) {
   const Device& device = product.c.device();
   const DType dtype = product.c.dtype();
-  if (failed_families.contain(device, dtype, family)) return std::nullopt;
-  std::optional<std::string> fault = "the device has too little local memory or too small groups";
-  if (!tilings(device, family, dtype).empty()) {
-    const GemmPlan plan = plan_gemm(product, family);
-    fault = self_check(product, plan.tiling);
-    if (!fault) return plan;
+  std::vector<Tiling> choices = tilings(device, family, dtype);
+  if (choices.empty()) {
+    warn_of_failure(device, dtype, family,
+                    "the device has too little local memory or too small groups");
   }
-  failed_families.add(device, dtype, family, *fault);
+  while (!choices.empty()) {
+    const GemmPlan plan = plan_gemm(product, choices);
+    const std::optional<std::string> fault = self_check(product, plan.tiling);
+    if (!fault) return plan;
+    warn_of_failure(device, dtype, family, *fault);
+    choices.erase(std::find_if(choices.begin(), choices.end(), [&](const Tiling& tiling) {
+      return tiling.name() == plan.tiling.name();
+    }));
+  }
   return std::nullopt;
 }
 
 // Calls `launch_into` with the product itself, or with one whose C has a matrix for each part.
 template <typename Launch>
 void run_in_parts(const Gemm& product, std::int64_t parts, Launch launch_into) {
-  if (parts == 1) return launch_into(product);
+  if (parts == 1) return launch_into(product, 1);
   const Array& c = product.c;
   const Array partial =
       empty({c.extent(0), parts, product.n(), product.m()}, c.dtype(), c.device());
-  launch_into({product.a, product.b,
-               swap_axes(reshape(partial, {-1, product.n(), product.m()}), 1, 2), product.alpha, 0,
-               product.symmetric});
+  launch_into(
+      {product.a, product.b, swap_axes(reshape(partial, {-1, product.n(), product.m()}), 1, 2),
+       product.alpha, 0, product.symmetric},
+      parts);
   ReduceOptions over_parts;
   over_parts.axes = Axes{1};
   over_parts.dtype = c.dtype();
   Array sum = swap_axes(reduce(Reduction::sum, partial, over_parts), 1, 2);
   if (product.beta != 0)
-    sum = elementwise("add", {sum, elementwise("multiply", {c, product.beta})});
+    sum =
+        elementwise("add", {sum, elementwise("multiply", {c, Scalar(product.beta).to(c.dtype())})});
   assign(c, std::move(sum));
+}
+
+// A launch can be cut only between work-groups, so a deeper product is a sum of shallower ones.
+// Where it is divided depends on the shape alone.
+template <typename Launch>
+void run_plan(const Gemm& product, const GemmPlan& plan, Launch launch_into) {
+  const std::int64_t depth = plan.parts * most_depth(plan.tiling.family);
+  if (product.k() <= depth) return run_in_parts(product, plan.parts, launch_into);
+  for (std::int64_t first = 0; first < product.k(); first += depth) {
+    const std::int64_t count = std::min(depth, product.k() - first);
+    run_in_parts({slice(product.a, 2, first, count), slice(product.b, 1, first, count), product.c,
+                  product.alpha, first == 0 ? product.beta : 1, product.symmetric},
+                 ceil_div(count, most_depth(plan.tiling.family)), launch_into);
+  }
 }
 
 bool suits_split_floats(const Gemm& product) {
   if (os::environment("GPULA_GEMM") == "tensor") return true;
   return product.k() >= kLeastDepthForSplitFloats && std::min(product.m(), product.n()) >= 128 &&
-         static_cast<double>(product.c.size()) * static_cast<double>(product.k()) >=
-             kLeastWorkForSplitFloats;
+         multiply_adds(product) >= kLeastWorkForSplitFloats;
 }
 
 void flag_unsplittable(const Array& operand, const Array& flag) {
@@ -101,10 +122,11 @@ void flag_unsplittable(const Array& operand, const Array& flag) {
     first += std::min<std::int64_t>(reach, 0);
     count += std::abs(reach);
   }
-  const std::int64_t group = usual_group_size(operand.device());
-  launch(context_of(operand), Program("gemm/float_range.cl"), "flag_unsplittable",
-         Grid::of(ceil_div(count, 8 * group), group),
-         Arguments::of(readable(operand), first, count, writable(flag)));
+  const Module module(operand.device(), Program("gemm/float_range.cl"));
+  const std::int64_t tile = 8 * module.group_size();
+  module.kernel("flag_unsplittable")
+      .launch({ceil_div(count, tile), tile},
+              Arguments::of(readable(operand), first, count, writable(flag)));
 }
 
 // Both kernels are launched, and the data decides on the device which of them works.
@@ -116,9 +138,16 @@ bool run_split_floats(const Gemm& product) {
   const Array flag = full({1}, 0, DType::int32, product.c.device());
   flag_unsplittable(product.a, flag);
   if (!product.symmetric) flag_unsplittable(product.b, flag);
-  run_in_parts(product, fast->parts, [&](const Gemm& part) {
-    launch_gemm(part, *fast, Gate{flag, 0});
-    launch_gemm(part, {plain->tiling, fast->parts}, Gate{flag, 1});
+  if (multiply_adds(product) > kMostWorkBehindGate) {
+    const GemmPlan& plan = item(flag).integer() == 0 ? *fast : *plain;
+    run_plan(product, plan, [&](const Gemm& part, std::int64_t parts) {
+      launch_gemm(part, {plan.tiling, parts});
+    });
+    return true;
+  }
+  run_plan(product, *fast, [&](const Gemm& part, std::int64_t parts) {
+    launch_gemm(part, {fast->tiling, parts}, Gate{flag, 0});
+    launch_gemm(part, {plain->tiling, parts}, Gate{flag, 1});
   });
   return true;
 }
@@ -150,8 +179,9 @@ void gemm(Gemm product) {
     if (family == KernelFamily::tensor && dtype == DType::float32) {
       if (run_split_floats(product)) return;
     } else if (const std::optional<GemmPlan> plan = trusted_plan(product, family)) {
-      return run_in_parts(product, plan->parts,
-                          [&](const Gemm& part) { launch_gemm(part, *plan); });
+      return run_plan(product, *plan, [&](const Gemm& part, std::int64_t parts) {
+        launch_gemm(part, {plan->tiling, parts});
+      });
     }
   }
   if (!is_floating(dtype)) {

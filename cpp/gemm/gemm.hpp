@@ -35,7 +35,7 @@ void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, 
 
 enum class KernelFamily : std::uint8_t { tensor, gpu, cpu };
 
-/// The compile-time shape of a tuned kernel: see kernels/gemm_*.cl.
+/// The compile-time shape of a tuned kernel: see kernels/gemm/.
 struct Tiling {
   KernelFamily family;
   int tile_m;
@@ -77,9 +77,14 @@ inline std::int64_t part_depth(std::int64_t depth, std::int64_t parts) {
 }
 
 /// The tiling and parts that should take the least time. They depend on the shape alone.
-GemmPlan plan_gemm(const Gemm& product, KernelFamily family);
+GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices);
+/// The most depth for one work-group, which a card with slow doubles gets through in about 0.1 s.
+inline std::int64_t most_depth(KernelFamily family) {
+  return family == KernelFamily::tensor ? 1 << 18 : 1 << 14;
+}
 
-/// Runs a kernel only if the int in `flag` equals `value`, with no wait on the host.
+/// Runs a kernel only if the int in `flag` equals `value`, with no wait on the host. The value 0 is
+/// the likely one, and a kernel behind any other is never cut.
 struct Gate {
   Array flag;
   int value;

@@ -1,21 +1,15 @@
+#include <algorithm>
+#include <map>
+#include <mutex>
+
 #include "array/access.hpp"
 #include "gemm/gemm.hpp"
 
 namespace gpula {
 namespace {
 
-/// Placement and Product of kernels/gemm/common.cl.
-struct Placement {
-  std::int64_t offset;
-  std::int64_t lead;
-  std::int64_t batch_stride;
-};
-
-struct ProductArgument {
-  std::int64_t m, n, k;
-  Placement a, b, c;
-  std::int64_t parts, part_depth, symmetric, run_if;
-};
+#include "base/text.hpp"
+#include "gemm/product.shared.cl"
 
 bool is_k_major(const Array& operand, int depth_axis) {
   const int outer_axis = 3 - depth_axis;
@@ -36,6 +30,42 @@ bool is_aligned(const Array& operand, int depth_axis) {
   return (at.offset | at.lead | at.batch_stride | run) * item_size(operand.dtype()) % 16 == 0;
 }
 
+std::int64_t tiles_in_matrix(const Gemm& product, const Tiling& tiling) {
+  const std::int64_t down = ceil_div(product.m(), tiling.tile_m);
+  const std::int64_t across = ceil_div(product.n(), tiling.tile_n);
+  if (!product.symmetric) return down * across;
+  std::int64_t tiles = 0;
+  for (std::int64_t top = 0; top < down; top += kBandTiles) {
+    const std::int64_t bottom = std::min<std::int64_t>(top + kBandTiles, down);
+    tiles += (bottom - top) * std::min(across, ceil_div(bottom * tiling.tile_m, tiling.tile_n));
+  }
+  return tiles;
+}
+
+// Room for the largest tiling that `tune` tries.
+constexpr std::int64_t kWorkspaceBytes = std::int64_t{3} << 19;
+
+// For kernels/gemm/cpu.cl. Like a stack, they are kept for good, and are not the pool's.
+void add_cpu_workspaces(Arguments& arguments, const Device& device) {
+  static std::mutex mutex;
+  static std::map<const Device*, std::array<cl_mem, 2>> known;
+  const std::lock_guard lock(mutex);
+  if (known.count(&device) == 0) {
+    const auto create = [&](cl_mem_flags flags, std::int64_t bytes, void* contents) {
+      cl_int status = CL_SUCCESS;
+      cl_mem made =
+          cl().clCreateBuffer(context_of(device).handle(), flags, bytes, contents, &status);
+      if (status == CL_SUCCESS) return made;
+      throw MemoryError(text("cannot allocate the workspace of products on ", device.id));
+    };
+    std::vector<cl_int> is_taken(device.multiprocessors, 0);
+    known[&device] = {
+        create(CL_MEM_READ_WRITE, device.multiprocessors * kWorkspaceBytes, nullptr),
+        create(CL_MEM_COPY_HOST_PTR, device.multiprocessors * sizeof(cl_int), is_taken.data())};
+  }
+  arguments.add(known[&device][0]).add(known[&device][1]).add(cl_int{device.multiprocessors});
+}
+
 Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
                      const GemmLayout& layout) {
   const bool on_cpu = tiling.family == KernelFamily::cpu;
@@ -51,7 +81,8 @@ Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
       .define("WIDTH", width)
       .define("A_K_MAJOR", layout.a_k_major)
       .define("B_K_MAJOR", layout.b_k_major);
-  if (!on_cpu) program.define("COPY", layout.aligned ? width : 1);
+  on_cpu ? program.define("WORKSPACE_BYTES", kWorkspaceBytes)
+         : program.define("COPY", layout.aligned ? width : 1);
   if (on_tensor) {
     program.define("STAGES", tiling.stages)
         .define("SPLIT_FLOATS", dtype == DType::float32)
@@ -70,25 +101,36 @@ GemmLayout::GemmLayout(const Gemm& product)
 void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {
   const Array& c = product.c;
   const Tiling& tiling = plan.tiling;
-  const ProductArgument argument{product.m(),
-                                 product.n(),
-                                 product.k(),
-                                 placement_of(product.a, 2),
-                                 placement_of(product.b, 1),
-                                 {c.offset(), c.stride(2), c.stride(0)},
-                                 plan.parts,
-                                 part_depth(product.k(), plan.parts),
-                                 product.symmetric,
-                                 gate ? gate->value : -1};
+  const Product argument{product.m(),
+                         product.n(),
+                         product.k(),
+                         placement_of(product.a, 2),
+                         placement_of(product.b, 1),
+                         {c.offset(), c.stride(2), c.stride(0)},
+                         plan.parts,
+                         part_depth(product.k(), plan.parts),
+                         product.symmetric,
+                         tiles_in_matrix(product, tiling),
+                         gate ? gate->value : -1};
   Arguments arguments = Arguments::of(readable(product.a), readable(product.b), writable(c),
                                       readable(gate ? gate->flag : product.a), argument);
   for (const double factor : {product.alpha, product.beta}) {
     arguments.add_bytes(Scalar(factor).to(c.dtype()).data(), item_size(c.dtype()));
   }
-  const std::int64_t tiles =
-      ceil_div(product.m(), tiling.tile_m) * ceil_div(product.n(), tiling.tile_n);
-  launch(context_of(c), gemm_program(c.device(), c.dtype(), tiling, GemmLayout(product)), "gemm",
-         Grid::of(tiles * c.extent(0), tiling.threads()), arguments);
+  const Device& device = c.device();
+  if (tiling.family == KernelFamily::cpu) add_cpu_workspaces(arguments, device);
+  const Module module(device, gemm_program(device, c.dtype(), tiling, GemmLayout(product)),
+                      tiling.threads(), tiling.threads());
+  // A CPU skips what lies outside the product. Storing a sum costs about 16 multiply-adds.
+  const std::int64_t area = tiling.family == KernelFamily::cpu
+                                ? std::min<std::int64_t>(product.m(), tiling.tile_m) *
+                                      std::min<std::int64_t>(product.n(), tiling.tile_n)
+                                : std::int64_t{tiling.tile_m} * tiling.tile_n;
+  const std::int64_t operations = area * (std::min(argument.part_depth, product.k()) + 16);
+  // A kernel behind a gate that is likely shut would be timed doing nothing.
+  const bool is_standby = gate && gate->value != 0;
+  module.kernel("gemm").launch({argument.tiles * c.extent(0), is_standby ? 0 : operations},
+                               arguments);
 }
 
 }  // namespace gpula

@@ -1,13 +1,17 @@
 #include <algorithm>
+#include <cmath>
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "device/group_check.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
+#include "ops/host_vectors.hpp"
 
 namespace gpula {
 namespace {
@@ -58,16 +62,37 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, bool s
   return swap_axes(transposed, -1, -2);
 }
 
+void restore_na(const Array& a, const Array& b, const Array& c);
+
+bool restores_na_correctly(const Device& device) {
+  constexpr std::int64_t kSide = 67;
+  std::vector<double> a(kSide, 1);
+  a[65] = Scalar::na(DType::float64).real();
+  const Array column = send(a, {kSide, 1}, DType::float32, device);
+  const Array c = transpose(
+      send(std::vector<double>(kSide * kSide, NAN), {kSide, kSide}, DType::float32, device));
+  restore_na(column, transpose(column), c);
+  const std::vector<double> found = fetch(c);
+  for (std::int64_t at = 0; at < kSide * kSide; ++at) {
+    if (Scalar(found[at]).is_na() != (at / kSide == 65 || at % kSide == 65)) return false;
+  }
+  return true;
+}
+
+const GroupCheck kRestoreNaCheck{"NA in products", restores_na_correctly};
+
 void restore_na(const Array& a, const Array& b, const Array& c) {
   constexpr std::int64_t kNaTile = 64;
-  const std::int64_t group = group_size_for(c.device());
-  Program program("gemm/restore_na.cl");
-  program.define("T", kernel_type(c.dtype())).define("GROUP", group);
-  launch(context_of(c), program, "restore_na",
-         Grid::of(ceil_div(c.extent(0), kNaTile) * ceil_div(c.extent(1), kNaTile), group),
-         Arguments::of(writable(c), c.extent(0), c.extent(1), a.extent(1), readable(a),
-                       cl_long4{{a.offset(), a.stride(0), a.stride(1)}}, readable(b),
-                       cl_long4{{b.offset(), b.stride(1), b.stride(0)}}));
+  const Device& device = c.device();
+  const Module module(device, Program("gemm/restore_na.cl").define("T", kernel_type(c.dtype())),
+                      trusted_group_size(device, kRestoreNaCheck, group_size_for(device)));
+  Work work(ceil_div(c.extent(0), kNaTile) * ceil_div(c.extent(1), kNaTile),
+            kNaTile * (kNaTile + 2 * a.extent(1)) / 8);
+  work.is_even = false;
+  module.kernel("restore_na")
+      .launch(work, Arguments::of(writable(c), c.extent(0), c.extent(1), a.extent(1), readable(a),
+                                  cl_long4{{a.offset(), a.stride(0), a.stride(1)}}, readable(b),
+                                  cl_long4{{b.offset(), b.stride(1), b.stride(0)}}));
 }
 
 Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect);

@@ -1,9 +1,8 @@
 #include <map>
 #include <mutex>
-#include <random>
 
 #include "array/access.hpp"
-#include "device/transfers.hpp"
+#include "device/group_check.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/views.hpp"
 
@@ -20,9 +19,7 @@ struct CheckOperand {
                unsigned seed)
       : lead(ceil_div(is_k_major ? depth : outers, 4) * 4 + (aligned ? 0 : 1)),
         k_major(is_k_major) {
-    std::minstd_rand engine(seed);
-    values.resize(lead * (k_major ? outers : depth));
-    for (double& value : values) value = static_cast<double>(engine() % 16);
+    values = check_values(lead * (k_major ? outers : depth), seed);
   }
 
   double at(std::int64_t outer, std::int64_t k) const {
@@ -42,7 +39,7 @@ struct CheckOperand {
 };
 
 bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayout& layout) {
-  const Transfers::Uncounted uncounted;
+  const Uncounted uncounted;
   // A whole tile and edges, and enough depth to go round the stages.
   const std::int64_t edge = layout.aligned ? 4 : 3;
   const std::int64_t m = tiling.tile_m + edge;

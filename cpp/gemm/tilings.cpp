@@ -222,18 +222,15 @@ std::vector<Tiling> candidate_tilings(const Device& device, KernelFamily family,
   return feasible_ones(all, device, dtype);
 }
 
-GemmPlan plan_gemm(const Gemm& product, KernelFamily family) {
+GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices) {
   const Device& device = product.c.device();
-  const std::vector<Tiling> choices = tilings(device, family, product.c.dtype());
-  // Kernels count their depth in an int.
-  const std::int64_t fewest = ceil_div(product.k(), std::int64_t{1} << 30);
   constexpr std::int64_t kMostPartialBytes = std::int64_t{64} << 20;
   const std::int64_t most = std::min({product.k() / 128, kMostPartialBytes / product.c.bytes(),
                                       std::int64_t{4} * device.multiprocessors});
-  GemmPlan best{choices[0], fewest};
+  GemmPlan best{choices[0], 1};
   double least = INFINITY;
   for (const Tiling& tiling : choices) {
-    for (std::int64_t parts = fewest; parts <= std::max(fewest, most); ++parts) {
+    for (std::int64_t parts = 1; parts <= std::max<std::int64_t>(1, most); ++parts) {
       if (parts > 1 && (parts - 1) * part_depth(product.k(), parts) >= product.k()) continue;
       const double cost = estimated_cost(product, tiling, parts);
       if (cost < least) best = {tiling, parts};

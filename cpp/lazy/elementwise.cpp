@@ -6,6 +6,7 @@
 #include "array/access.hpp"
 #include "base/text.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "lazy/kernel_text.hpp"
 #include "lazy/map.hpp"
 
@@ -74,15 +75,14 @@ DType output_dtype(const Expression& expression) {
   }
 }
 
-const char* r_warning(const Expression& expression) {
+std::shared_ptr<Warning> r_warning(const Expression& expression) {
   if (expression.dialect != Dialect::r) return nullptr;
   const DType dtype = expression.operand_dtype;
   if (kind_of(dtype) == Kind::real && expression.operation->na_rule == NaRule::warn) {
-    return "NaNs produced";
+    return std::make_shared<Warning>(Warning::nan_produced);
   }
-  const bool can_overflow =
-      dtype == DType::r_integer && contains(expression.operation->expression(dtype), "int_or_na");
-  return can_overflow ? "NAs produced by integer overflow" : nullptr;
+  if (!expression.operation->formula(dtype).can_overflow) return nullptr;
+  return std::make_shared<Warning>(Warning::integer_overflow);
 }
 
 // Dense strides that run through memory in the order of the operand that is broadcast least.
@@ -132,12 +132,12 @@ Array converted(const Array& array, DType dtype, Strides strides) {
   expression.result_dtype = dtype;
   expression.shape = array.shape();
   expression.strides = std::move(strides);
-  return Storage::defer(std::move(expression), array.device());
+  return defer(std::move(expression), array.device());
 }
 
 // Whether writing `target` could change what another work-item has yet to read.
 bool overlaps_unsafely(const Fusion& fusion, const Array& target) {
-  const std::shared_ptr<Buffer> buffer = readable(target);
+  const std::shared_ptr<const Buffer> buffer = readable(target);
   for (const Fusion::Leaf& leaf : fusion.leaves()) {
     if (leaf.buffer != buffer) continue;
     if (leaf.offset != target.offset() || item_size(leaf.dtype) != item_size(target.dtype())) {
@@ -207,7 +207,7 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
     }
   }
   expression.operand_dtype = default_dtype(operation_dtype(row, operands, dialect), device);
-  if (!row.expression(expression.operand_dtype)) {
+  if (!row.formula(expression.operand_dtype).text) {
     throw TypeError(text(operation, " is not defined for ", host_name_of(expression.operand_dtype),
                          " elements. Convert them to another type first."));
   }
@@ -225,7 +225,7 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
   }
   expression.strides = layout_like(operands, expression.shape, dialect);
   expression.operands = std::move(operands);
-  return Storage::defer(std::move(expression), device);
+  return defer(std::move(expression), device);
 }
 
 Array astype(const Array& array, DType dtype) {
@@ -244,7 +244,18 @@ Array look_up(const Array& table, const Array& addresses, const Scalar& otherwis
   expression.shape = addresses.shape();
   expression.strides = contiguous_strides(addresses.shape(), order);
   expression.table = table;
-  return Storage::defer(std::move(expression), table.device());
+  return defer(std::move(expression), table.device());
+}
+
+void warn_if(const Array& condition, Warning warning) {
+  Expression expression;
+  expression.operation = &operation_named("warn_if");
+  expression.operands = {condition};
+  expression.result_dtype = condition.dtype();
+  expression.shape = condition.shape();
+  expression.strides = contiguous_strides(condition.shape(), Order::row_major);
+  expression.warning = std::make_shared<Warning>(warning);
+  readable(defer(std::move(expression), condition.device()));
 }
 
 Array copy(const Array& array, std::optional<Order> order) {
@@ -266,7 +277,8 @@ void assign(const Array& target, Operand value) {
   const std::lock_guard lock(graph_of(target.device()).mutex);
   // The value dies here if nothing else holds it, and so is not among the readers to be computed.
   const Fusion fusion = value_to_assign(target, std::move(value));
-  run_map(fusion, target.shape(), writable(target), target.offset(), target.strides());
+  run_map(fusion, target.shape(), writable(target), target.offset(), target.strides(),
+          Interruptible::no);
 }
 
 }  // namespace gpula

@@ -5,7 +5,6 @@
 
 #include "array/access.hpp"
 #include "base/text.hpp"
-#include "device/transfers.hpp"
 #include "lazy/kernel_text.hpp"
 
 namespace gpula {
@@ -28,28 +27,7 @@ Array along_axes(const Array& operand, const Axes& axes) {
           operand.offset()};
 }
 
-void clear_alarm(const Device& device) {
-  const std::int32_t zero = 0;
-  context_of(device).transfers().upload(*graph_of(device).alarm, 0, &zero, sizeof zero);
-}
-
-std::shared_ptr<Buffer> alarm_of(const Device& device) {
-  std::shared_ptr<Buffer>& alarm = graph_of(device).alarm;
-  if (!alarm) {
-    alarm = context_of(device).pool().allocate(sizeof(std::int32_t));
-    clear_alarm(device);
-  }
-  return alarm;
-}
-
 }  // namespace
-
-bool take_alarm(const Device& device) {
-  std::int32_t raised = 0;
-  context_of(device).transfers().download(*alarm_of(device), 0, &raised, sizeof raised);
-  if (raised) clear_alarm(device);
-  return raised != 0;
-}
 
 std::vector<LoopAxis> merged_axes(const std::vector<LoopAxis>& axes) {
   std::vector<LoopAxis> merged;
@@ -68,7 +46,9 @@ std::vector<LoopAxis> merged_axes(const std::vector<LoopAxis>& axes) {
   return merged;
 }
 
-Fusion::Fusion(const Array& value) : device_(value.device()), result_(visit(value)) {
+Fusion::Fusion(const Array& value) : device_(value.device()), result_{} {
+  const Graph::Walk walk(value.storage()->graph());
+  result_ = visit(value);
   visited_.clear();
 }
 
@@ -92,11 +72,11 @@ Fusion::Value Fusion::visit(const Array& view) {
   Storage& storage = *view.storage();
   Value value;
   if (const std::optional<Axes> axes = axes_in_expression(view)) {
-    value = visit(*storage.pending(), *axes);
-    storage.mark_spent();
+    value = visit(*expression_of(storage), *axes);
+    storage.mark_fused();
   } else {
     value = {"x" + std::to_string(leaves_.size()), view.dtype()};
-    leaves_.push_back({storage.is_counting() ? nullptr : storage.computed(), view.dtype(),
+    leaves_.push_back({is_counting(storage) ? nullptr : storage.computed(), view.dtype(),
                        view.offset(), view.strides()});
   }
   visited_.emplace_back(view, value);
@@ -126,6 +106,7 @@ Fusion::Value Fusion::visit(const Expression& expression, const Axes& axes) {
                                                  load_suffix(expression.result_dtype));
   }
   if (expression.operation->typing == Typing::internal) {
+    if (expression.warning) flag_warning(expression, operands[0].name);
     return converted(operands[0], expression.result_dtype);
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -147,17 +128,26 @@ Fusion::Value Fusion::applied(const Expression& expression, const std::vector<Va
     body_.append(1, static_cast<char>('a' + i)).append(" = " + operands[i].name + ";\n");
   }
   body_ += "    " + result.name + " = " + operation_text(expression) + ";\n";
-  if (expression.warning) {
-    extras_.emplace_back(alarm_of(device_));
-    add_parameter("global int*", "alarm");
-    body_ += "    if (" + warning_condition(expression, result.name) + ") *alarm = 1;\n";
-  }
+  if (expression.warning) flag_warning(expression, warning_condition(expression, result.name));
   body_ += "  }\n";
-  if (contains(expression.operation->expression(expression.operand_dtype), "_$(")) {
+  if (expression.operation->formula(expression.operand_dtype).needs_helpers) {
     const DType dtype = expression.operand_dtype;
     helper_dtypes_.insert(is_r_type(dtype) ? DType::int32 : dtype);
   }
   return result;
+}
+
+void Fusion::flag_warning(const Expression& expression, const std::string& condition) {
+  const std::string flags = "flags" + std::to_string(extras_.size());
+  extras_.emplace_back(expression.flags->buffer());
+  add_parameter("global int*", flags);
+  const Value number = visit(Scalar(static_cast<int>(*expression.warning)).to(DType::int32));
+  body_ += "    if (" + condition + ") " + flags + '[' + number.name + "] = 1;\n";
+  warnings_.push_back(expression.warning);
+}
+
+void Fusion::launched() const {
+  for (const std::shared_ptr<Warning>& warning : warnings_) *warning = Warning::none;
 }
 
 Fusion::Value Fusion::declared(DType dtype, const std::string& initial) {
@@ -218,6 +208,8 @@ void Fusion::add_arguments(Arguments& arguments, const std::vector<LoopAxis>& ax
   for (const auto& extra : extras_) {
     if (const auto* scalar = std::get_if<Scalar>(&extra)) {
       arguments.add_bytes(scalar->data(), item_size(scalar->dtype()));
+    } else if (const auto* table = std::get_if<std::shared_ptr<const Buffer>>(&extra)) {
+      arguments.add(*table);
     } else {
       arguments.add(std::get<std::shared_ptr<Buffer>>(extra));
     }

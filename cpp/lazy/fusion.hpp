@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "array/storage.hpp"
-#include "device/launch.hpp"
+#include "device/kernel.hpp"
+#include "lazy/expression.hpp"
 
 namespace gpula {
 
@@ -25,7 +25,7 @@ class Fusion {
   /// Memory that the function reads.
   struct Leaf {
     /// Null for a counting storage, whose elements are their addresses.
-    std::shared_ptr<Buffer> buffer;
+    std::shared_ptr<const Buffer> buffer;
     DType dtype;
     std::int64_t offset;
     Strides strides;
@@ -45,6 +45,12 @@ class Fusion {
   /// With `flat`, the one axis has strides of 0 and 1, which are compiled in.
   void define_in(Program& program, const std::vector<LoopAxis>& axes, bool flat = false) const;
   void add_arguments(Arguments& arguments, const std::vector<LoopAxis>& axes) const;
+  /// Roughly, for one element: see `Pace`.
+  std::int64_t operations() const {
+    return 1 + static_cast<std::int64_t>(leaves_.size()) + 4 * variables_;
+  }
+  /// Says that the kernel is enqueued, so that no later one repeats its warnings.
+  void launched() const;
 
  private:
   /// A variable of the generated function.
@@ -59,14 +65,16 @@ class Fusion {
   Value visit(const Expression& expression, const Axes& axes);
   Value converted(const Value& value, DType dtype);
   Value applied(const Expression& expression, const std::vector<Value>& operands);
+  void flag_warning(const Expression& expression, const std::string& condition);
   Value declared(DType dtype, const std::string& initial);
   void add_parameter(const std::string& type, const std::string& name);
 
   const Device& device_;
   std::vector<Leaf> leaves_;
   std::vector<std::pair<Array, Value>> visited_;
-  /// Scalars, look-up tables and the alarm.
-  std::vector<std::variant<Scalar, std::shared_ptr<Buffer>>> extras_;
+  /// Scalars, look-up tables and warning flags.
+  std::vector<std::variant<Scalar, std::shared_ptr<const Buffer>, std::shared_ptr<Buffer>>> extras_;
+  std::vector<std::shared_ptr<Warning>> warnings_;
   std::string extra_parameters_;
   std::string extra_names_;
   std::set<DType> helper_dtypes_;
@@ -79,8 +87,5 @@ class Fusion {
 void add_layout(Arguments& arguments, std::int64_t offset, const std::vector<LoopAxis>& axes,
                 std::size_t array);
 void add_extents(Arguments& arguments, const std::vector<LoopAxis>& axes);
-
-/// Whether a kernel has raised the device's alarm since the last call. Waits for the device.
-bool take_alarm(const Device& device);
 
 }  // namespace gpula

@@ -70,7 +70,7 @@ std::string operation_text(const Expression& expression) {
   const Operation& operation = *expression.operation;
   const DType dtype = expression.operand_dtype;
   std::string plain;
-  for (const char letter : std::string_view(operation.expression(dtype))) {
+  for (const char letter : std::string_view(operation.formula(dtype).text)) {
     if (letter == '$' || letter == '@') {
       plain += kernel_type(letter == '$' ? dtype : real_part_of(dtype));
     } else {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "array/storage.hpp"
-#include "device/launch.hpp"
+#include "device/kernel.hpp"
+#include "lazy/expression.hpp"
 
 /// Pieces of OpenCL C for one step of a fused kernel.
 namespace gpula {

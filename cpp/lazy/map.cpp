@@ -7,19 +7,39 @@
 namespace gpula {
 namespace {
 
-struct MapShape {
-  std::int64_t group;
-  /// Elements to a work-item.
-  std::int64_t batch;
+/// One of the two map kernels, built for a fused value.
+class MapKernel {
+ public:
+  MapKernel(const Fusion& fusion, const std::vector<LoopAxis>& axes, bool flat)
+      : fusion_(fusion),
+        axes_(axes),
+        batch_(fusion.device().type == DeviceType::cpu ? 4096 : 4),
+        kernel_(build(flat)) {}
 
-  explicit MapShape(const Device& device)
-      : group(group_size_for(device)), batch(group == 1 ? 4096 : 4) {}
+  std::int64_t group() const { return kernel_.group_size(); }
+  /// Elements to a work-group.
+  std::int64_t tile() const { return group() * batch_; }
 
-  Program program(std::string_view file) const {
-    Program program(file);
-    program.define("GROUP", group).define("BATCH", batch);
-    return program;
+  void launch(std::int64_t tiles, Arguments arguments, Interruptible interruptible) const {
+    fusion_.add_arguments(arguments, axes_);
+    Work work(tiles, tile() * fusion_.operations());
+    work.interruptible = interruptible;
+    kernel_.launch(work, arguments);
+    fusion_.launched();
   }
+
+ private:
+  Kernel build(bool flat) const {
+    Program program(flat ? "lazy/map_flat.cl" : "lazy/map_strided.cl");
+    program.define("BATCH", batch_);
+    fusion_.define_in(program, axes_, flat);
+    return Module(fusion_.device(), program, group_size_for(fusion_.device())).kernel("map");
+  }
+
+  const Fusion& fusion_;
+  const std::vector<LoopAxis>& axes_;
+  std::int64_t batch_;
+  Kernel kernel_;
 };
 
 // The output's strides come last, and its fastest axis first.
@@ -56,11 +76,12 @@ std::size_t crossing_axis(const Fusion& fusion, const std::vector<LoopAxis>& axe
 }
 
 void run_strided(const Fusion& fusion, std::vector<LoopAxis> axes,
-                 const std::shared_ptr<Buffer>& out, std::int64_t offset) {
-  const MapShape map(fusion.device());
-  const std::int64_t area = map.group * map.batch;
+                 const std::shared_ptr<Buffer>& out, std::int64_t offset,
+                 Interruptible interruptible) {
   const std::size_t crossing = crossing_axis(fusion, axes);
   while (axes.size() < 3) axes.push_back({1, Strides(axes[0].strides.size(), 0)});
+  const MapKernel map(fusion, axes, false);
+  const std::int64_t area = map.tile();
   if (crossing > 0) std::swap(axes[1], axes[crossing]);
   // Short first axes would leave most of each tile idle.
   if (axes[0].extent * axes[1].extent < area / 4) {
@@ -69,7 +90,7 @@ void run_strided(const Fusion& fusion, std::vector<LoopAxis> axes,
                                                         return a.extent < b.extent;
                                                       }));
   }
-  const std::int64_t widest = map.group == 1 ? area : map.group;
+  const std::int64_t widest = map.group() == 1 ? area : map.group();
   const std::int64_t preferred =
       crossing > 0 ? std::max<std::int64_t>(16, area / axes[1].extent) : area;
   std::int32_t width_bits = 0;
@@ -81,31 +102,23 @@ void run_strided(const Fusion& fusion, std::vector<LoopAxis> axes,
   std::int64_t tiles = across * down;
   for (std::size_t axis = 2; axis < axes.size(); ++axis) tiles *= axes[axis].extent;
 
-  Program program = map.program("lazy/map_strided.cl");
-  fusion.define_in(program, axes);
   Arguments arguments = Arguments::of(out);
   add_layout(arguments, offset, axes, fusion.leaves().size());
   add_extents(arguments, axes);
   arguments.add(width_bits).add(static_cast<cl_uint>(across)).add(static_cast<cl_uint>(down));
-  fusion.add_arguments(arguments, axes);
-  launch(context_of(fusion.device()), program, "map", Grid::of(tiles, map.group), arguments);
+  map.launch(tiles, std::move(arguments), interruptible);
 }
 
 }  // namespace
 
 void run_map(const Fusion& fusion, const Shape& shape, const std::shared_ptr<Buffer>& out,
-             std::int64_t offset, const Strides& strides) {
+             std::int64_t offset, const Strides& strides, Interruptible interruptible) {
   if (element_count(shape) == 0) return;
   const std::vector<LoopAxis> axes = map_axes(fusion, shape, strides);
-  if (!is_flat(axes)) return run_strided(fusion, axes, out, offset);
-
-  const MapShape map(fusion.device());
-  Program program = map.program("lazy/map_flat.cl");
-  fusion.define_in(program, axes, true);
-  Arguments arguments = Arguments::of(out, offset, axes[0].extent);
-  fusion.add_arguments(arguments, axes);
-  launch(context_of(fusion.device()), program, "map",
-         Grid::of(ceil_div(axes[0].extent, map.group * map.batch), map.group), arguments);
+  if (!is_flat(axes)) return run_strided(fusion, axes, out, offset, interruptible);
+  const MapKernel map(fusion, axes, true);
+  map.launch(ceil_div(axes[0].extent, map.tile()), Arguments::of(out, offset, axes[0].extent),
+             interruptible);
 }
 
 }  // namespace gpula

@@ -7,13 +7,25 @@
 namespace gpula {
 namespace {
 
+Formula helped(const char* text) {
+  Formula formula(text);
+  formula.needs_helpers = true;
+  return formula;
+}
+
+Formula overflowing(const char* text) {
+  Formula formula(text);
+  formula.can_overflow = true;
+  return formula;
+}
+
 // A function of reals, and of complex numbers if an expression for them is given.
-Operation floating(std::string_view name, int arity, NaRule na_rule, const char* real,
-                   const char* complex = nullptr) {
+Operation floating(std::string_view name, int arity, NaRule na_rule, Formula real,
+                   Formula complex = {}) {
   return {name, arity, Typing::floating, na_rule, nullptr, nullptr, real, complex};
 }
 
-Operation comparison(std::string_view name, const char* ordered, const char* complex = nullptr) {
+Operation comparison(std::string_view name, const char* ordered, Formula complex = {}) {
   return {name, 2, Typing::comparison, NaRule::propagate, ordered, ordered, ordered, complex};
 }
 
@@ -22,7 +34,7 @@ Operation predicate(std::string_view name, const char* whole, const char* real, 
   return {name, 1, Typing::comparison, NaRule::own, whole, whole, real, complex, r_type};
 }
 
-Operation bitwise(std::string_view name, int arity, const char* boolean, const char* integer) {
+Operation bitwise(std::string_view name, int arity, const char* boolean, Formula integer) {
   return {name, arity, Typing::arithmetic, NaRule::propagate, boolean, integer, nullptr, nullptr};
 }
 
@@ -30,14 +42,13 @@ Operation logic(std::string_view name, int arity, const char* two_valued, const 
   return {name, arity, Typing::logic, NaRule::own, two_valued, nullptr, nullptr, nullptr, with_na};
 }
 
-Operation rounding(std::string_view name, const char* real, const char* complex = nullptr) {
+Operation rounding(std::string_view name, const char* real, Formula complex = {}) {
   return {name, 1, Typing::arithmetic, NaRule::propagate, "a", "a", real, complex};
 }
 
 }  // namespace
 
-// Integers wrap as unsigned ones, because signed overflow is undefined. A name ending in _$ is a
-// helper from kernels/math_*.cl.
+// Integers wrap as unsigned ones, because signed overflow is undefined.
 const std::vector<Operation>& operation_table() {
   constexpr NaRule propagate = NaRule::propagate;
   constexpr NaRule warn = NaRule::warn;
@@ -46,29 +57,30 @@ const std::vector<Operation>& operation_table() {
   constexpr Typing numeric = Typing::numeric;
   static const std::vector<Operation> table{
       {"add", 2, arithmetic, propagate, "a | b", "(ulong)a + (ulong)b", "a + b", "a + b",
-       "int_or_na((long)a + b)"},
+       overflowing("int_or_na((long)a + b)")},
       {"subtract", 2, arithmetic, propagate, nullptr, "(ulong)a - (ulong)b", "a - b", "a - b",
-       "int_or_na((long)a - b)"},
+       overflowing("int_or_na((long)a - b)")},
       {"multiply", 2, arithmetic, propagate, "a & b", "(ulong)a * (ulong)b", "a * b",
-       "multiply_$(a, b)", "int_or_na((long)a * b)"},
-      {"divide", 2, Typing::quotient, propagate, nullptr, nullptr, "a / b", "divide_$(a, b)"},
-      {"floor_divide", 2, numeric, propagate, nullptr, "floor_divide_$(a, b)",
-       "floor_divide_$(a, b)", nullptr},
-      {"remainder", 2, numeric, propagate, nullptr, "remainder_$(a, b)", "remainder_$(a, b)",
-       nullptr, "b == 0 ? NA_int : remainder_$(a, b)"},
-      {"fmod", 2, numeric, propagate, nullptr, "fmod_$(a, b)", "fmod(a, b)", nullptr},
-      {"pow", 2, numeric, propagate, nullptr, "pow_$(a, b)", "b == 2 ? a * a : pow(a, b)",
-       "pow_$(a, b)"},
+       helped("multiply_$(a, b)"), overflowing("int_or_na((long)a * b)")},
+      {"divide", 2, Typing::quotient, propagate, nullptr, nullptr, "DIVIDE($, a, b)",
+       helped("divide_$(a, b)")},
+      {"floor_divide", 2, numeric, propagate, nullptr, helped("floor_divide_$(a, b)"),
+       helped("floor_divide_$(a, b)"), nullptr},
+      {"remainder", 2, numeric, propagate, nullptr, helped("remainder_$(a, b)"),
+       helped("remainder_$(a, b)"), nullptr, helped("b == 0 ? NA_int : remainder_$(a, b)")},
+      {"fmod", 2, numeric, propagate, nullptr, helped("fmod_$(a, b)"), "fmod(a, b)", nullptr},
+      {"pow", 2, numeric, propagate, nullptr, helped("pow_$(a, b)"), "b == 2 ? a * a : pow(a, b)",
+       helped("pow_$(a, b)")},
       {"square", 1, numeric, propagate, nullptr, "(ulong)a * (ulong)a", "a * a",
-       "multiply_$(a, a)"},
+       helped("multiply_$(a, a)")},
       {"reciprocal", 1, numeric, propagate, nullptr, "a == 1 || (a < 0 && a == -1) ? a : 0",
-       "1 / a", "divide_$(($)(1, 0), a)"},
+       "DIVIDE($, 1, a)", helped("divide_$(($)(1, 0), a)")},
       {"negative", 1, arithmetic, propagate, nullptr, "0 - (ulong)a", "-a", "-a"},
       {"positive", 1, arithmetic, propagate, nullptr, "a", "a", "a"},
       {"abs", 1, Typing::magnitude, propagate, "a", "a < 0 ? 0 - (ulong)a : a", "fabs(a)",
        "hypot(a.x, a.y)"},
       {"sign", 1, arithmetic, propagate, nullptr, "(a > 0) - (a < 0)",
-       "isnan(a) ? a : (a > 0) - (a < 0)", "sign_$(a)"},
+       "isnan(a) ? a : (a > 0) - (a < 0)", helped("sign_$(a)")},
       {"maximum", 2, arithmetic, propagate, "a | b", "a > b ? a : b", "a > b || isnan(a) ? a : b",
        nullptr},
       {"minimum", 2, arithmetic, propagate, "a & b", "a < b ? a : b", "a < b || isnan(a) ? a : b",
@@ -87,39 +99,39 @@ const std::vector<Operation>& operation_table() {
       rounding("trunc", "trunc(a)"),
       rounding("round", "rint(a)", "rint(a)"),
 
-      floating("sqrt", 1, warn, "sqrt(a)", "sqrt_$(a)"),
+      floating("sqrt", 1, warn, "SQUARE_ROOT($, a)", helped("sqrt_$(a)")),
       floating("cbrt", 1, propagate, "cbrt(a)"),
-      floating("exp", 1, propagate, "exp(a)", "exp_$(a)"),
-      floating("exp2", 1, propagate, "exp2(a)", "exp_$(a * log((@)2))"),
-      floating("expm1", 1, propagate, "expm1(a)", "expm1_$(a)"),
-      floating("log", 1, warn, "log(a)", "log_$(a)"),
-      floating("log2", 1, warn, "log2(a)", "log_$(a) / log((@)2)"),
-      floating("log10", 1, warn, "log10(a)", "log_$(a) / log((@)10)"),
-      floating("log1p", 1, warn, "log1p(a)", "log1p_$(a)"),
-      floating("sin", 1, warn, "sin(a)", "over_i_$(sinh_$(times_i_$(a)))"),
-      floating("cos", 1, warn, "cos(a)", "cosh_$(times_i_$(a))"),
-      floating("tan", 1, warn, "tan(a)", "over_i_$(tanh_$(times_i_$(a)))"),
-      floating("asin", 1, warn, "asin(a)", "asin_$(a)"),
-      floating("acos", 1, warn, "acos(a)", "acos_$(a)"),
-      floating("atan", 1, propagate, "atan(a)", "over_i_$(atanh_$(times_i_$(a)))"),
-      floating("sinh", 1, propagate, "sinh(a)", "sinh_$(a)"),
-      floating("cosh", 1, propagate, "cosh(a)", "cosh_$(a)"),
-      floating("tanh", 1, propagate, "tanh(a)", "tanh_$(a)"),
-      floating("asinh", 1, propagate, "asinh(a)", "over_i_$(asin_$(times_i_$(a)))"),
-      floating("acosh", 1, warn, "acosh(a)", "acosh_$(a)"),
-      floating("atanh", 1, warn, "atanh(a)", "atanh_$(a)"),
+      floating("exp", 1, propagate, "exp(a)", helped("exp_$(a)")),
+      floating("exp2", 1, propagate, "exp2(a)", helped("exp_$(a * log((@)2))")),
+      floating("expm1", 1, propagate, "expm1(a)", helped("expm1_$(a)")),
+      floating("log", 1, warn, "log(a)", helped("log_$(a)")),
+      floating("log2", 1, warn, "log2(a)", helped("log_$(a) / log((@)2)")),
+      floating("log10", 1, warn, "log10(a)", helped("log_$(a) / log((@)10)")),
+      floating("log1p", 1, warn, "log1p(a)", helped("log1p_$(a)")),
+      floating("sin", 1, warn, "sin(a)", helped("over_i_$(sinh_$(times_i_$(a)))")),
+      floating("cos", 1, warn, "cos(a)", helped("cosh_$(times_i_$(a))")),
+      floating("tan", 1, warn, "tan(a)", helped("over_i_$(tanh_$(times_i_$(a)))")),
+      floating("asin", 1, warn, "asin(a)", helped("asin_$(a)")),
+      floating("acos", 1, warn, "acos(a)", helped("acos_$(a)")),
+      floating("atan", 1, propagate, "atan(a)", helped("over_i_$(atanh_$(times_i_$(a)))")),
+      floating("sinh", 1, propagate, "sinh(a)", helped("sinh_$(a)")),
+      floating("cosh", 1, propagate, "cosh(a)", helped("cosh_$(a)")),
+      floating("tanh", 1, propagate, "tanh(a)", helped("tanh_$(a)")),
+      floating("asinh", 1, propagate, "asinh(a)", helped("over_i_$(asin_$(times_i_$(a)))")),
+      floating("acosh", 1, warn, "acosh(a)", helped("acosh_$(a)")),
+      floating("atanh", 1, warn, "atanh(a)", helped("atanh_$(a)")),
       floating("sinpi", 1, warn, "sinpi(a)"),
       floating("cospi", 1, warn, "cospi(a)"),
       floating("tanpi", 1, warn, "cospi(a) == 0 ? NAN : sinpi(a) / cospi(a)"),
       floating("gamma", 1, warn, "a <= 0 && a == floor(a) ? NAN : tgamma(a)"),
       floating("lgamma", 1, propagate, "a <= 0 && a == floor(a) ? INFINITY : lgamma(a)"),
-      floating("digamma", 1, warn, "digamma_$(a)"),
-      floating("trigamma", 1, propagate, "trigamma_$(a)"),
+      floating("digamma", 1, warn, helped("digamma_$(a)")),
+      floating("trigamma", 1, propagate, helped("trigamma_$(a)")),
       floating("atan2", 2, propagate, "atan2(a, b)"),
       floating("hypot", 2, propagate, "hypot(a, b)"),
       floating("copysign", 2, propagate, "copysign(a, b)"),
       floating("nextafter", 2, propagate, "nextafter(a, b)"),
-      floating("logaddexp", 2, propagate, "logaddexp_$(a, b)"),
+      floating("logaddexp", 2, propagate, helped("logaddexp_$(a, b)")),
 
       comparison("equal", "a == b", "a.x == b.x && a.y == b.y"),
       comparison("not_equal", "a != b", "a.x != b.x || a.y != b.y"),
@@ -140,26 +152,27 @@ const std::vector<Operation>& operation_table() {
       bitwise("bitwise_or", 2, "a | b", "a | b"),
       bitwise("bitwise_xor", 2, "a ^ b", "a ^ b"),
       bitwise("bitwise_invert", 1, "!a", "~a"),
-      bitwise("bitwise_left_shift", 2, nullptr, "shift_left_$(a, b)"),
-      bitwise("bitwise_right_shift", 2, nullptr, "shift_right_$(a, b)"),
+      bitwise("bitwise_left_shift", 2, nullptr, helped("shift_left_$(a, b)")),
+      bitwise("bitwise_right_shift", 2, nullptr, helped("shift_right_$(a, b)")),
 
-      floating("r_pow", 2, own, "r_pow_$(a, b)", "pow_$(a, b)"),
-      {"r_floor_divide", 2, numeric, propagate, nullptr, "b == 0 ? NA_int : floor_divide_$(a, b)",
-       "r_floor_divide_$(a, b)", nullptr},
-      floating("r_round", 2, propagate, "r_round_$(a, b)"),
-      floating("r_signif", 2, propagate, "r_signif_$(a, b)"),
+      floating("r_pow", 2, own, helped("r_pow_$(a, b)"), helped("pow_$(a, b)")),
+      {"r_floor_divide", 2, numeric, propagate, nullptr,
+       helped("b == 0 ? NA_int : floor_divide_$(a, b)"), helped("r_floor_divide_$(a, b)"), nullptr},
+      floating("r_round", 2, propagate, helped("r_round_$(a, b)")),
+      floating("r_signif", 2, propagate, helped("r_signif_$(a, b)")),
       predicate("r_is_nan", "0", "isnan(a) && !IS_NA($, a)",
                 "(isnan(a.x) && !IS_NA(@, a.x)) || (isnan(a.y) && !IS_NA(@, a.y))"),
 
-      // The generator of kernels writes these two itself.
+      // The generator of kernels writes these itself.
       {"convert", 1, Typing::internal, own, "", "", "", ""},
+      {"warn_if", 1, Typing::internal, own, "", "", "", ""},
       {"look_up", 2, Typing::internal, own, "", "", "", ""},
   };
   return table;
 }
 
-const char* Operation::expression(DType dtype) const {
-  if (is_r_type(dtype) && for_r_type) return for_r_type;
+const Formula& Operation::formula(DType dtype) const {
+  if (is_r_type(dtype) && for_r_type.text) return for_r_type;
   if (dtype == DType::boolean || (dtype == DType::r_logical && typing == Typing::logic)) {
     return for_boolean;
   }

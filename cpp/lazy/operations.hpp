@@ -39,21 +39,32 @@ enum class NaRule : std::uint8_t {
   own,
 };
 
-/// A row of the operation table. Its expressions are OpenCL C in the operands `a`, `b` and `c`;
-/// `$` stands for their type and `@` for the type of its parts. Null refuses that kind of type.
+/// OpenCL C in the operands `a`, `b` and `c`, and what it needs. `$` stands for their type and `@`
+/// for the type of its parts. Null refuses that kind of type.
+struct Formula {
+  const char* text = nullptr;
+  /// It calls a function of kernels/lazy/math_*.cl.
+  bool needs_helpers = false;
+  /// It gives NA, with R's warning, where an integer result does not fit.
+  bool can_overflow = false;
+
+  Formula(const char* text = nullptr) : text(text) {}
+};
+
+/// A row of the operation table.
 struct Operation {
   std::string_view name;
   int arity;
   Typing typing;
   NaRule na_rule;
-  const char* for_boolean;
-  const char* for_integer;
-  const char* for_real;
-  const char* for_complex;
+  Formula for_boolean;
+  Formula for_integer;
+  Formula for_real;
+  Formula for_complex;
   /// For R's integers and logicals, where they differ from NumPy's.
-  const char* for_r_type = nullptr;
+  Formula for_r_type{};
 
-  const char* expression(DType dtype) const;
+  const Formula& formula(DType dtype) const;
 };
 
 const std::vector<Operation>& operation_table();

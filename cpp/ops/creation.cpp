@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 
 namespace gpula {

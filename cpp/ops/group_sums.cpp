@@ -5,6 +5,7 @@
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/sorting.hpp"
+#include "lazy/internal_operations.hpp"
 #include "lazy/kernel_text.hpp"
 
 namespace gpula {
@@ -28,10 +29,13 @@ Array sum_by_group(const Array& matrix, const Array& groups, std::int64_t group_
       empty({pieces, group_count, matrix.extent(1)}, values.dtype(), device, Order::column_major);
   Program program("ops/group_sums.cl");
   describe_value_type(program, values.dtype(), dialect);
-  launch_items(device, program, "sum_groups", sums.size(),
-               Arguments::of(readable(values), values.offset(), values.stride(0), values.stride(1),
-                             readable(order), readable(ends), group_count, pieces, sums.size(),
-                             writable(sums)));
+  Module(device, program)
+      .kernel("sum_groups")
+      .launch_items(sums.size(),
+                    4 * ceil_div(matrix.extent(0), std::max<std::int64_t>(group_count, 1) * pieces),
+                    Arguments::of(readable(values), values.offset(), values.stride(0),
+                                  values.stride(1), readable(order), readable(ends), group_count,
+                                  pieces, sums.size(), writable(sums)));
   return reduce(Reduction::sum, sums, {Axes{0}, false, false, sums.dtype(), dialect});
 }
 

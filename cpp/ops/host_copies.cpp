@@ -1,10 +1,14 @@
+#include <cstring>
 #include <memory>
+#include <utility>
 
 #include "array/access.hpp"
 #include "array/host_conversion.hpp"
 #include "base/text.hpp"
 #include "device/transfers.hpp"
+#include "device/warning_flags.hpp"
 #include "gpula/elementwise.hpp"
+#include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
 
 namespace gpula {
@@ -12,6 +16,47 @@ namespace {
 
 // Conversions pass through a buffer of this many elements, not through a second whole array.
 constexpr std::int64_t kConversionBlock = std::int64_t{1} << 22;
+
+void download_dense(const Array& dense, void* data, DType wanted) {
+  Transfers& transfers = context_of(dense).transfers();
+  const std::shared_ptr<const Buffer> buffer = readable(dense);
+  const std::int64_t size = item_size(dense.dtype());
+  if (wanted == dense.dtype()) {
+    return transfers.download(*buffer, dense.offset() * size, data, dense.bytes());
+  }
+  std::vector<char> block(std::min(dense.size(), kConversionBlock) * size);
+  for (std::int64_t done = 0; done < dense.size(); done += kConversionBlock) {
+    const std::int64_t count = std::min(kConversionBlock, dense.size() - done);
+    transfers.download(*buffer, (dense.offset() + done) * size, block.data(), count * size);
+    convert_on_host(block.data(), dense.dtype(),
+                    static_cast<char*>(data) + done * item_size(wanted), wanted, count);
+  }
+}
+
+// Downloads all the memory that a view spans, and picks its elements out, first axis fastest, on
+// the host. That needs no room on the device.
+void download_span(const Array& view, void* data, DType wanted) {
+  std::int64_t first = view.offset();
+  std::int64_t count = 1;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    const std::int64_t reach = (view.extent(axis) - 1) * view.stride(axis);
+    first += std::min<std::int64_t>(reach, 0);
+    count += std::abs(reach);
+  }
+  const std::int64_t size = item_size(wanted);
+  std::vector<char> span(count * size);
+  download_dense({view.storage(), view.dtype(), {count}, {1}, first}, span.data(), wanted);
+  Shape index(view.rank(), 0);
+  std::int64_t at = view.offset() - first;
+  for (std::int64_t done = 0, all = view.size(); done < all; ++done) {
+    std::memcpy(static_cast<char*>(data) + done * size, &span[at * size], size);
+    for (int axis = 0; axis < view.rank(); ++axis) {
+      at += view.stride(axis);
+      if (++index[axis] < view.extent(axis)) break;
+      at -= std::exchange(index[axis], 0) * view.stride(axis);
+    }
+  }
+}
 
 }  // namespace
 
@@ -37,20 +82,20 @@ Array upload(const void* data, const Shape& shape, DType dtype, Order order, con
 
 void download(const Array& array, void* data, Order order, std::optional<DType> wanted) {
   if (array.size() == 0) return;
-  const Array dense = contiguous(array, order);
-  Transfers& transfers = context_of(dense).transfers();
-  const std::shared_ptr<Buffer> buffer = readable(dense);
-  const std::int64_t size = item_size(dense.dtype());
-  if (!wanted || wanted == dense.dtype()) {
-    return transfers.download(*buffer, dense.offset() * size, data, dense.bytes());
+  const DType dtype = wanted.value_or(array.dtype());
+  std::optional<Array> dense;
+  try {
+    dense = contiguous(array, order);
+    readable(*dense);
+  } catch (const MemoryError&) {
+    dense.reset();
   }
-  std::vector<char> block(std::min(dense.size(), kConversionBlock) * size);
-  for (std::int64_t done = 0; done < dense.size(); done += kConversionBlock) {
-    const std::int64_t count = std::min(kConversionBlock, dense.size() - done);
-    transfers.download(*buffer, (dense.offset() + done) * size, block.data(), count * size);
-    convert_on_host(block.data(), dense.dtype(),
-                    static_cast<char*>(data) + done * item_size(*wanted), *wanted, count);
+  if (dense) {
+    download_dense(*dense, data, dtype);
+  } else {
+    download_span(order == Order::column_major ? array : transpose(array), data, dtype);
   }
+  context_of(array).warnings().deliver();
 }
 
 Scalar item(const Array& array) {
@@ -73,8 +118,7 @@ Array to_device(const Array& array, const Device& device) {
 }
 
 Array send(const std::vector<double>& values, const Shape& shape, const Array& like) {
-  return upload(values.data(), shape, DType::float64, Order::row_major, like.device(),
-                like.dtype());
+  return send(values, shape, like.dtype(), like.device());
 }
 
 Array send(const std::vector<std::int64_t>& values, const Shape& shape, const Array& like) {

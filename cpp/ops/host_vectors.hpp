@@ -14,6 +14,10 @@ std::vector<Value> fetch(const Array& array, DType dtype = DType::float64) {
   download(array, values.data(), Order::row_major, dtype);
   return values;
 }
+inline Array send(const std::vector<double>& values, const Shape& shape, DType dtype,
+                  const Device& device) {
+  return upload(values.data(), shape, DType::float64, Order::row_major, device, dtype);
+}
 /// Row-major `values` with the type and device of `like`.
 Array send(const std::vector<double>& values, const Shape& shape, const Array& like);
 Array send(const std::vector<std::int64_t>& values, const Shape& shape, const Array& like);

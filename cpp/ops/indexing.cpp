@@ -9,9 +9,13 @@
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 
 namespace gpula {
 namespace {
+
+// kernels/ops/scatter.cl numbers the indices from 1 in 32 bits.
+constexpr std::int64_t kMostContested = std::numeric_limits<cl_uint>::max() - 1;
 
 // An unsigned type that moves elements of this size, so that all types of a size share a kernel.
 const char* carrier_type(DType dtype) {
@@ -98,23 +102,23 @@ void write_to_addresses(const Array& target, const Array& addresses, const Opera
   const std::int64_t count = addresses.size();
   if (count == 0) return;
   const bool contested = may_repeat && !one_value;
-  if (contested && count > std::numeric_limits<cl_uint>::max()) {
-    throw ValueError(text("assignment through ", count, " indices at once: the most is 2^32 - 1"));
+  if (contested && count > kMostContested) {
+    throw ValueError(text("assignment through ", count, " indices at once: the most is 2^32 - 2"));
   }
-
-  const std::shared_ptr<Buffer> where = readable(copy(addresses, Order::row_major));
-  const std::int64_t slots = target.storage()->bytes() / item_size(target.dtype());
-  const auto winners = context_of(device).pool().allocate(contested ? 4 * slots : 0);
-  Program program("ops/scatter.cl");
-  program.define("T", carrier_type(target.dtype()));
-  Arguments arguments = Arguments::of(where, count, winners);
-  if (contested) {
-    launch_items(device, program, "clear_winners", count, arguments);
-    launch_items(device, program, "elect_winners", count, arguments);
-  }
-  arguments.add(cl_int{contested}).add(readable(values)).add(values.offset());
-  arguments.add(std::int64_t{one_value ? 0 : 1}).add(writable(target));
-  launch_items(device, program, "scatter", count, arguments);
+  const auto where = readable(copy(addresses, Order::row_major));
+  // A slot for each element of the target, or a hash table at most half full if that is smaller.
+  const std::int64_t elements = target.storage()->bytes() / item_size(target.dtype());
+  const bool hashed = 2 * count < elements;
+  const Array winners =
+      full({contested ? std::min(2 * count, elements) : 0}, 0, DType::uint32, device);
+  const Module module(device, Program("ops/scatter.cl").define("T", carrier_type(target.dtype())));
+  Arguments arguments =
+      Arguments::of(where, count, writable(winners), winners.size(), cl_int{hashed});
+  Work work(ceil_div(count, module.group_size()), 16 * module.group_size());
+  if (contested) module.kernel("elect_winners").launch(work, arguments);
+  arguments.add(readable(values)).add(std::int64_t{one_value ? 0 : 1}).add(writable(target));
+  work.interruptible = Interruptible::no;
+  module.kernel("scatter").launch(work, arguments);
 }
 
 // The positions of a boolean vector's true elements, or the elements of `values` at them.
@@ -125,20 +129,20 @@ Array compacted(const Array& mask, const std::optional<Array>& values) {
   const std::int64_t words = ceil_div(mask.size(), 32);
   const Array bits = empty({words}, DType::uint32, device);
   const Array counts = empty({words}, DType::int64, device);
-  const std::int64_t group = usual_group_size(device);
   Program program("ops/compact.cl");
-  program.define("T", carrier_type(dtype))
-      .define("VALUES", values.has_value())
-      .define("GROUP", group);
+  program.define("T", carrier_type(dtype)).define("VALUES", values.has_value());
+  const Module module(device, program);
+  const std::int64_t tile = 8 * module.group_size();
   const Array bytes = mask.offset() == 0 ? contiguous(mask) : copy(mask);
-  launch_items(device, program, "pack_mask", words,
-               Arguments::of(readable(bytes), mask.size(), writable(bits), writable(counts)));
+  module.kernel("pack_mask")
+      .launch_items(words, 32,
+                    Arguments::of(readable(bytes), mask.size(), writable(bits), writable(counts)));
   const Array ends = scan(Reduction::sum, counts, 0);
   Array out = empty({item(select(ends, 0, -1)).integer()}, dtype, device);
   const Array source = values ? contiguous(*values) : ends;
-  launch(context_of(device), program, "compact", Grid::of(ceil_div(mask.size(), 8 * group), group),
-         Arguments::of(readable(bits), readable(ends), mask.size(), readable(source),
-                       source.offset(), writable(out)));
+  module.kernel("compact").launch({ceil_div(mask.size(), tile), 4 * tile},
+                                  Arguments::of(readable(bits), readable(ends), mask.size(),
+                                                readable(source), source.offset(), writable(out)));
   return out;
 }
 

@@ -10,6 +10,7 @@
 #include "gpula/elementwise.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 
 namespace gpula {
 

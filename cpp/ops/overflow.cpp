@@ -3,6 +3,7 @@
 #include "array/access.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 
 namespace gpula {

@@ -10,6 +10,7 @@
 #include "gpula/indexing.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
 
 namespace gpula {

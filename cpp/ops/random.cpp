@@ -19,10 +19,12 @@ Array Generator::draw(const char* distribution, Array out, std::int64_t low, std
   program.define(distribution, "")
       .define("T", kernel_type(out.dtype()))
       .define("PER_BLOCK", per_block)
-      .define("GROUP", group)
       .define("BATCH", batch);
-  launch(context_of(out), program, "fill", Grid::of(ceil_div(blocks, group * batch), group),
-         Arguments::of(writable(out), out.size(), seed_, position_.fetch_add(blocks), low, span));
+  const Kernel fill = Module(out.device(), program, group).kernel("fill");
+  const std::int64_t tile = fill.group_size() * batch;
+  fill.launch(
+      {ceil_div(blocks, tile), 100 * tile},
+      Arguments::of(writable(out), out.size(), seed_, position_.fetch_add(blocks), low, span));
   return out;
 }
 

@@ -7,14 +7,16 @@
 #include "base/text.hpp"
 #include "gpula/views.hpp"
 #include "lazy/fusion.hpp"
+#include "lazy/internal_operations.hpp"
 #include "lazy/kernel_text.hpp"
+#include "ops/group_checks.hpp"
 #include "ops/reduction_types.hpp"
 
 namespace gpula {
 namespace {
 
-// The largest State of kernels/ops/reduce.cl, which is that of complex128.
-constexpr std::int64_t kStateBytes = 48;
+// Room for a State of kernels/ops/reduce.cl, which checks that.
+std::int64_t state_bytes(DType dtype) { return dtype == DType::complex128 ? 64 : 32; }
 
 bool is_extreme(Reduction reduction) {
   return reduction >= Reduction::min && reduction <= Reduction::argmax;
@@ -37,18 +39,20 @@ std::int64_t pace_of(const LoopAxis& axis) {
   return pace;
 }
 
+// More loads in flight help one long sum, but slow a matrix times a vector.
+std::int64_t batch_for(std::int64_t results, std::int64_t length) {
+  return results == 1 && length >= 1 << 24 ? 16 : 8;
+}
+
 /// How a reduction's elements are shared among work-items: see kernels/ops/reduce.cl.
 struct Division {
-  std::int64_t batch = 8;
   std::int32_t lane_bits = 0;
   std::int64_t groups_per_part = 0;
   std::int64_t parts = 1;
   std::int64_t part_length = 0;
 
-  Division(const Device& device, std::int64_t results, std::int64_t length, bool along_memory) {
-    const std::int64_t group = group_size_for(device);
-    // More loads in flight help one long sum, but slow a matrix times a vector.
-    if (results == 1 && length >= 1 << 24) batch = 16;
+  Division(const Device& device, std::int64_t group, std::int64_t results, std::int64_t length,
+           bool along_memory) {
     if (along_memory) {
       // A few elements to a lane at least, but enough lanes to read whole cache lines.
       lane_bits =
@@ -57,17 +61,20 @@ struct Division {
       const std::int64_t width = length < 64 ? group : std::min<std::int64_t>(group, 64);
       lane_bits = bits_to_cover(group, group) - bits_to_cover(results, width);
     }
-    const std::int64_t step = batch << lane_bits;
+    const std::int64_t step = batch_for(results, length) << lane_bits;
     groups_per_part = ceil_div(results, group >> lane_bits);
     // On a CPU, short parts keep the lines that neighbouring results share in the cache.
+    constexpr std::int64_t kMostShortParts = 1 << 19;
     const std::int64_t wanted =
         group == 1 && !along_memory
-            ? ceil_div(length, 256)
+            ? std::min(ceil_div(length, 256), kMostShortParts / results)
             : ceil_div(std::int64_t{device.multiprocessors} * 8, groups_per_part);
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
-    part_length =
-        ceil_div(std::max(shortest, ceil_div(length, std::max<std::int64_t>(wanted, 1))), step) *
-        step;
+    // Launches can be cut only between groups, so none may have much to do.
+    constexpr std::int64_t kMostInGroup = 1 << 20;
+    const std::int64_t longest = kMostInGroup / std::min(results, group >> lane_bits);
+    const std::int64_t even = ceil_div(length, std::max<std::int64_t>(wanted, 1));
+    part_length = ceil_div(std::clamp(even, shortest, longest), step) * step;
     parts = std::max<std::int64_t>(1, ceil_div(length, part_length));
   }
 };
@@ -83,14 +90,17 @@ Program reduction_program(Reduction reduction, const Array& values, DType output
   program.define(macro_name(reduction), "")
       .define("OUTPUT", kernel_type(output))
       .define("OF_NOTHING", of_nothing)
-      .define("GROUP", group_size_for(values.device()));
+      .define("STATE_BYTES", state_bytes(values.dtype()));
   return program;
 }
 
 // `out` is dense over the kept axes, with the first of them running fastest.
 void run_reduction(Reduction reduction, const Array& values, const Axes& reduced, const Axes& kept,
                    const Array& out, const ReduceOptions& options) {
-  const std::lock_guard lock(graph_of(values.device()).mutex);
+  const Device& device = values.device();
+  const std::int64_t wanted_group =
+      trusted_group_size(device, kReductionCheck, group_size_for(device));
+  const std::lock_guard lock(graph_of(device).mutex);
   const Fusion fusion(values);
   const auto loop_over = [&](const Axes& axes, bool any_order) {
     std::vector<LoopAxis> loops;
@@ -111,26 +121,34 @@ void run_reduction(Reduction reduction, const Array& values, const Axes& reduced
   const std::int64_t results = out.size();
   const std::int64_t length = values.size() / results;
   const bool along_memory = results == 1 || pace_of(axes[0]) <= pace_of(axes[reduced_rank]);
-  const Division division(values.device(), results, length, along_memory);
+  Program program = reduction_program(reduction, values, out.dtype(), options.dialect);
+  program.define("REDUCED_RANK", reduced_rank).define("BATCH", batch_for(results, length));
+  fusion.define_in(program, axes);
+  const Module module(device, program, wanted_group);
+  const std::int64_t group = module.group_size();
+  const Division division(device, group, results, length, along_memory);
   const auto parts = static_cast<cl_uint>(division.parts);
 
-  Context& context = context_of(values);
   const std::shared_ptr<Buffer> partials =
-      context.pool().allocate(parts > 1 ? results * parts * kStateBytes : 0);
-  Program program = reduction_program(reduction, values, out.dtype(), options.dialect);
-  program.define("REDUCED_RANK", reduced_rank).define("BATCH", division.batch);
-  fusion.define_in(program, axes);
+      parts > 1 ? context_of(device).pool().allocate(results * parts * state_bytes(values.dtype()))
+                : writable(out);
   Arguments arguments = Arguments::of(writable(out), partials);
   add_extents(arguments, axes);
-  arguments.add(results).add(length).add(division.part_length).add(parts).add(division.lane_bits);
+  arguments.add(results).add(length).add(division.part_length).add(parts);
+  arguments.add(static_cast<cl_uint>(division.groups_per_part)).add(division.lane_bits);
   arguments.add(cl_int{along_memory}).add(cl_int{options.skip_missing});
   fusion.add_arguments(arguments, axes);
-  const std::int64_t group = group_size_for(values.device());
-  launch(context, program, "reduce", Grid::of(division.groups_per_part * parts, group), arguments);
+  const std::int64_t elements =
+      std::min(length, division.part_length) * std::min(results, group >> division.lane_bits);
+  // A CPU uses one element of each cache line that it reads across memory.
+  const std::int64_t each = fusion.operations() * (group == 1 && !along_memory ? 3 : 1);
+  module.kernel("reduce").launch({division.groups_per_part * parts, elements * each}, arguments);
+  fusion.launched();
   if (parts == 1) return;
   const std::int32_t lane_bits = bits_to_cover(parts / 2, group);
-  launch(context, program, "merge_parts", Grid::of(ceil_div(results, group >> lane_bits), group),
-         Arguments::of(writable(out), partials, results, parts, lane_bits));
+  module.kernel("merge_parts")
+      .launch({ceil_div(results, group >> lane_bits), parts * (group >> lane_bits)},
+              Arguments::of(writable(out), partials, results, parts, lane_bits));
 }
 
 Axes axes_to_reduce(std::string_view name, const Array& array, const ReduceOptions& options) {

@@ -9,6 +9,8 @@
 #include "gpula/indexing.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
+#include "ops/group_checks.hpp"
 
 namespace gpula {
 namespace {
@@ -25,28 +27,34 @@ SortedKeys radix_sorted(SortedKeys data, std::int64_t bits) {
   const Device& device = data.keys.device();
   const std::int64_t count = data.keys.size();
   // The tile and its tables need 9 KiB of local memory for each batch of 4 keys to an item.
-  const std::int64_t group = group_size_for(device) < 32 ? 1 : group_size_for(device);
+  constexpr std::int64_t kTeam = 32;
+  const std::int64_t usual = group_size_for(device);
+  const std::int64_t group = trusted_group_size(device, kSortCheck, usual < kTeam ? 1 : usual);
   const std::int64_t batch = group == 1 ? 16384 : device.local_memory_bytes >= 48 * 1024 ? 16 : 4;
   Program program("ops/sort.cl");
   program.define("KEY", kernel_type(data.keys.dtype()))
       .define("COUNT", kernel_type(count_dtype(count)))
       .define("POSITIONS", data.positions.has_value())
       .define("WARPS", device.compute_capability >= 70)
-      .define("GROUP", group)
       .define("BATCH", batch);
-  const Grid grid = Grid::of(ceil_div(count, group * batch), group);
-  const Array counts = empty({256 * grid.groups[0]}, count_dtype(count), device);
+  const Module module(device, program, group, std::min(group, kTeam));
+  const Kernel count_digits = module.kernel("count_digits");
+  const Kernel move_keys = module.kernel("move_keys");
+  const std::int64_t tile = module.group_size() * batch;
+  const std::int64_t tiles = ceil_div(count, tile);
+  const Array counts = empty({256 * tiles}, count_dtype(count), device);
   SortedKeys spare{empty({count}, data.keys.dtype(), device), std::nullopt};
   if (data.positions) spare.positions = empty({count}, data.positions->dtype(), device);
 
   for (cl_int shift = 0; shift < bits; shift += 8) {
-    launch(context_of(device), program, "count_digits", grid,
-           Arguments::of(readable(data.keys), count, shift, writable(counts)));
+    count_digits.launch({tiles, 4 * tile},
+                        Arguments::of(readable(data.keys), count, shift, writable(counts)));
     const Array ends = scan(Reduction::sum, counts, 0, counts.dtype());
-    launch(context_of(device), program, "move_keys", grid,
-           Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count,
-                         shift, readable(ends), writable(spare.keys),
-                         writable(spare.positions.value_or(spare.keys))));
+    move_keys.launch(
+        {tiles, 16 * tile},
+        Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count,
+                      shift, readable(ends), writable(spare.keys),
+                      writable(spare.positions.value_or(spare.keys))));
     std::swap(data.keys, spare.keys);
     if (data.positions && spare.positions) std::swap(*data.positions, *spare.positions);
   }
@@ -159,9 +167,9 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals)
   const Array table = contiguous(ensure_dtype(sorted, dtype));
   const Array sought = contiguous(ensure_dtype(values, dtype));
   Array places = empty(values.shape(), DType::int64, values.device());
-  launch_items(
-      values.device(), Program("ops/search.cl").define("T", kernel_type(dtype)), "search",
-      values.size(),
+  const Module module(values.device(), Program("ops/search.cl").define("T", kernel_type(dtype)));
+  module.kernel("search").launch_items(
+      values.size(), 4 * (std::ilogb(table.size() + 1) + 1),
       Arguments::of(readable(table), table.offset(), table.size(), readable(sought),
                     sought.offset(), values.size(), cl_int{after_equals}, writable(places)));
   return places;

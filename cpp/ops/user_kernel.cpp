@@ -91,7 +91,7 @@ UserKernel::UserKernel(std::string source, std::string name, std::string options
 }
 
 void UserKernel::build(const Device& device) const {
-  largest_group(context_of(device), Program::verbatim(source_, options_), name_);
+  Module(device, Program::verbatim(source_, options_), 1).kernel(name_);
 }
 
 void UserKernel::check_argument(const Parameter& parameter, const Operand& argument) const {
@@ -156,13 +156,13 @@ void UserKernel::run(const std::vector<Operand>& arguments, const Shape& global_
     require_same_device("kernel " + name_, *first, *array);
     const bool usable = array->offset() == 0 && array->is_contiguous(order);
     const Array dense = usable ? *array : copy(*array, order);
-    bound.add(parameter.is_const ? readable(dense) : writable(dense));
+    parameter.is_const ? bound.add(readable(dense)) : bound.add(writable(dense));
     if (usable || parameter.is_const) continue;
     require_distinct_elements("kernel " + name_, *array);
     copies_to_return.emplace_back(*array, dense);
   }
-  launch(context_of(first ? first->device() : current_device()),
-         Program::verbatim(source_, options_), name_, grid, bound);
+  const Device& device = first ? first->device() : current_device();
+  Module(device, Program::verbatim(source_, options_), 1).kernel(name_).launch_whole(grid, bound);
   for (const auto& [view, dense] : copies_to_return) assign(view, dense);
 }
 

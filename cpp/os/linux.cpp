@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -208,6 +209,8 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   const std::size_t before = reinterpret_cast<std::uintptr_t>(memory) % page;
   madvise(static_cast<char*>(memory) - before, bytes + before, MADV_HUGEPAGE);
 }
+
+bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void watch_for_fork() {
   static std::once_flag once;

@@ -67,6 +67,8 @@ ChildResult run_child(const std::vector<std::string>& command, double seconds);
 /// Asks for large pages in memory about to be filled: page faults limit fast downloads.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+bool is_main_thread();
+
 /// Starts watching for fork(). Call before the first contact with a driver.
 void watch_for_fork();
 /// True in a child forked after `watch_for_fork`, where drivers hang.

@@ -86,7 +86,7 @@ SparseMatrix matmul(const SparseMatrix& a, const SparseMatrix& b, Dialect dialec
   const Array partner_shifts = minus(last_partners, ends);
   const Array row_keys = times(rows_of_entries(a), b.extent(1));
 
-  Progress progress(context_of(device), "Sparse product", 1e4 * static_cast<double>(terms));
+  Progress progress("Sparse product");
   std::vector<Array> keys;
   std::vector<Array> values;
   std::int64_t done = 0;

@@ -6,6 +6,7 @@
 
 #include "array/access.hpp"
 #include "base/text.hpp"
+#include "device/group_check.hpp"
 #include "gpula/elementwise.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
@@ -28,6 +29,10 @@ SparseMatrix sent_rows(const HostRows& rows, const Array& like) {
           send_indices(rows.columns, like.device()),
           send(rows.values, {static_cast<std::int64_t>(rows.values.size())}, like)};
 }
+
+bool solves_levels_correctly(const Device& device);
+
+const GroupCheck kSparseTriangleCheck{"sparse triangles", solves_levels_correctly};
 
 /// One side of a matrix, ready to be solved with.
 class SparseTriangle {
@@ -67,13 +72,15 @@ class SparseTriangle {
   void solve(const Array& x) const {
     // A display's driver ends a kernel that runs for long.
     constexpr int kMostLevelsAtOnce = 4096;
-    const std::int64_t group = group_size_for(x.device());
     const auto groups_for = [&](int level) {
       const std::int64_t rows = level_starts_[level + 1] - level_starts_[level];
       return rows <= 512 ? 1 : ceil_div(rows, 256);
     };
-    Program program("sparse/triangular.cl");
-    program.define("T", kernel_type(x.dtype()));
+    const Device& device = x.device();
+    const Kernel kernel =
+        Module(device, Program("sparse/triangular.cl").define("T", kernel_type(x.dtype())),
+               trusted_group_size(device, kSparseTriangleCheck, group_size_for(device)))
+            .kernel("solve_levels");
     const int levels = static_cast<int>(level_starts_.size()) - 1;
     for (int first = 0, end = 1; first < levels; first = end++) {
       while (end < levels && end - first < kMostLevelsAtOnce && groups_for(first) == 1 &&
@@ -82,8 +89,10 @@ class SparseTriangle {
       }
       Arguments arguments;
       for (const Array& array : arrays_) arguments.add(readable(array));
-      arguments.add(first).add(end).add(writable(x));
-      launch(context_of(x), program, "solve_levels", Grid::of(groups_for(first), group), arguments);
+      const std::int64_t groups = groups_for(first);
+      arguments.add(first).add(end).add(groups).add(writable(x));
+      const std::int64_t rows = level_starts_[end] - level_starts_[first];
+      kernel.launch({groups, 32 * rows / groups}, arguments);
     }
   }
 
@@ -110,6 +119,25 @@ class SparseTriangle {
   std::vector<unsigned> level_starts_;
   std::vector<Array> arrays_;
 };
+
+// Each row adds the one 67 before it, which is another item's in the level before.
+bool solves_levels_correctly(const Device& device) {
+  constexpr unsigned kRows = 600;
+  constexpr unsigned kLag = 67;
+  std::vector<double> expected = check_values(kRows);
+  const Array x = send(expected, {kRows}, widest_real(device), device);
+  HostRows rows{{0}, {}, {}};
+  for (unsigned row = 0; row < kRows; ++row) {
+    if (row >= kLag) {
+      rows.columns.push_back(row - kLag);
+      rows.values.push_back(-1);
+      expected[row] += expected[row - kLag];
+    }
+    rows.starts.push_back(rows.columns.size());
+  }
+  SparseTriangle("check", rows, Triangle::lower, x, std::vector<double>(kRows, 1)).solve(x);
+  return fetch(x) == expected;
+}
 
 LinearMap solving_with(SparseTriangle lower, SparseTriangle upper) {
   return [lower = std::move(lower), upper = std::move(upper)](const Array& b) {

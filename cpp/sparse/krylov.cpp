@@ -12,6 +12,7 @@
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/entries.hpp"
@@ -223,7 +224,7 @@ Solution iterate_to_tolerance(const SparseMatrix& given, const Array& right_side
   const double target = std::max(options.relative_tolerance * size, options.absolute_tolerance);
   const std::int64_t most = options.most_iterations.value_or(10 * b.size());
   const LinearMap precondition = preconditioning_for(a, options);
-  Progress progress(context_of(b), text("Solving by ", method), HUGE_VAL);
+  Progress progress(text("Solving by ", method));
   Array x = astype(guess, dtype);
   Array residual = minus(b, matmul(a, x));
   double left = length_of(residual);

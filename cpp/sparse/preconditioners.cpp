@@ -3,6 +3,7 @@
 #include "array/access.hpp"
 #include "base/text.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/entries.hpp"

@@ -93,7 +93,7 @@ Eigensystem leading_pairs(const char* name, const LinearMap& map, std::int64_t n
   const double epsilon = machine_epsilon(like.dtype());
   const double tolerance = std::max({options.tolerance, std::pow(epsilon, 0.75), 200 * epsilon});
   Subspace space(map, {n, size}, like);
-  Progress progress(context_of(like), "Finding eigenvalues", HUGE_VAL);
+  Progress progress("Finding eigenvalues");
   Array vectors = Generator(0).normal({n, count}, like.dtype(), like.device());
   double worst = 1;
   for (std::int64_t restart = 0; restart < options.most_restarts; ++restart) {

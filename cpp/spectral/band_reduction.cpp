@@ -29,14 +29,14 @@ BandReduction reduce_to_band(const std::vector<Array>& sides) {
   const Array products = new_stack(a, n + kDeferred, 1);
   const Array taus = empty({count}, a.dtype(), a.device());
   const auto program_for = [&](std::int64_t group) {
-    return StackProgram("spectral/band_reduction.cl", a, group)
-        .define("SYMMETRIC", symmetric)
-        .define("DEFERRED", kDeferred);
+    return StackProgram(Program("spectral/band_reduction.cl")
+                            .define("SYMMETRIC", symmetric)
+                            .define("DEFERRED", kDeferred),
+                        a, group);
   };
   const StackProgram per_matrix = program_for(column_group(a));
   const StackProgram per_column = program_for(std::min<std::int64_t>(128, column_group(a)));
-  // Half of the work is limited by memory, and so takes as long as many more operations would.
-  Progress progress(context_of(a), "Reducing to a band", 30 * static_cast<double>(a.size() * n));
+  Progress progress("Reducing to a band");
 
   std::int64_t used = 0;
   for (std::int64_t column = 0; column < n; ++column) {
@@ -45,14 +45,17 @@ BandReduction reduce_to_band(const std::vector<Array>& sides) {
       const std::int64_t row = symmetric || side == 1 ? column + 1 : column;
       const Array& own = factors[side];
       const Array& other = factors[1 - side];
-      per_matrix.run("find_reflector", count, sides[side], Written{own}, other,
-                     Written{result.reflectors[side]}, Written{result.band}, Written{taus},
-                     to_int(n), to_int(row), to_int(column), to_int(used));
+      per_matrix.kernel("find_reflector")
+          .run({count, n * kDeferred}, sides[side], Written{own}, other,
+               Written{result.reflectors[side]}, Written{result.band}, Written{taus}, to_int(n),
+               to_int(row), to_int(column), to_int(used));
       if (rest == 0) break;
-      per_column.run("multiply_columns", count * (rest + used), sides[side], own, Written{products},
-                     to_int(n), to_int(row), to_int(column), to_int(used));
-      per_matrix.run("record_update", count, Written{own}, Written{other}, products, taus,
-                     to_int(n), to_int(column), to_int(used));
+      per_column.kernel("multiply_columns")
+          .run({count * (rest + used), rest}, sides[side], own, Written{products}, to_int(n),
+               to_int(row), to_int(column), to_int(used));
+      per_matrix.kernel("record_update")
+          .run({count, n * kDeferred}, Written{own}, Written{other}, products, taus, to_int(n),
+               to_int(column), to_int(used));
       used += symmetric ? 2 : 1;
     }
     if (used < kDeferred) continue;

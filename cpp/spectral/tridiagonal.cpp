@@ -84,7 +84,7 @@ void multiply_blocks(const Array& c, const Array& a, const Array& b, std::int64_
 class DivideAndConquer {
  public:
   explicit DivideAndConquer(const Array& band)
-      : program_("spectral/tridiagonal.cl", band),
+      : program_(Program("spectral/tridiagonal.cl"), band),
         count_(band.extent(0)),
         n_(band.extent(1)),
         values_(fetch(select(band, 2, 0))),
@@ -172,8 +172,8 @@ class DivideAndConquer {
     const Array origins =
         upload(host_origins.data(), {items, 3}, DType::int32, Order::row_major, device);
     const auto run = [&](const char* kernel, const auto&... arguments) {
-      program_.run(kernel, ceil_div(items, program_.group()), terms, origins, to_int(n_),
-                   to_int(size), items, arguments...);
+      program_.kernel(kernel).run_items(items, 50 * size, terms, origins, to_int(n_), to_int(size),
+                                        items, arguments...);
     };
     const Array roots = empty({items, 2}, dtype, device);
     const Array values = empty({items}, dtype, device);
@@ -201,15 +201,15 @@ class DivideAndConquer {
 Array band_eigenvalues(const Array& band) {
   const std::int64_t items = band.extent(0) * band.extent(1);
   const Array values = new_stack(band, band.extent(1), 1);
-  const StackProgram program("spectral/tridiagonal.cl", band);
-  program.run("bisect", ceil_div(items, program.group()), band, Written{values},
-              to_int(band.extent(1)), items);
+  const StackProgram program(Program("spectral/tridiagonal.cl"), band);
+  program.kernel("bisect").run_items(items, 600 * band.extent(1), band, Written{values},
+                                     to_int(band.extent(1)), items);
   return select(values, 2, 0);
 }
 
 Eigensystem band_eigensystem(const Array& band, std::int64_t count) {
   const auto n = static_cast<double>(band.extent(1));
-  Progress progress(context_of(band), "Finding vectors", n * n * n);
+  Progress progress("Finding vectors");
   DivideAndConquer solver(band);
   for (std::int64_t size = 2; size / 2 < band.extent(1); size *= 2) {
     solver.merge(size);

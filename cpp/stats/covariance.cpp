@@ -14,6 +14,7 @@
 #include "gpula/sorting.hpp"
 #include "gpula/statistics.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 
 namespace gpula {
@@ -31,9 +32,9 @@ Array is_missing(const Array& matrix) { return elementwise("isnan", {matrix}); }
 Array average_ranks(const Array& matrix) {
   const Array x = expand_axis(matrix, 0);
   const Array ranks = new_stack(x, x.extent(1), x.extent(2));
-  const StackProgram program("stats/ranks.cl", x);
-  program.run("average_ranks", ceil_div(x.size(), program.group()), x, sort(x, 1), Written{ranks},
-              to_int(x.extent(1)), x.size());
+  const StackProgram program(Program("stats/ranks.cl"), x);
+  program.kernel("average_ranks")
+      .run_items(x.size(), 200, x, sort(x, 1), Written{ranks}, to_int(x.extent(1)), x.size());
   return select(ranks, 0, 0);
 }
 
@@ -166,8 +167,9 @@ Moments moments_in_range(const Array& x, const std::optional<Array>& y,
 
 Array with_r_missing_values(const Moments& moments, bool correlation) {
   const Array undefined = elementwise("logical_or", {moments.lacks_data, moments.lacks_spread});
-  if (correlation && is_any(elementwise("greater", {moments.lacks_spread, moments.lacks_data}))) {
-    warn("the standard deviation is zero");
+  if (correlation) {
+    const Array is_constant = elementwise("greater", {moments.lacks_spread, moments.lacks_data});
+    warn_if(reduce(Reduction::any, is_constant), Warning::zero_deviation);
   }
   return elementwise("where", {undefined, Scalar::na(moments.values.dtype()), moments.values});
 }

@@ -11,6 +11,7 @@
 #include "gpula/solvers.hpp"
 #include "gpula/statistics.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 
 namespace gpula {
@@ -27,14 +28,26 @@ Array sum_differences(const Array& x, const Array& y, Metric metric, double powe
   constexpr std::int64_t kPiece = 4;
   const Array left = working_copy(to_stack("distances", x));
   const Array out = new_stack(left, x.extent(0), y.extent(0));
-  StackProgram program("stats/distances.cl", left);
+  Program program("stats/distances.cl");
   program.define("METRIC", static_cast<int>(metric))
       .define("SKIP_MISSING", skip_missing)
       .define("PIECE", kPiece);
-  program.run("distances",
-              ceil_div(x.extent(0), program.group() * kPiece) * ceil_div(y.extent(0), kPiece), left,
-              expand_axis(y, 0), Written{out}, x.extent(0), y.extent(0), to_int(x.extent(1)),
-              Scalar(power));
+  const StackKernel kernel = StackProgram(program, left).kernel("distances");
+  const std::int64_t groups =
+      ceil_div(x.extent(0), kernel.group_size() * kPiece) * ceil_div(y.extent(0), kPiece);
+  const std::int64_t each =
+      kernel.group_size() * kPiece * kPiece * (metric == Metric::minkowski ? 40 : 2);
+  // A launch can be cut only between groups, so long rows take several, which carry their sums on.
+  const std::int64_t features = x.extent(1);
+  const std::int64_t step = std::max<std::int64_t>(1, (std::int64_t{1} << 25) / each);
+  const Array skipped =
+      empty({skip_missing && features > step ? out.size() : 0}, DType::int32, x.device());
+  for (std::int64_t first = 0; first == 0 || first < features; first += step) {
+    const std::int64_t end = std::min(first + step, features);
+    kernel.run({groups, each * (end - first + 4)}, left, expand_axis(y, 0), Written{out},
+               Written{skipped}, x.extent(0), y.extent(0), to_int(first), to_int(end),
+               to_int(features), Scalar(power));
+  }
   return select(out, 0, 0);
 }
 

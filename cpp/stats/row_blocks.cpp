@@ -128,7 +128,7 @@ void for_each_row_block(const char* task, const std::vector<HostMatrix>& matrice
   }
   Context& context = context_of(device);
   const std::int64_t step = rows_in_block(context, columns, copies);
-  Progress progress(context, task, HUGE_VAL);
+  Progress progress(task);
 
   std::vector<Array> arrived;
   for (std::int64_t first = 0; first == 0 || first < rows; first += step) {
@@ -137,14 +137,11 @@ void for_each_row_block(const char* task, const std::vector<HostMatrix>& matrice
     for (const HostMatrix& matrix : matrices) {
       deliveries.emplace_back(matrix, first, std::min(step, rows - first), device);
     }
-    // Work that is still enqueued may use the buffers that the pool has just lent again.
-    context.wait();
     std::future<void> copying = std::async(std::launch::async, [&] {
       for (const Delivery& delivery : deliveries) delivery.make(context.transfers());
     });
     if (first > 0) {
       use(arrived);
-      context.wait();
       progress.reach(static_cast<double>(first) / static_cast<double>(rows));
       check_interrupt();
     }

@@ -13,6 +13,7 @@
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
+#include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "stats/row_blocks.hpp"

@@ -57,7 +57,7 @@ std::unique_lock<std::recursive_mutex> lock_viennacl() {
 viennacl::context viennacl_context(const Device& device) {
   // ViennaCL keys its tables by a context's address, so each is wrapped once and never freed.
   static auto& wrapped = *new std::map<const Device*, viennacl::ocl::context>;
-  const Context& context = context_of(device);
+  Context& context = context_of(device);
   const auto lock = lock_viennacl();
   const auto [entry, is_new] = wrapped.try_emplace(&device);
   if (is_new) {
@@ -65,7 +65,7 @@ viennacl::context viennacl_context(const Device& device) {
     entry->second.build_options("-w");
     entry->second.add_device(context.device_handle());
     entry->second.init(context.handle());
-    entry->second.add_queue(context.device_handle(), context.queue());
+    entry->second.add_queue(context.device_handle(), context.main_queue().handle());
   }
   return {entry->second};
 }
@@ -74,7 +74,7 @@ namespace {
 
 template <typename T>
 void viennacl_multiply(const Array& a, const Array& b, const Array& c) {
-  const std::array buffers{readable(a), readable(b), writable(c)};
+  const std::array<std::shared_ptr<const Buffer>, 3> buffers{readable(a), readable(b), readable(c)};
   const auto lock = lock_viennacl();
   const os::SignalGuard signals;
   try {
@@ -92,8 +92,10 @@ void viennacl_multiply(const Array& a, const Array& b, const Array& c) {
 }  // namespace
 
 void viennacl_product(const Array& a, const Array& b, const Array& c) {
-  (c.dtype() == DType::float32 ? viennacl_multiply<float> : viennacl_multiply<double>)(a, b, c);
-  context_of(c).note_launch();
+  const auto multiply =
+      c.dtype() == DType::float32 ? viennacl_multiply<float> : viennacl_multiply<double>;
+  run_library_work(context_of(c), Arguments::of(readable(a), readable(b), writable(c)),
+                   [&] { multiply(a, b, c); });
 }
 
 }  // namespace gpula

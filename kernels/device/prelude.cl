@@ -32,5 +32,16 @@
 #define UNROLL _Pragma("unroll")
 #define GROUP_KERNEL(size) kernel __attribute__((reqd_work_group_size(size, 1, 1)))
 
+// Long work is cut into several launches, so each kernel's first parameter is `uint first_group`,
+// and these stand for get_group_id(0) and get_global_id(0).
+#define GROUP_ID (first_group + (uint)get_group_id(0))
+#define ITEM_ID ((long)GROUP_ID * GROUP + (long)get_local_id(0))
+
+// For the files named *.shared.cl, which the host includes too.
+typedef long int64;
+
+// Stops the build unless a struct fits the room that the host gives it.
+#define CHECK_FITS(type, bytes) typedef char type##_fits[sizeof(type) <= (bytes) ? 1 : -1]
+
 // Three floats, because a double literal does not compile on a device without doubles.
 #define PI(type) ((type)0x1.921fb6p1f - (type)0x1.777a5cp-24f - (type)0x1.ee59dap-49f)

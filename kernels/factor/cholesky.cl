@@ -5,12 +5,12 @@
 
 // `faults` gets the order of the first minor that is not positive, or 0.
 GROUP_KERNEL(GROUP)
-void factor_columns(STACK(a), STACK(l), global int* faults, int n, int first, int size,
-                    int chunks) {
+void factor_columns(uint first_group, STACK(a), STACK(l), global int* faults, int n, int first,
+                    int size, int chunks) {
   LOCAL_TILE(triangle);
   LOCAL_TILE(transposed_rows);
-  const long matrix = get_group_id(0) / chunks;
-  const int chunk = get_group_id(0) % chunks;
+  const long matrix = GROUP_ID / chunks;
+  const int chunk = GROUP_ID % chunks;
   const int top = first + size + chunk * TILE;
   const int rows = min(TILE, n - top);
   load_tile(triangle, size, size, &AT(a, first, first), a_layout.row, a_layout.column);

@@ -39,12 +39,13 @@ INLINE Candidate best_in_group(Candidate own, local Candidate* all) {
 // Each step eliminates the column before `step`, if any, and offers a pivot for column `step`.
 // Steps count from the panel's first column. `pivots` gets each pivot's position and row.
 GROUP_KERNEL(GROUP)
-void eliminate(STACK(a), global int* positions, global Candidate* offers, global int2* pivots,
-               int n, int first, int width, int parts, int first_step, int last_step) {
+void eliminate(uint first_group, STACK(a), global int* positions, global Candidate* offers,
+               global int2* pivots, int n, int first, int width, int parts, int first_step,
+               int last_step) {
   local Candidate candidates[GROUP];
   local T pivot_row[PANEL];
-  const long matrix = get_group_id(0) / parts;
-  const int part = get_group_id(0) % parts;
+  const long matrix = GROUP_ID / parts;
+  const int part = GROUP_ID % parts;
   const long lead = a_layout.column;
   global T* panel = &AT(a, 0, first);
   positions += matrix * n;
@@ -95,13 +96,13 @@ void eliminate(STACK(a), global int* positions, global Candidate* offers, global
 // Takes the panel's pivots, and the rows that they displace, to their positions in every column.
 // Each group takes MOVED columns.
 GROUP_KERNEL(GROUP)
-void move_rows(STACK(a), global const int* positions, global const int2* pivots, int n, int first,
-               int width) {
+void move_rows(uint first_group, STACK(a), global const int* positions, global const int2* pivots,
+               int n, int first, int width) {
   local T held[MOVED * 2 * PANEL];
   local int2 moves[2 * PANEL];
   const int chunks = (n + MOVED - 1) / MOVED;
-  const long matrix = get_group_id(0) / chunks;
-  const int start = get_group_id(0) % chunks * MOVED;
+  const long matrix = GROUP_ID / chunks;
+  const int start = GROUP_ID % chunks * MOVED;
   const int count = min(MOVED, n - start) * 2 * width;
   FOR_EACH(k, 0, width) {
     const int displaced_to = positions[matrix * n + first + k];

@@ -16,11 +16,11 @@ INLINE void multiply_leaf(global const T* leaf, long lead, int count, global con
 
 // One group to a matrix.
 GROUP_KERNEL(GROUP)
-void factor_columns(STACK(a), STACK(r), STACK(couplings), int rows, int first, int count,
-                    int always) {
+void factor_columns(uint first_group, STACK(a), STACK(r), STACK(couplings), int rows, int first,
+                    int count, int always) {
   local T runs[LEAF * GROUP];
   local T top_row[LEAF];
-  const long matrix = get_group_id(0);
+  const long matrix = GROUP_ID;
   const long lead = a_layout.column;
   global T* leaf = &AT(a, 0, first);
   FOR_EACH(at, 0, first * count) {
@@ -58,12 +58,12 @@ void factor_columns(STACK(a), STACK(r), STACK(couplings), int rows, int first, i
 
 // Applies the leaf's reflections to the `columns` after it, with one group to each.
 GROUP_KERNEL(GROUP)
-void apply_columns(STACK(a), STACK(couplings), int rows, int first, int columns) {
+void apply_columns(uint first_group, STACK(a), STACK(couplings), int rows, int first, int columns) {
   local T runs[LEAF * GROUP];
-  const long matrix = get_group_id(0) / columns;
+  const long matrix = GROUP_ID / columns;
   const long lead = a_layout.column;
   global const T* leaf = &AT(a, 0, first);
-  global T* column = &AT(a, 0, first + LEAF + get_group_id(0) % columns);
+  global T* column = &AT(a, 0, first + LEAF + GROUP_ID % columns);
   multiply_leaf(leaf, lead, LEAF, column, first, rows, runs);
 
   T shares[LEAF];

@@ -7,12 +7,13 @@
 
 // `faults` gets the position, from 1, of the first pivot that is zero or not finite, or else 0.
 GROUP_KERNEL(GROUP)
-void solve(STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns, int invert) {
+void solve(uint first_group, STACK(a), STACK(b), STACK(x), global int* faults, int n, int columns,
+           int invert) {
   local T factors[TILE * (TILE + 1)];
   local int sources[TILE];
   const int chunks = (columns + TILE - 1) / TILE;
-  const long matrix = get_group_id(0) / chunks;
-  const int first = get_group_id(0) % chunks * TILE;
+  const long matrix = GROUP_ID / chunks;
+  const int first = GROUP_ID % chunks * TILE;
   FOR_EACH(at, 0, n * n) LU(at % n, at / n) = AT(a, at % n, at / n);
   FOR_EACH(i, 0, n) sources[i] = i;
 

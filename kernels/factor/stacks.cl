@@ -1,11 +1,8 @@
 // What kernels on stacks of matrices share. They work in the type T, with groups of GROUP items.
 
-typedef struct {
-  long offset;
-  long matrix, row, column;
-} Layout;
+#include "factor/layout.shared.cl"
 
-#define STACK(name) global T *name, Layout name##_layout
+#define STACK(name) global T *name, StackLayout name##_layout
 
 // An element of the matrix whose number is in the variable `matrix`.
 #define AT(name, i, j)                                                                \

@@ -5,12 +5,13 @@
 // As `Diagonal` in cpp/factor/triangular.hpp.
 enum { GIVEN, UNIT, HALVED };
 
-GROUP_KERNEL(GROUP) void solve_lower(STACK(l), STACK(b), int size, int columns, int diagonal) {
+GROUP_KERNEL(GROUP)
+void solve_lower(uint first_group, STACK(l), STACK(b), int size, int columns, int diagonal) {
   LOCAL_TILE(triangle);
   LOCAL_TILE(x);
   const int chunks = (columns + TILE - 1) / TILE;
-  const long matrix = get_group_id(0) / chunks;
-  const int first = get_group_id(0) % chunks * TILE;
+  const long matrix = GROUP_ID / chunks;
+  const int first = GROUP_ID % chunks * TILE;
   const int width = min(TILE, columns - first);
   load_tile(triangle, size, size, &AT(l, 0, 0), l_layout.row, l_layout.column);
   load_tile(x, size, width, &AT(b, 0, first), b_layout.row, b_layout.column);

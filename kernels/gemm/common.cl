@@ -2,24 +2,9 @@
 // column-major C, with one work-group to each TILE_M x TILE_N tile.
 //
 // Seen from a tile, A and B are alike: each has an outer axis (A's rows, B's columns) and the depth
-// axis that is summed over. A_K_MAJOR and B_K_MAJOR say whether depth is the contiguous one.
+// axis that is summed over. A_K_MAJOR and B_K_MAJOR say whether depth (k) is the contiguous one.
 
-typedef struct {
-  long offset;
-  long lead;
-  long batch_stride;
-} Placement;
-
-typedef struct {
-  long m, n, k;
-  Placement a, b, c;
-  // The depth is cut into parts, and each writes a matrix of its own.
-  long parts, part_depth;
-  // Computes the lower triangle and mirrors it.
-  long symmetric;
-  // Unless this is negative, the kernel runs only if `gate` holds it.
-  long run_if;
-} Product;
+#include "gemm/product.shared.cl"
 
 typedef struct {
   long row, column;
@@ -33,19 +18,25 @@ typedef struct {
   global const T *restrict a, global const T *restrict b, global T *c, global const int *gate, \
       Product product, T alpha, T beta
 
-// Tiles that run at the same time form a block this many tall, and so share operands in the cache.
-#define BAND 8
-
 // Returns false if this group has nothing to do.
-INLINE bool find_tile(Product product, global const int* gate, Tile* tile) {
+INLINE bool find_tile(uint group, Product product, global const int* gate, Tile* tile) {
   if (product.run_if >= 0 && *gate != product.run_if) return false;
   const uint down = (product.m + TILE_M - 1) / TILE_M;
   const uint across = (product.n + TILE_N - 1) / TILE_N;
-  const uint group = get_group_id(0);
-  const uint matrix = group / (down * across);
-  const uint band_top = group % (down * across) / (BAND * across) * BAND;
-  const uint in_band = group % (down * across) % (BAND * across);
-  const uint band_height = min((uint)BAND, down - band_top);
+  const uint matrix = group / (uint)product.tiles;
+  uint in_band = group % (uint)product.tiles;
+  uint band_top = 0;
+  if (product.symmetric) {
+    for (; band_top + kBandTiles < down; band_top += kBandTiles) {
+      const uint width = min(across, ((band_top + kBandTiles) * TILE_M + TILE_N - 1) / TILE_N);
+      if (in_band < kBandTiles * width) break;
+      in_band -= kBandTiles * width;
+    }
+  } else {
+    band_top = in_band / (kBandTiles * across) * kBandTiles;
+    in_band %= kBandTiles * across;
+  }
+  const uint band_height = min((uint)kBandTiles, down - band_top);
   tile->row = (long)(band_top + in_band % band_height) * TILE_M;
   tile->column = (long)(in_band / band_height) * TILE_N;
   if (product.symmetric && tile->row + TILE_M <= tile->column) return false;

@@ -8,32 +8,33 @@
 #define VECTORS (PIECE_M / WIDTH)
 
 // Panel p holds the outer positions from p * PIECE on, depth by depth. Past the edge it is zero.
-#define DEFINE_PACK(name, k_major, PIECE)                                               \
-  INLINE void name(T* panels, global const T* from, long lead, int outers, int depth) { \
-    const int whole = outers / PIECE * PIECE;                                           \
-    if (k_major) {                                                                      \
-      for (int outer = 0; outer < whole; outer += PIECE) {                              \
-        for (int k = 0; k < depth; ++k) {                                               \
-          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
-            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];       \
-          }                                                                             \
-        }                                                                               \
-      }                                                                                 \
-    } else {                                                                            \
-      for (int k = 0; k < depth; ++k) {                                                 \
-        for (int outer = 0; outer < whole; outer += PIECE) {                            \
-          UNROLL for (int i = 0; i < PIECE; ++i) {                                      \
-            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];         \
-          }                                                                             \
-        }                                                                               \
-      }                                                                                 \
-    }                                                                                   \
-    for (int k = 0; k < depth && whole < outers; ++k) {                                 \
-      for (int outer = whole; outer < whole + PIECE; ++outer) {                         \
-        panels[whole * DEPTH + k * PIECE + outer - whole] =                             \
-            outer < outers ? from[k_major ? outer * lead + k : k * lead + outer] : 0;   \
-      }                                                                                 \
-    }                                                                                   \
+#define DEFINE_PACK(name, k_major, PIECE)                                                  \
+  INLINE void name(global T* restrict panels, global const T* from, long lead, int outers, \
+                   int depth) {                                                            \
+    const int whole = outers / PIECE * PIECE;                                              \
+    if (k_major) {                                                                         \
+      for (int outer = 0; outer < whole; outer += PIECE) {                                 \
+        for (int k = 0; k < depth; ++k) {                                                  \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                         \
+            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];          \
+          }                                                                                \
+        }                                                                                  \
+      }                                                                                    \
+    } else {                                                                               \
+      for (int k = 0; k < depth; ++k) {                                                    \
+        for (int outer = 0; outer < whole; outer += PIECE) {                               \
+          UNROLL for (int i = 0; i < PIECE; ++i) {                                         \
+            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];            \
+          }                                                                                \
+        }                                                                                  \
+      }                                                                                    \
+    }                                                                                      \
+    for (int k = 0; k < depth && whole < outers; ++k) {                                    \
+      for (int outer = whole; outer < whole + PIECE; ++outer) {                            \
+        panels[whole * DEPTH + k * PIECE + outer - whole] =                                \
+            outer < outers ? from[k_major ? outer * lead + k : k * lead + outer] : 0;      \
+      }                                                                                    \
+    }                                                                                      \
   }
 
 DEFINE_PACK(pack_a, A_K_MAJOR, PIECE_M)
@@ -42,30 +43,49 @@ DEFINE_PACK(pack_b, B_K_MAJOR, PIECE_N)
 #define FOR_EACH_SUM \
   UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
 
-INLINE void multiply_panels(VECTOR* totals, const VECTOR* a_panel, const T* b_panel, int depth,
-                            bool is_first) {
+INLINE void multiply_panels(global VECTOR* totals, global const VECTOR* a_panel,
+                            global const T* b_panel, int depth, bool is_first) {
   VECTOR sums[PIECE_N][VECTORS];
   FOR_EACH_SUM sums[j][i] = 0;
   for (int k = 0; k < depth; ++k) {
     FOR_EACH_SUM sums[j][i] += a_panel[k * VECTORS + i] * b_panel[k * PIECE_N + j];
   }
   FOR_EACH_SUM {
-    VECTOR* total = totals + j * (TILE_M / WIDTH) + i;
+    global VECTOR* total = totals + j * (TILE_M / WIDTH) + i;
     *total = is_first ? sums[j][i] : *total + sums[j][i];
   }
 }
 
-GROUP_KERNEL(1) void gemm(PRODUCT_PARAMETERS) {
-  Tile tile;
-  if (!find_tile(product, gate, &tile)) return;
+// Up to a megabyte, which is too much for some drivers' stacks.
+typedef struct {
   VECTOR a_panels[TILE_M * DEPTH / WIDTH];
-  T b_panels[TILE_N * DEPTH];
   VECTOR totals[TILE_N * TILE_M / WIDTH];
+  T b_panels[TILE_N * DEPTH];
+} Workspace;
+CHECK_FITS(Workspace, WORKSPACE_BYTES);
+
+// There is a workspace for each core. A CPU runs a group to its end, so a taken one comes free.
+INLINE int take_workspace(global int* is_taken, int count) {
+  int number = 0;
+  while (atomic_cmpxchg(&is_taken[number], 0, 1) != 0) number = (number + 1) % count;
+  return number;
+}
+
+GROUP_KERNEL(1)
+void gemm(uint first_group, PRODUCT_PARAMETERS, global char* workspaces, global int* is_taken,
+          int cores) {
+  Tile tile;
+  if (!find_tile(GROUP_ID, product, gate, &tile)) return;
+  const int number = take_workspace(is_taken, cores);
+  global Workspace* workspace = (global Workspace*)(workspaces + (long)number * WORKSPACE_BYTES);
+  global VECTOR* a_panels = workspace->a_panels;
+  global T* b_panels = workspace->b_panels;
+  global VECTOR* totals = workspace->totals;
 
   for (int done = 0; done < tile.depth; done += DEPTH) {
     const int depth = min(DEPTH, tile.depth - done);
-    pack_a((T*)a_panels, a + tile.a + (A_K_MAJOR ? done : done * product.a.lead), product.a.lead,
-           tile.rows, depth);
+    pack_a((global T*)a_panels, a + tile.a + (A_K_MAJOR ? done : done * product.a.lead),
+           product.a.lead, tile.rows, depth);
     pack_b(b_panels, b + tile.b + (B_K_MAJOR ? done : done * product.b.lead), product.b.lead,
            tile.columns, depth);
     for (int column = 0; column < tile.columns; column += PIECE_N) {
@@ -78,7 +98,7 @@ GROUP_KERNEL(1) void gemm(PRODUCT_PARAMETERS) {
   }
 
   for (int column = 0; column < tile.columns; ++column) {
-    const T* sums = (const T*)totals + column * TILE_M;
+    global const T* sums = (global const T*)totals + column * TILE_M;
     if (beta == 0 && !product.symmetric) {
       for (int row = 0; row < tile.rows; ++row) store_plainly(row, column, sums[row]);
     } else {
@@ -87,4 +107,5 @@ GROUP_KERNEL(1) void gemm(PRODUCT_PARAMETERS) {
       }
     }
   }
+  atomic_xchg(&is_taken[number], 0);
 }

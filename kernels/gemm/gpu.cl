@@ -7,7 +7,6 @@
 #define VECTOR PASTE(T, WIDTH)
 #define ITEMS_M (TILE_M / PIECE_M)
 #define ITEMS_N (TILE_N / PIECE_N)
-#define THREADS (ITEMS_M * ITEMS_N)
 
 // In local memory the outer axis is always contiguous. The padding spreads transposing writes.
 #define PITCH(tile) ((tile) + WIDTH)
@@ -23,8 +22,8 @@ typedef union {
 #define ALONG(k_major, tile) ((k_major) ? DEPTH : (tile))
 #define MY_ALONG(k_major, tile) ((uint)get_local_id(0) * COPY % ALONG(k_major, tile))
 #define MY_DOWN(k_major, tile) ((uint)get_local_id(0) * COPY / ALONG(k_major, tile))
-#define DOWN_STEP(k_major, tile) (THREADS * COPY / ALONG(k_major, tile))
-#define SHARE(tile) ((tile)*DEPTH / THREADS)
+#define DOWN_STEP(k_major, tile) (GROUP * COPY / ALONG(k_major, tile))
+#define SHARE(tile) ((tile)*DEPTH / GROUP)
 
 // `share` has room for the larger of the two operands' shares.
 #define MOST_SHARE (SHARE(TILE_M) > SHARE(TILE_N) ? SHARE(TILE_M) : SHARE(TILE_N))
@@ -97,11 +96,11 @@ INLINE Step read_step(local const T* stage, int k, int item_m, int item_n) {
 #define FOR_EACH_SUM \
   UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < PIECE_M; ++i)
 
-GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
+GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   local VECTOR memory[2 * STAGE_SLOTS / WIDTH];
   local T* stages = (local T*)memory;
   Tile tile;
-  if (!find_tile(product, gate, &tile)) return;
+  if (!find_tile(GROUP_ID, product, gate, &tile)) return;
 
   // 32 consecutive items cover 8 x 4 pieces, which needs the fewest reads of local memory.
   const int item = get_local_id(0);

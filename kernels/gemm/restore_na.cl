@@ -13,14 +13,14 @@ INLINE bool holds_na(global const T* line, long stride, long length) {
 
 // A and B come as (offset, stride along the outer axis, stride along the depth).
 GROUP_KERNEL(GROUP)
-void restore_na(global T* c, long m, long n, long k, global const T* a, long4 a_layout,
-                global const T* b, long4 b_layout) {
+void restore_na(uint first_group, global T* c, long m, long n, long k, global const T* a,
+                long4 a_layout, global const T* b, long4 b_layout) {
   local int has_nan;
   local int row_has_na[TILE];
   local int column_has_na[TILE];
   const uint down = (m + TILE - 1) / TILE;
-  const long top = (long)((uint)get_group_id(0) % down) * TILE;
-  const long left = (long)((uint)get_group_id(0) / down) * TILE;
+  const long top = (long)(GROUP_ID % down) * TILE;
+  const long left = (long)(GROUP_ID / down) * TILE;
   const int rows = min(m - top, (long)TILE);
   const int columns = min(n - left, (long)TILE);
   const int item = get_local_id(0);

@@ -8,7 +8,6 @@
 #include "gemm/common.cl"
 
 #define STEP_DEPTH 8
-#define THREADS (32 * (TILE_M / PIECE_M) * (TILE_N / PIECE_N))
 #define BLOCKS_M (PIECE_M / 16)
 #define BLOCKS_N (PIECE_N / 8)
 #define STEPS (DEPTH / STEP_DEPTH)
@@ -17,8 +16,8 @@
 #define STAGE_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
 #define SIZE ((int)sizeof(T))
 
-// A slice in local memory keeps its contiguous axis: elements lie `along` that and `down` the
-// other.
+// A slice in local memory keeps its contiguous axis, which is the depth if it is `k_major`.
+// Elements lie `along` that axis and `down` the other.
 #define ALONG(k_major, tile) ((k_major) ? DEPTH : (tile))
 
 // An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank
@@ -40,7 +39,7 @@ typedef struct {
   int along_left, down_left;
 } Copier;
 
-#define COPIES(tile) ((tile)*DEPTH / (THREADS * COPY))
+#define COPIES(tile) ((tile)*DEPTH / (GROUP * COPY))
 
 INLINE Copier copier(global const T* first, long lead, int outers, int depth, const int k_major,
                      const int tile) {
@@ -60,7 +59,7 @@ INLINE void move_source(Copier* copier, long elements) {
 // What lies outside the operand is not read, and becomes zero.
 INLINE void start_copy(uint slice, Copier* copier, const int number, const int k_major,
                        const int tile) {
-  const int step = THREADS * COPY / ALONG(k_major, tile);
+  const int step = GROUP * COPY / ALONG(k_major, tile);
   const uint to = moved(slice + copier->to, place(number * step, 0, k_major, tile));
   const int down_left = copier->along_left > 0 ? copier->down_left : 0;
 #define COPY_ASYNC(cache)                                                          \
@@ -98,30 +97,42 @@ INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const 
   asm volatile("cp.async.wait_group %0;" ::"n"(count) : "memory"); \
   barrier(CLK_LOCAL_MEM_FENCE)
 
-// A thread's operands for one step, in the instruction's order. Of each 8 outer positions by 4
-// depths, thread t of a warp holds position t / 4 at depth t % 4.
+// A thread's fragments of A and B for one step of the mma instruction, in its order. Of each block
+// of 8 outer positions by 4 depths, thread t of a warp holds position t / 4 at depth t % 4.
 typedef struct {
   T a[BLOCKS_M][2 * QUARTETS];
   T b[BLOCKS_N][QUARTETS];
 } Step;
 
-#define PLACE(outer, k, k_major, tile) \
-  place(k_major ? outer : k, k_major ? k : outer, k_major, tile)
+INLINE uint place_in_a(uint row, uint k) {
+  return A_K_MAJOR ? place(row, k, 1, TILE_M) : place(k, row, 0, TILE_M);
+}
 
-#define READ(first, offset) \
-  ((local const T*)(ulong)(first ^ offset % 128))[offset / 128 * (128 / SIZE)]
+INLINE uint place_in_b(uint column, uint k) {
+  return B_K_MAJOR ? place(column, k, 1, TILE_N) : place(k, column, 0, TILE_N);
+}
 
+// The element at `moved(first, offset)`. Whole lines of 128 bytes are an index, so that they become
+// the load's immediate offset.
+INLINE T read_local(uint first, const uint offset) {
+  local const T* in_first_line = (local const T*)(ulong)(first ^ offset % 128);
+  return in_first_line[offset / 128 * (128 / SIZE)];
+}
+
+// `a_first` and `b_first` are the addresses of this thread's first elements in a stage.
 INLINE Step read_step(uint a_first, uint b_first, const int k) {
   Step step;
   UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
-    UNROLL for (int q = 0; q < QUARTETS; ++q) {
-      step.b[j][q] = READ(b_first, PLACE(8 * j, k + 4 * q, B_K_MAJOR, TILE_N));
+    UNROLL for (int quartet = 0; quartet < QUARTETS; ++quartet) {
+      step.b[j][quartet] = read_local(b_first, place_in_b(8 * j, k + 4 * quartet));
     }
   }
+  // A's fragment is 16 rows tall, and alternates between its upper and lower half.
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
     UNROLL for (int e = 0; e < 2 * QUARTETS; ++e) {
-      const uint offset = PLACE(16 * i + e % 2 * 8, k + e / 2 * 4, A_K_MAJOR, TILE_M);
-      step.a[i][e] = READ(a_first, offset);
+      const int row = 16 * i + e % 2 * 8;
+      const int quartet = e / 2;
+      step.a[i][e] = read_local(a_first, place_in_a(row, k + 4 * quartet));
     }
   }
   return step;
@@ -180,10 +191,10 @@ INLINE void mma(double* sums, const double* a, const double* b) {
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) UNROLL for (int j = 0; j < BLOCKS_N; ++j) \
       UNROLL for (int r = 0; r < 4; ++r)
 
-GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
+GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   local char stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
   Tile tile;
-  if (!find_tile(product, gate, &tile)) return;
+  if (!find_tile(GROUP_ID, product, gate, &tile)) return;
 
   const uint warp = (uint)get_local_id(0) / 32;
   const uint quad = (uint)get_local_id(0) % 32 / 4;
@@ -191,9 +202,8 @@ GROUP_KERNEL(THREADS) void gemm(PRODUCT_PARAMETERS) {
   const uint piece_row = warp % (TILE_M / PIECE_M) * PIECE_M;
   const uint piece_column = warp / (TILE_M / PIECE_M) * PIECE_N;
   const uint first_stage = (uint)(ulong)stages;
-  const uint a_first = first_stage + PLACE(piece_row + quad, in_quad, A_K_MAJOR, TILE_M);
-  const uint b_first =
-      first_stage + A_BYTES + PLACE(piece_column + quad, in_quad, B_K_MAJOR, TILE_N);
+  const uint a_first = first_stage + place_in_a(piece_row + quad, in_quad);
+  const uint b_first = first_stage + A_BYTES + place_in_b(piece_column + quad, in_quad);
 
   Copier a_copier = copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M);
   Copier b_copier = copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N);

@@ -4,6 +4,9 @@
 // A fused multiply-add would make a result depend on which operations shared a kernel.
 #pragma OPENCL FP_CONTRACT OFF
 
+#include "lazy/rounding.cl"
+
+// The host passes both as arrays of longs, and the driver checks their sizes.
 typedef struct {
   long offset;
   long stride[RANK];

@@ -1,7 +1,8 @@
 // Stores `element` for operands that are all contiguous. A group covers GROUP * BATCH elements.
 
-GROUP_KERNEL(GROUP) void map(global RESULT* out, long offset, long count OPERAND_PARAMETERS) {
-  const long start = (long)get_group_id(0) * (GROUP * BATCH);
+GROUP_KERNEL(GROUP)
+void map(uint first_group, global RESULT* out, long offset, long count OPERAND_PARAMETERS) {
+  const long start = (long)GROUP_ID * (GROUP * BATCH);
   const long end = min(count, start + GROUP * BATCH);
   const long first = start + get_local_id(0);
   out += offset;

@@ -3,9 +3,9 @@
 // operand.
 
 GROUP_KERNEL(GROUP)
-void map(global RESULT* out, Layout out_layout, Extents extent, int width_bits, uint tiles_across,
-         uint tiles_down OPERAND_PARAMETERS) {
-  const uint tile = get_group_id(0);
+void map(uint first_group, global RESULT* out, Layout out_layout, Extents extent, int width_bits,
+         uint tiles_across, uint tiles_down OPERAND_PARAMETERS) {
+  const uint tile = GROUP_ID;
   const uint band = tile / tiles_across;
   const int height = GROUP * BATCH >> width_bits;
   const long left = (long)(tile % tiles_across) << width_bits;

@@ -4,9 +4,9 @@
 #include "ops/bits.cl"
 
 // The mask's buffer is padded to whole words.
-kernel void pack_mask(global const ulong* mask, long count, global uint* bits,
+kernel void pack_mask(uint first_group, global const ulong* mask, long count, global uint* bits,
                       global long* counts) {
-  const long item = get_global_id(0);
+  const long item = ITEM_ID;
   if (item * 32 >= count) return;
   uint packed = 0;
   UNROLL for (int i = 0; i < 4; ++i) {
@@ -23,10 +23,10 @@ kernel void pack_mask(global const ulong* mask, long count, global uint* bits,
 
 // Writes positions, or with VALUES the elements at them, whose type T stands for any of its size.
 GROUP_KERNEL(GROUP)
-void compact(global const uint* bits, global const long* ends, long count, global const T* values,
-             long offset, global T* out) {
+void compact(uint first_group, global const uint* bits, global const long* ends, long count,
+             global const T* values, long offset, global T* out) {
   UNROLL for (int i = 0; i < 8; ++i) {
-    const long position = ((long)get_group_id(0) * 8 + i) * GROUP + get_local_id(0);
+    const long position = ((long)GROUP_ID * 8 + i) * GROUP + get_local_id(0);
     const uint from_here = position < count ? bits[position / 32] >> (position % 32) : 0;
     if (from_here & 1) {
 #if VALUES

@@ -3,10 +3,10 @@
 
 #include "lazy/missing.cl"
 
-kernel void sum_groups(global const VALUE* matrix, long offset, long row_stride, long column_stride,
-                       global const long* order, global const long* ends, long groups, long pieces,
-                       long items, global VALUE* sums) {
-  const long item = get_global_id(0);
+kernel void sum_groups(uint first_group, global const VALUE* matrix, long offset, long row_stride,
+                       long column_stride, global const long* order, global const long* ends,
+                       long groups, long pieces, long items, global VALUE* sums) {
+  const long item = ITEM_ID;
   if (item >= items) return;
   const long group = item / pieces % groups;
   matrix += offset + item / pieces / groups * column_stride;

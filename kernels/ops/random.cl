@@ -70,9 +70,10 @@ INLINE void draw(T* values, uint4 words, long low, ulong span) {
 }
 
 GROUP_KERNEL(GROUP)
-void fill(global T* out, long count, ulong seed, ulong first_block, long low, ulong span) {
+void fill(uint first_group, global T* out, long count, ulong seed, ulong first_block, long low,
+          ulong span) {
   for (int turn = 0; turn < BATCH; ++turn) {
-    const long block = ((long)get_group_id(0) * BATCH + turn) * GROUP + get_local_id(0);
+    const long block = ((long)GROUP_ID * BATCH + turn) * GROUP + get_local_id(0);
     if (block * PER_BLOCK >= count) return;
     T values[PER_BLOCK];
     draw(values, philox(first_block + block, seed), low, span);

@@ -4,56 +4,57 @@
 // A group's items form 2^lane_bits lanes for each of several results, and each result's elements
 // are cut into `parts`. The order of operations depends on the shape alone, so results repeat.
 
-#include "lazy/missing.cl"
+#include "ops/totals.cl"
 
 #define SAW_NAN 1
 #define SAW_NA 2
+#define IS_FLOATING_SUM (FLOATING && SUMS)
+#if defined(SUM) || defined(MEAN)
+#define SUMS 1
+#else
+#define SUMS 0
+#endif
 
 typedef struct {
-  VALUE value;
-  VALUE error;  // What rounding has dropped from a floating sum.
-  long count;   // Elements taken, or for ARGMIN and ARGMAX the best position plus one.
-  int missing;
+  Total total;
+  long count;  // Elements so far, or for ARGMIN and ARGMAX the best position plus one.
 } State;
+CHECK_FITS(State, STATE_BYTES);
 
 INLINE State nothing(void) {
-  State state = {(VALUE)(0), (VALUE)(0), 0, 0};
+  State state = {total_of((VALUE)(0)), 0};
 #if defined(PROD) || defined(ALL)
-  state.value = ONE;
+  state.total.value = ONE;
 #endif
   return state;
 }
 
-INLINE State merged(State a, State b) {
-  a.missing |= b.missing;
-#if defined(SUM) || defined(MEAN)
-  const VALUE sum = PLUS(a.value, b.value);
-#if FLOATING
-  // Knuth's two-sum finds the rounding error exactly.
-  const VALUE b_taken = sum - a.value;
-  a.error += ((a.value - (sum - b_taken)) + (b.value - b_taken)) + b.error;
-#endif
-  a.value = sum;
-#elif defined(PROD)
-  a.value = TIMES(a.value, b.value);
+// With `in_range`, a floating sum is taken not to overflow, which saves a test for each element.
+INLINE State merged(State a, State b, const bool in_range) {
+  a.total.missing |= b.total.missing;
+#if IS_FLOATING_SUM
+  a.total = in_range ? plain_sum(a.total, b.total) : combined_totals(a.total, b.total);
+#elif SUMS || defined(PROD)
+  a.total = combined_totals(a.total, b.total);
 #elif defined(ANY)
-  a.value |= b.value;
+  a.total.value |= b.total.value;
 #elif defined(ALL)
-  a.value &= b.value;
+  a.total.value &= b.total.value;
 #else
 #if defined(MIN) || defined(ARGMIN)
-  const bool better = b.value < a.value;
+  const bool better = b.total.value < a.total.value;
 #else
-  const bool better = b.value > a.value;
+  const bool better = b.total.value > a.total.value;
 #endif
 #if defined(MIN) || defined(MAX)
-  if (b.count != 0 && (a.count == 0 || better)) a.value = b.value;
+  if (b.count != 0 && (a.count == 0 || better)) a.total.value = b.total.value;
 #else
   // A NaN that was not skipped beats every number.
-  const bool tied = b.value == a.value || (IS_MISSING(a.value) && IS_MISSING(b.value));
+  const bool tied =
+      b.total.value == a.total.value || (IS_MISSING(a.total.value) && IS_MISSING(b.total.value));
   if (b.count != 0 &&
-      (a.count == 0 || (tied ? b.count < a.count : better || IS_MISSING(b.value)))) {
-    a.value = b.value;
+      (a.count == 0 || (tied ? b.count < a.count : better || IS_MISSING(b.total.value)))) {
+    a.total.value = b.total.value;
     a.count = b.count;
   }
   return a;
@@ -63,8 +64,9 @@ INLINE State merged(State a, State b) {
   return a;
 }
 
-INLINE State with_element(State state, VALUE value, long position, int skip_missing) {
-  State one = {value, (VALUE)(0), 1, 0};
+INLINE State with_element(State state, VALUE value, long position, int skip_missing,
+                          const bool in_range) {
+  State one = {total_of(value), 1};
 #if defined(ARGMIN) || defined(ARGMAX)
   one.count = position + 1;
 #endif
@@ -75,35 +77,35 @@ INLINE State with_element(State state, VALUE value, long position, int skip_miss
 #else
     if (skip_missing) one = nothing();
 #endif
-    one.missing = missing;
+    one.total.missing = missing;
   }
-  return merged(state, one);
+  return merged(state, one, in_range);
 }
 
 INLINE OUTPUT finished(State state) {
 #if defined(ARGMIN) || defined(ARGMAX)
   return state.count - 1;
 #else
-#if FLOATING && (defined(SUM) || defined(MEAN))
-  // An infinite sum leaves a NaN error.
-  state.value += isfinite(state.error) ? state.error : (VALUE)(0);
+  state.total.value = UNSCALED(state.total);
+#if defined(MEAN) && FLOATING && !COMPLEX
+  state.total.value = DIVIDE(VALUE, state.total.value, (VALUE)state.count);
+#elif defined(MEAN)
+  state.total.value /= (PART)state.count;
 #endif
-#ifdef MEAN
-  state.value /= (PART)state.count;
-#endif
+  state.total.value = SCALED(state.total.value, state.total.exponent);
 #if defined(ANY) || defined(ALL)
-  if (state.value != nothing().value) return state.value;
+  if (state.total.value != nothing().total.value) return state.total.value;
 #endif
 #if R_RULES
-  if (state.missing & SAW_NA) return NA(VALUE);
+  if (state.total.missing & SAW_NA) return NA(VALUE);
 #endif
 #if defined(MIN) || defined(MAX)
   if (state.count == 0) return OF_NOTHING;
 #if FLOATING
-  if (state.missing) return NAN;
+  if (state.total.missing) return NAN;
 #endif
 #endif
-  return state.value;
+  return state.total.value;
 #endif
 }
 
@@ -114,24 +116,23 @@ INLINE State across_lanes(State state, local State* shared, int lane, int lanes,
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     if (lane >= distance && lane < 2 * distance) shared[item] = state;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < distance) state = merged(state, shared[item + distance * spacing]);
+    if (lane < distance) state = merged(state, shared[item + distance * spacing], false);
   }
 #endif
   return state;
 }
 
 GROUP_KERNEL(GROUP)
-void reduce(global OUTPUT* out, global State* partials, Extents extent, long results, long length,
-            long part_length, uint parts, int lane_bits, int lanes_are_adjacent,
-            int skip_missing OPERAND_PARAMETERS) {
+void reduce(uint first_group, global OUTPUT* out, global State* partials, Extents extent,
+            long results, long length, long part_length, uint parts, uint groups_per_part,
+            int lane_bits, int lanes_are_adjacent, int skip_missing OPERAND_PARAMETERS) {
   local State shared[GROUP];
   const int item = get_local_id(0);
   const int lanes = 1 << lane_bits;
   const int results_per_group = GROUP >> lane_bits;
   const int lane = lanes_are_adjacent ? item & (lanes - 1) : item / results_per_group;
-  const uint groups_per_part = (uint)get_num_groups(0) / parts;
-  const uint part = (uint)get_group_id(0) / groups_per_part;
-  const long result = (long)((uint)get_group_id(0) % groups_per_part) * results_per_group +
+  const uint part = GROUP_ID / groups_per_part;
+  const long result = (long)(GROUP_ID % groups_per_part) * results_per_group +
                       (lanes_are_adjacent ? item >> lane_bits : item % results_per_group);
 
   State state = nothing();
@@ -148,13 +149,20 @@ void reduce(global OUTPUT* out, global State* partials, Extents extent, long res
         values[i] = element(index OPERANDS);
       }
       UNROLL for (int i = 0; i < BATCH; ++i) {
-        state = with_element(state, values[i], position + i * lanes, skip_missing);
+        state = with_element(state, values[i], position + i * lanes, skip_missing, true);
       }
+    }
+#endif
+#if IS_FLOATING_SUM
+    // After an overflow, the lane starts again with care.
+    if (!IS_FINITE(state.total.error) && !state.total.missing) {
+      state = nothing();
+      position = part * part_length + lane;
     }
 #endif
     for (; position < end; position += lanes) {
       unravel(position, extent, 0, REDUCED_RANK - 1, index);
-      state = with_element(state, element(index OPERANDS), position, skip_missing);
+      state = with_element(state, element(index OPERANDS), position, skip_missing, false);
     }
   }
 
@@ -168,16 +176,16 @@ void reduce(global OUTPUT* out, global State* partials, Extents extent, long res
 }
 
 GROUP_KERNEL(GROUP)
-void merge_parts(global OUTPUT* out, global const State* partials, long results, uint parts,
-                 int lane_bits) {
+void merge_parts(uint first_group, global OUTPUT* out, global const State* partials, long results,
+                 uint parts, int lane_bits) {
   local State shared[GROUP];
   const int lanes = 1 << lane_bits;
   const int lane = get_local_id(0) & (lanes - 1);
-  const long result = get_global_id(0) >> lane_bits;
+  const long result = ITEM_ID >> lane_bits;
   State state = nothing();
   if (result < results) {
     _Pragma("unroll 4") for (uint part = lane; part < parts; part += lanes) {
-      state = merged(state, partials[result * parts + part]);
+      state = merged(state, partials[result * parts + part], false);
     }
   }
   state = across_lanes(state, shared, lane, lanes, 1);

@@ -2,9 +2,10 @@
 
 #define COMES_BEFORE(a, b) ((a) < (b) || ((b) != (b) && (a) == (a)))
 
-kernel void search(global const T* sorted, long sorted_offset, long length, global const T* values,
-                   long values_offset, long count, int after_equals, global long* places) {
-  const long item = get_global_id(0);
+kernel void search(uint first_group, global const T* sorted, long sorted_offset, long length,
+                   global const T* values, long values_offset, long count, int after_equals,
+                   global long* places) {
+  const long item = ITEM_ID;
   if (item >= count) return;
   const T value = values[values_offset + item];
   long low = 0;

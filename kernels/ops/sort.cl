@@ -7,12 +7,14 @@
 #define DIGITS 256
 #define TILE (GROUP * BATCH)
 #define DIGIT_OF(key) ((uint)((key) >> shift) & (DIGITS - 1))
+#define TILES ((count + TILE - 1) / TILE)
 #define FOR_MY_DIGITS for (int digit = get_local_id(0); digit < DIGITS; digit += GROUP)
 
 GROUP_KERNEL(GROUP)
-void count_digits(global const KEY* keys, long count, int shift, global COUNT* counts) {
+void count_digits(uint first_group, global const KEY* keys, long count, int shift,
+                  global COUNT* counts) {
   local uint tally[DIGITS];
-  const long first = (long)get_group_id(0) * TILE;
+  const long first = (long)GROUP_ID * TILE;
   const int size = min(count - first, (long)TILE);
   FOR_MY_DIGITS tally[digit] = 0;
 #if GROUP == 1
@@ -28,12 +30,12 @@ void count_digits(global const KEY* keys, long count, int shift, global COUNT* c
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-  FOR_MY_DIGITS counts[digit * get_num_groups(0) + get_group_id(0)] = tally[digit];
+  FOR_MY_DIGITS counts[digit * TILES + GROUP_ID] = tally[digit];
 }
 
-// Where this tile's first key with a digit goes.
-INLINE long destination_of(int digit, global const COUNT* counts) {
-  const long entry = digit * get_num_groups(0) + get_group_id(0);
+// Where a tile's first key with a digit goes.
+INLINE long destination_of(int digit, long tile, long count, global const COUNT* counts) {
+  const long entry = digit * TILES + tile;
   return entry == 0 ? 0 : counts[entry - 1];
 }
 
@@ -43,10 +45,10 @@ INLINE long destination_of(int digit, global const COUNT* counts) {
 
 #if GROUP == 1
 
-GROUP_KERNEL(1) void move_keys(MOVE_PARAMETERS) {
+GROUP_KERNEL(1) void move_keys(uint first_group, MOVE_PARAMETERS) {
   long next[DIGITS];
-  FOR_MY_DIGITS next[digit] = destination_of(digit, counts);
-  const long first = (long)get_group_id(0) * TILE;
+  FOR_MY_DIGITS next[digit] = destination_of(digit, GROUP_ID, count, counts);
+  const long first = (long)GROUP_ID * TILE;
   for (long i = first; i < min(count, first + TILE); ++i) {
     const long to = next[DIGIT_OF(keys[i])]++;
     sorted_keys[to] = keys[i];
@@ -80,7 +82,7 @@ INLINE uint rank_in_team(uint digit, int lane, local uint* voters, local ushort*
 }
 
 // The tile is sorted in local memory first, so that writes to global memory come in runs.
-GROUP_KERNEL(GROUP) void move_keys(MOVE_PARAMETERS) {
+GROUP_KERNEL(GROUP) void move_keys(uint first_group, MOVE_PARAMETERS) {
   local ulong staged[TILE];
   local ushort seen[TEAMS][DIGITS];
   local ushort totals[DIGITS];
@@ -89,7 +91,7 @@ GROUP_KERNEL(GROUP) void move_keys(MOVE_PARAMETERS) {
   local uint* voters = (local uint*)staged;
   const int item = get_local_id(0);
   const int team = item / 32;
-  const long first = (long)get_group_id(0) * TILE;
+  const long first = (long)GROUP_ID * TILE;
   const int size = min(count - first, (long)TILE);
   const int my_first = team * 32 * BATCH + item % 32;
 
@@ -100,7 +102,7 @@ GROUP_KERNEL(GROUP) void move_keys(MOVE_PARAMETERS) {
   }
   FOR_MY_DIGITS {
     UNROLL for (int t = 0; t < TEAMS; ++t) voters[t * DIGITS + digit] = seen[t][digit] = 0;
-    shifts[digit] = destination_of(digit, counts);
+    shifts[digit] = destination_of(digit, GROUP_ID, count, counts);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   ushort places[BATCH];

@@ -16,16 +16,16 @@ INLINE VALUE keeping_na(VALUE result, VALUE a, VALUE b) {
 INLINE VALUE sum_of(VALUE a, VALUE b) { return keeping_na(PLUS(a, b), a, b); }
 
 GROUP_KERNEL(GROUP)
-void multiply_tiles(global const int* tile_rows, global VALUE* carries, global VALUE* y, int rows,
-                    long tiles, long width, global const int* starts, global const int* columns,
-                    global const VALUE* values, global const VALUE* x, long x_offset, long x_row,
-                    long x_column) {
+void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE* carries,
+                    global VALUE* y, int rows, long tiles, long width, global const int* starts,
+                    global const int* columns, global const VALUE* values, global const VALUE* x,
+                    long x_offset, long x_row, long x_column) {
   local VALUE terms[TILE];
   local VALUE partials[GROUP];
   const int item = get_local_id(0);
   // Neighbouring groups take one tile for different columns of X, and so share it in the cache.
-  const long tile = (uint)get_group_id(0) / (uint)width;
-  const long column = get_group_id(0) - tile * width;
+  const long tile = GROUP_ID / (uint)width;
+  const long column = GROUP_ID - tile * width;
   const int first_row = tile_rows[tile];
   const int open_row = tile_rows[tile + 1];
   const int first = tile * TILE - first_row;
@@ -72,10 +72,10 @@ void multiply_tiles(global const int* tile_rows, global VALUE* carries, global V
 }
 
 // The first of the tiles that leave one row open adds all their carries to it.
-kernel void add_carries(global const int* tile_rows, global const VALUE* carries, global VALUE* y,
-                        int rows, long tiles, long width) {
-  const long column = get_global_id(0) / tiles;
-  long tile = get_global_id(0) % tiles;
+kernel void add_carries(uint first_group, global const int* tile_rows, global const VALUE* carries,
+                        global VALUE* y, int rows, long tiles, long width) {
+  const long column = ITEM_ID / tiles;
+  long tile = ITEM_ID % tiles;
   const int row = tile_rows[tile + 1];
   if (column >= width || row == rows || (tile > 0 && tile_rows[tile] == row)) return;
   VALUE sum = y[column * rows + row];

@@ -15,12 +15,12 @@ INLINE T less_updates(T value, global const T* factor_row, long lead, local cons
 
 // Finds the reflector v that clears `column` below `row`. One group to a matrix.
 GROUP_KERNEL(GROUP)
-void find_reflector(STACK(a), STACK(own), STACK(other), STACK(reflectors), STACK(band),
-                    global T* taus, int n, int row, int column, int used) {
+void find_reflector(uint first_group, STACK(a), STACK(own), STACK(other), STACK(reflectors),
+                    STACK(band), global T* taus, int n, int row, int column, int used) {
   local T weights[DEFERRED];
   local T runs[GROUP];
   local T first;
-  const long matrix = get_group_id(0);
+  const long matrix = GROUP_ID;
   FOR_EACH(k, 0, used) weights[k] = AT(other, column, k);
   wait_for_group();
   T tail_squared = 0;
@@ -45,11 +45,12 @@ void find_reflector(STACK(a), STACK(own), STACK(other), STACK(reflectors), STACK
 
 // Multiplies v by each later column of A, and then by each of `own`. One group to a column.
 GROUP_KERNEL(GROUP)
-void multiply_columns(STACK(a), STACK(own), STACK(products), int n, int row, int column, int used) {
+void multiply_columns(uint first_group, STACK(a), STACK(own), STACK(products), int n, int row,
+                      int column, int used) {
   local T runs[GROUP];
   const int count = n - column - 1 + used;
-  const long matrix = get_group_id(0) / count;
-  const int j = column + 1 + get_group_id(0) % count;
+  const long matrix = GROUP_ID / count;
+  const int j = column + 1 + GROUP_ID % count;
   global const T* x = j < n ? &AT(a, 0, j) : &AT(own, 0, j - n);
   global const T* v = &AT(own, 0, used);
   T sums[4] = {0};
@@ -67,10 +68,10 @@ void multiply_columns(STACK(a), STACK(own), STACK(products), int n, int row, int
 
 // Completes the step's update from those products. One group to a matrix.
 GROUP_KERNEL(GROUP)
-void record_update(STACK(own), STACK(other), STACK(products), global const T* taus, int n,
-                   int column, int used) {
+void record_update(uint first_group, STACK(own), STACK(other), STACK(products),
+                   global const T* taus, int n, int column, int used) {
   local T weights[DEFERRED];
-  const long matrix = get_group_id(0);
+  const long matrix = GROUP_ID;
   const T tau = taus[matrix];
   FOR_EACH(k, 0, used) weights[k] = AT(products, n + k, 0);
   wait_for_group();

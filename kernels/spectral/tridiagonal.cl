@@ -4,10 +4,10 @@
 #include "factor/stacks.cl"
 
 // The eigenvalues alone, ascending, by bisection on Sturm counts.
-kernel void bisect(STACK(band), STACK(values), int n, long items) {
-  if (get_global_id(0) >= items) return;
-  const long matrix = get_global_id(0) / n;
-  const int rank = get_global_id(0) % n;
+kernel void bisect(uint first_group, STACK(band), STACK(values), int n, long items) {
+  if (ITEM_ID >= items) return;
+  const long matrix = ITEM_ID / n;
+  const int rank = ITEM_ID % n;
   T largest = 0;
   for (int i = 0; i < n; ++i) largest = fmax(largest, fabs(AT(band, i, 0)) + fabs(AT(band, i, 1)));
   T low = -4 * largest, high = 4 * largest;
@@ -57,12 +57,12 @@ typedef struct {
 #define BLOCK_PARAMETERS \
   global const Term *terms, global const Origin *origins, int n, int size, long items
 
-#define FIND_BLOCK                                  \
-  if (get_global_id(0) >= items) return;            \
-  const int j = (int)(get_global_id(0) % n) % size; \
-  const long start = get_global_id(0) - j;          \
-  terms += start;                                   \
-  origins += start;                                 \
+#define FIND_BLOCK                         \
+  if (ITEM_ID >= items) return;            \
+  const int j = (int)(ITEM_ID % n) % size; \
+  const long start = ITEM_ID - j;          \
+  terms += start;                          \
+  origins += start;                        \
   const int kept = origins[0].kept
 
 typedef struct {
@@ -122,7 +122,7 @@ INLINE Root secular_root(global const Term* terms, int kept, int j) {
   return x;
 }
 
-kernel void find_roots(BLOCK_PARAMETERS, global Root* roots, global T* values) {
+kernel void find_roots(uint first_group, BLOCK_PARAMETERS, global Root* roots, global T* values) {
   FIND_BLOCK;
   const Root root = j < kept ? secular_root(terms, kept, j) : (Root){terms[j].pole, 0};
   roots[start + j] = root;
@@ -130,7 +130,7 @@ kernel void find_roots(BLOCK_PARAMETERS, global Root* roots, global T* values) {
 }
 
 // The z for which the computed roots are exact, which makes the vectors orthogonal (Gu, Eisenstat).
-kernel void fit_z(BLOCK_PARAMETERS, global const Root* roots, global T* fitted) {
+kernel void fit_z(uint first_group, BLOCK_PARAMETERS, global const Root* roots, global T* fitted) {
   FIND_BLOCK;
   if (j >= kept) return;
   const T pole = terms[j].pole;
@@ -142,8 +142,8 @@ kernel void fit_z(BLOCK_PARAMETERS, global const Root* roots, global T* fitted) 
 }
 
 // Writes each eigenvector, in the basis of the halves' vectors, to a column of a diagonal block.
-kernel void find_vectors(BLOCK_PARAMETERS, global const Root* roots, global const T* fitted,
-                         STACK(mixing)) {
+kernel void find_vectors(uint first_group, BLOCK_PARAMETERS, global const Root* roots,
+                         global const T* fitted, STACK(mixing)) {
   FIND_BLOCK;
   const long matrix = start / n;
   const int corner = start % n;

@@ -13,16 +13,33 @@ INLINE T accumulate(T total, T gap, T power) {
   return total + (METRIC == MINKOWSKI ? pow(fabs(gap), power) : gap * gap);
 }
 
+INLINE T finished(T total, int present, int features, T power) {
+  if (SKIP_MISSING && present == 0) return NA(T);
+  if (SKIP_MISSING && METRIC != MAXIMUM) total /= (T)present / features;
+  return METRIC == EUCLIDEAN ? sqrt(total) : METRIC == MINKOWSKI ? pow(total, 1 / power) : total;
+}
+
 // With SKIP_MISSING, as in R, a sum leaves out missing differences and is scaled up to make good.
+// A launch sums the features from `first` to `end`, going on from what the one before left in
+// `out`.
 GROUP_KERNEL(GROUP)
-void distances(STACK(x), STACK(y), STACK(out), long rows, long columns, int features, T power) {
+void distances(uint first_group, STACK(x), STACK(y), STACK(out), global int* skipped_so_far,
+               long rows, long columns, int first, int end, int features, T power) {
   const long matrix = 0;
   const long down = (rows + GROUP * PIECE - 1) / (GROUP * PIECE);
-  const long top = get_group_id(0) % down * GROUP * PIECE + get_local_id(0);
-  const long left = get_group_id(0) / down * PIECE;
+  const long top = GROUP_ID % down * GROUP * PIECE + get_local_id(0);
+  const long left = GROUP_ID / down * PIECE;
   T totals[PIECE][PIECE] = {{0}};
   int skipped[PIECE][PIECE] = {{0}};
-  for (int k = 0; k < features; ++k) {
+  UNROLL for (int j = 0; j < PIECE; ++j) {
+    UNROLL for (int i = 0; i < PIECE; ++i) {
+      const long row = top + i * GROUP, column = left + j;
+      if (first == 0 || row >= rows || column >= columns) continue;
+      totals[j][i] = AT(out, row, column);
+      if (SKIP_MISSING) skipped[j][i] = skipped_so_far[row + column * rows];
+    }
+  }
+  for (int k = first; k < end; ++k) {
     T own[PIECE];
     UNROLL for (int i = 0; i < PIECE; ++i) own[i] = AT(x, min(top + i * GROUP, rows - 1), k);
     UNROLL for (int j = 0; j < PIECE; ++j) {
@@ -36,13 +53,12 @@ void distances(STACK(x), STACK(y), STACK(out), long rows, long columns, int feat
   }
   UNROLL for (int j = 0; j < PIECE; ++j) {
     UNROLL for (int i = 0; i < PIECE; ++i) {
-      const int present = features - skipped[j][i];
-      T total = totals[j][i];
-      if (SKIP_MISSING && METRIC != MAXIMUM) total /= (T)present / features;
-      if (METRIC == EUCLIDEAN) total = sqrt(total);
-      if (METRIC == MINKOWSKI) total = pow(total, 1 / power);
-      if (SKIP_MISSING && present == 0) total = NA(T);
-      if (top + i * GROUP < rows && left + j < columns) AT(out, top + i * GROUP, left + j) = total;
+      const long row = top + i * GROUP, column = left + j;
+      if (row >= rows || column >= columns) continue;
+      if (SKIP_MISSING && end < features) skipped_so_far[row + column * rows] = skipped[j][i];
+      const T total = totals[j][i];
+      AT(out, row, column) =
+          end < features ? total : finished(total, features - skipped[j][i], features, power);
     }
   }
 }

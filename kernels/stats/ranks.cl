@@ -16,9 +16,10 @@ INLINE int count_before(global const T* sorted, long step, int rows, T value, bo
   return low;
 }
 
-kernel void average_ranks(STACK(x), STACK(sorted), STACK(ranks), int rows, long items) {
-  if (get_global_id(0) >= items) return;
-  const long matrix = 0, i = get_global_id(0) % rows, j = get_global_id(0) / rows;
+kernel void average_ranks(uint first_group, STACK(x), STACK(sorted), STACK(ranks), int rows,
+                          long items) {
+  if (ITEM_ID >= items) return;
+  const long matrix = 0, i = ITEM_ID % rows, j = ITEM_ID / rows;
   const T value = AT(x, i, j);
   const long smaller = count_before(&AT(sorted, 0, j), sorted_layout.row, rows, value, false);
   const long not_larger = count_before(&AT(sorted, 0, j), sorted_layout.row, rows, value, true);

@@ -15,7 +15,7 @@ using Operand = std::variant<Array, Scalar>;
 ///
 /// The names are the Array API standard's ("add", "atan2", "where", ...), NumPy's for further
 /// ufuncs, and "r_..." where R means something else. With `Dialect::r`, NA propagates, tests give
-/// `r_logical`, and an operation that can warn is computed at once so that the warning is timely.
+/// `r_logical`, and a warning comes as `Host::awaits_warnings` says.
 Array elementwise(std::string_view operation, std::vector<Operand> operands,
                   Dialect dialect = Dialect::numpy);
 

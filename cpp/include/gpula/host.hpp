@@ -9,7 +9,8 @@ namespace gpula {
 enum class Dialect : std::uint8_t { numpy, r };
 
 /// What the embedding program does for the core, which never prints. Any hook may be null.
-/// Hooks run on the thread that called the core, with no lock held, and may throw.
+/// Hooks run on the thread that called the core, and may throw. The core may hold a device's lock
+/// meanwhile, so a hook must not wait for another thread that is calling the core.
 struct Host {
   /// Decides which language's function names appear in messages.
   Dialect language = Dialect::numpy;
@@ -22,6 +23,9 @@ struct Host {
   void (*progress)(const std::string& task, double fraction) = nullptr;
   /// Where the disk cache goes unless `GPULA_CACHE_DIR` is set. Empty for the system's usual place.
   std::string cache_directory;
+  /// Whether the program is waiting to catch a warning of the operation now being called. If not,
+  /// R's warnings about values come at the next read of a result. Null counts as true.
+  bool (*awaits_warnings)() = nullptr;
 };
 
 /// Call once, before anything else.

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-// The entry points in use. All belong to OpenCL 1.1, which old NVIDIA drivers report.
+// The entry points in use. All but the last belong to OpenCL 1.1, which old NVIDIA drivers report.
 #define GPULA_OPENCL_FUNCTIONS(X) \
   X(clBuildProgram)               \
   X(clCreateBuffer)               \
@@ -49,7 +49,8 @@
   X(clRetainMemObject)            \
   X(clRetainProgram)              \
   X(clSetKernelArg)               \
-  X(clWaitForEvents)
+  X(clWaitForEvents)              \
+  X(clEnqueueBarrierWithWaitList)
 
 namespace gpula {
 

@@ -1,0 +1,49 @@
+#include "device/warning_flags.hpp"
+
+#include <array>
+
+#include "base/hooks.hpp"
+#include "device/transfers.hpp"
+
+namespace gpula {
+
+namespace {
+
+constexpr std::array kWarningTexts{"", "NaNs produced", "NAs produced by integer overflow",
+                                   "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'",
+                                   "the standard deviation is zero"};
+
+using Flags = std::array<cl_int, kWarningTexts.size()>;
+
+}  // namespace
+
+std::shared_ptr<Buffer> WarningFlags::buffer() {
+  const std::lock_guard lock(mutex_);
+  if (buffer_) return buffer_;
+  const Uncounted uncounted;
+  const std::shared_ptr<Buffer> fresh = context_.pool().allocate(sizeof(Flags));
+  context_.transfers().upload(*fresh, 0, Flags{}.data(), sizeof(Flags));
+  delivered_ = fresh->last_write();
+  return buffer_ = fresh;
+}
+
+void WarningFlags::deliver() {
+  Flags flags{};
+  {
+    const std::lock_guard lock(mutex_);
+    if (!buffer_ || buffer_->last_write() == delivered_ || Uncounted::is_on()) return;
+    const Uncounted uncounted;
+    QueuePosition seen = buffer_->last_write();
+    context_.transfers().download(*buffer_, 0, flags.data(), sizeof flags);
+    if (flags != Flags{}) {
+      context_.transfers().upload(*buffer_, 0, Flags{}.data(), sizeof flags);
+      seen = buffer_->last_write();
+    }
+    delivered_ = seen;
+  }
+  for (std::size_t i = 1; i < flags.size(); ++i) {
+    if (flags[i]) warn(kWarningTexts[i]);
+  }
+}
+
+}  // namespace gpula

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "device/group_check.hpp"
+
+namespace gpula {
+
+extern const GroupCheck kReductionCheck;
+extern const GroupCheck kScanCheck;
+extern const GroupCheck kSortCheck;
+
+}  // namespace gpula

@@ -16,11 +16,11 @@ def test_data_keeps_its_type(dtype, shape):
 def test_every_layout(tmp_path):
     host = sample((6, 8, 3))
     np.save(tmp_path / "x.npy", host)
-    unaligned = np.frombuffer(b"\0" + host.tobytes(), offset=1).reshape(host.shape)
+    unaligned = np.frombuffer(b"\0" + host.tobytes(), host.dtype, offset=1).reshape(host.shape)
     for data in (
-        np.asfortranarray(host), host[::-1, ::2], host.transpose(1, 0, 2), host.astype(">f8"),
+        np.asfortranarray(host), host[::-1, ::2], host.transpose(1, 0, 2),
         np.load(tmp_path / "x.npy", mmap_mode="r"), np.broadcast_to(host[0], (4, 8, 3)), unaligned,
-        host.tolist(),
+        host.astype(host.dtype.newbyteorder()), host.tolist(),
     ):  # fmt: skip
         assert_matches(gpula.asarray(data), np.asarray(data, "float64"))
 

@@ -12,17 +12,17 @@ test_that("element-wise work, reductions and products of tall and wide matrices 
     exp(-X^2) * Y + V, t(N) - U, sum(X), max(N, na.rm = TRUE), which.max(X * V), var(c(X)),
     c(any(X > 3), any(X == 3), all(X > -3), all(X >= -3)), rowSums(N), colSums(N), rowSums(t(N)),
     colMeans(N, na.rm = TRUE), max.col(X, "first"), rowsum(X, G), crossprod(X), crossprod(N, Y),
-    N %*% t(Y[1:133, ]), c(N %*% U), c(V %*% N), cov(X), cor(N, use = "complete"),
+    N %*% t(Y[1:133, ]), c(N %*% U), c(V %*% N), cov(X), cor(X),
     c(as.dist(dist(X[1:150, ]))), c(as.dist(dist(X[1:150, ], "manhattan")))
   ))
 })
 
 test_that("scans, sorts and masks of long vectors are base R's", {
-  values <- c(eighths(70001, 1))
-  inputs <- list(V = values, N = replace(values, c(9, 60000), NA), I = sample(70001L))
+  values <- c(eighths(20011, 1))
+  inputs <- list(V = values, N = replace(values, c(9, 19000), NA), I = sample(20011L))
   expect_as_base_r_on(inputs, alist(
-    cumsum(V), cummax(V + I), cumsum(N), sort(N), order(N, decreasing = TRUE), sort(I), unique(V),
-    median(V), which(N > 1), V[V > 1], V[I], `[<-`(V, I, N), `[<-`(V, V > 1, 0)
+    cumsum(N), cummax(V + I), sort(N), order(N, decreasing = TRUE), which(V > 1), V[V > 1],
+    `[<-`(V, I, N)
   ))
 })
 

@@ -59,7 +59,7 @@ checked_counts <- function(value, name, how_many = 1L, lowest = 0) {
       " up, not ", describe_value(value)
     )
   }
-  trunc(as.vector(value))
+  trunc(as.double(value))
 }
 
 checked_number <- function(value, name) {

@@ -27,6 +27,18 @@ require_integers <- function(data, operation) {
   }
 }
 
+# `data` without the imaginary parts that `type` cannot hold. Integers must be exact.
+representable <- function(data, type, operation) {
+  if (isTRUE(type %in% c("integer", "float", "double"))) {
+    if (is.complex(data) || is_device(data) && is_complex(data)) {
+      warn("imaginary parts discarded in coercion")
+      data <- Re(data)
+    }
+    if (type == "integer") require_integers(data, operation)
+  }
+  data
+}
+
 # Data that passes through the host stays single if it was.
 kept_type <- function(type, x) if (is.null(type) && is_single(x)) x@type else type
 
@@ -36,13 +48,7 @@ copied_to_device <- function(data, type, device, operation) {
     type <- kept_type(type, data)
     data <- plain(data)
   }
-  if (isTRUE(type %in% c("logical", "integer", "float", "double"))) {
-    if (type != "logical" && (is.complex(data) || is_device(data) && is_complex(data))) {
-      warn("imaginary parts discarded in coercion")
-      data <- Re(data)
-    }
-    if (type == "integer") require_integers(data, operation)
-  }
+  data <- representable(data, type, operation)
   if (!is_device(data)) {
     return(uploaded(data, device, type))
   }

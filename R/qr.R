@@ -1,10 +1,12 @@
 # QR in base R's compact form, and least squares.
 
-qr.gpuArray <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
+qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   x <- device_matrix(x, x, "qr")
   if (checked_flag(LAPACK, "LAPACK") || is_complex(x)) {
     return(fetching_call(base::qr, x, LAPACK = TRUE))
   }
+  # Base R's tolerance is below the rounding errors of floats.
+  if (is.null(tol)) tol <- if (is_single(x)) 1e-05 else 1e-07
   found <- .Call(C_qr, x, checked_number(tol, "tol"))
   compact <- finish(found$qr, x, x@labels)
   if (!is.null(colnames(x))) colnames(compact) <- colnames(x)[found$pivot]
@@ -101,15 +103,15 @@ solve.gpuQR <- function(a, b, ...) {
   finish(elementwise("where", is.na(found), 0, found), found, found@labels)
 }
 
-setMethod("qr.solve", "gpuQR", function(a, b, tol = 1e-07) solve.gpuQR(a, b))
+setMethod("qr.solve", "gpuQR", function(a, b, tol = NULL) solve.gpuQR(a, b))
 
-set_binary_method("qr.solve", function(a, b, tol = 1e-07) {
+set_binary_method("qr.solve", function(a, b, tol = NULL) {
   a <- qr(device_matrix(a, if (is_device(a)) a else b, "qr.solve"), tol = tol)
   if (inherits(a, "gpuQR")) solve.gpuQR(a, b) else if (missing(b)) solve(a) else solve(a, plain(b))
 })
-setMethod("qr.solve", c("gpuQR", "gpuArray"), function(a, b, tol = 1e-07) solve.gpuQR(a, b))
+setMethod("qr.solve", c("gpuQR", "gpuArray"), function(a, b, tol = NULL) solve.gpuQR(a, b))
 
-gpuLmFit <- function(x, y, offset = NULL, tol = 1e-07, singular.ok = TRUE) {
+gpuLmFit <- function(x, y, offset = NULL, tol = NULL, singular.ok = TRUE) {
   if (length(dim(x)) != 2L) abort("gpuLmFit: 'x' must be a matrix, not ", describe_value(x))
   if (nrow(x) == 0L) abort("gpuLmFit: 0 (non-NA) cases")
   assign <- attr(x, "assign")

@@ -59,41 +59,45 @@ rev.gpuArray <- function(x) {
   if (length(x)) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x)))) else x
 }
 
-rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  given <- lapply(list(times = times, length.out = length.out, each = each), function(value) {
-    if (is.character(value) || is.logical(value)) as.double(value) else plain(value)
-  })
-  first <- function(name, default) {
-    value <- given[[name]]
-    if (length(value) != 1L) warn("first element used of '", name, "' argument")
-    if (isTRUE(is.finite(value[1L]))) checked_counts(value[1L], name) else default
+# Like base R's, this takes text and logicals for counts.
+rep_counts <- function(value) {
+  if (is.character(value) || is.logical(value)) as.double(value) else plain(value)
+}
+
+first_count <- function(value, name, default) {
+  value <- rep_counts(value)
+  if (length(value) != 1L) warn("first element used of '", name, "' argument")
+  if (isTRUE(is.finite(value[1L]))) checked_counts(value[1L], name) else default
+}
+
+# The first `count` of the elements of `x`, each repeated `each` times, in a cycle.
+repeated <- function(x, each, count) {
+  if (each == 0 && count > 0) abort("invalid 'each' argument: 0 cannot give ", count, " values")
+  .Call(C_require_room, count, x)
+  each <- max(min(each, count), 1)
+  if (!is.null(names(x))) {
+    return(elements_at(x, rep(seq_along(x), length.out = count, each = each)))
   }
-  count <- first("length.out", NULL)
-  each <- first("each", 1)
+  used <- min(length(x), ceiling(count / each))
+  values <- .Call(C_broadcast, as_row(recycled(x, used)), c(each, used))
+  finish(.Call(C_convert, recycled(values, count), x@type), x)
+}
+
+rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
+  count <- first_count(length.out, "length.out", NULL)
+  each <- first_count(each, "each", 1)
   if (length(x) == 0L) {
     return(if (isTRUE(count > 0)) rep_len(x, count) else x)
   }
-  if (is.null(count)) {
-    times <- given$times
-    times <- checked_counts(times, "times", if (length(times) == 1L) 1L else length(x) * each)
-    count <- if (length(times) == 1L) length(x) * each * times else sum(as.double(times))
-  } else if (each == 0 && count > 0) {
-    abort("invalid 'each' argument: 0 of each cannot give ", count, " values")
-  } else {
-    times <- 1
+  if (!is.null(count)) {
+    return(repeated(x, each, count))
   }
-  .Call(C_require_room, count, x)
-  if (length(times) != 1L || !is.null(names(x))) {
-    return(elements_at(x, if (length(times) == 1L) {
-      rep(seq_along(x), length.out = count, each = max(min(each, count), 1))
-    } else {
-      rep(seq_along(x), times, each = each)
-    }))
+  if (length(times) == 1L) {
+    return(repeated(x, each, length(x) * each * checked_counts(rep_counts(times), "times")))
   }
-  each <- min(each, count)
-  used <- if (count > 0) min(length(x), ceiling(count / each)) else 0
-  values <- .Call(C_broadcast, as_row(recycled(x, used)), c(each, used))
-  finish(.Call(C_convert, recycled(values, count), x@type), x)
+  times <- checked_counts(rep_counts(times), "times", length(x) * each)
+  .Call(C_require_room, sum(times), x)
+  elements_at(x, rep(seq_along(x), times, each = each))
 }
 
 rep_len.gpuArray <- function(x, length.out) {

@@ -34,7 +34,7 @@ gpuStreamCov <- function(x, device = NULL) {
   finish(.Call(C_streamed_covariance, x, selector(device)), labels = labels, family = "gpu")
 }
 
-gpuStreamLmFit <- function(x, y, tol = 1e-07, device = NULL) {
+gpuStreamLmFit <- function(x, y, tol = NULL, device = NULL) {
   x <- row_source(x, "gpuStreamLmFit")
   y <- row_source(y, "gpuStreamLmFit")
   r <- finish(.Call(C_streamed_triangular_factor, x, y, selector(device)), family = "gpu")

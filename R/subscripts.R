@@ -119,11 +119,17 @@ coordinate_positions <- function(index, x) {
   positions_of(flat, length(x), NULL, FALSE)
 }
 
+# A compact sequence such as 1:1e12 costs nothing until it is read.
+checked_length <- function(index, x) {
+  if (length(index) > max(length(x), .Machine$integer.max)) .Call(C_require_room, length(index), x)
+  index
+}
+
 flat_positions <- function(index, x) {
   if (is_coordinates(index, x)) {
     coordinate_positions(index, x)
   } else {
-    positions_of(index, length(x), names(x), FALSE)
+    positions_of(checked_length(index, x), length(x), names(x), FALSE)
   }
 }
 
@@ -137,7 +143,7 @@ axis_positions <- function(x, frame, count) {
     if (eval(call("missing", dot), frame)) {
       return(seq_len(x@extent[axis]))
     }
-    positions_of(eval(dot, frame), x@extent[axis], labels_along(x, axis), TRUE)
+    positions_of(checked_length(eval(dot, frame), x), x@extent[axis], labels_along(x, axis), TRUE)
   })
 }
 

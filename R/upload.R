@@ -5,9 +5,10 @@ is_packed <- function(x) inherits(x, c("integer64", "bit", "bitwhich"))
 
 holds_numbers <- function(x) (is.numeric(x) || is.logical(x) || is.complex(x)) && !is_packed(x)
 
-# Whether a class's methods for dim() and length() describe the vector underneath.
-has_true_extent <- function(x) {
-  prod(if (length(dim(x)) > 1L) dim(x) else length(x)) == length(unclass(x))
+# A class's methods for dim() and length() must describe the vector underneath.
+is_uploadable <- function(x) {
+  is.atomic(x) && holds_numbers(x) &&
+    (!is.object(x) || prod(if (length(dim(x)) > 1L) dim(x) else length(x)) == length(unclass(x)))
 }
 
 plain_numbers <- function(x, operation) {
@@ -25,7 +26,7 @@ plain_numbers <- function(x, operation) {
   } else if (is.null(x)) {
     x <- logical()
   }
-  if (!is.atomic(x) || !holds_numbers(x) || is.object(x) && !has_true_extent(x)) {
+  if (!is_uploadable(x)) {
     abort(
       operation, ": non-numeric argument of class ", class(if (is.array(x)) x[0L] else x)[1L],
       ". A device holds only numbers; convert the data first.",

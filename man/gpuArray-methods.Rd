@@ -119,6 +119,7 @@
   \itemize{
     \item A matrix times a device \emph{vector} is a device vector. A one-dimensional array is a vector.
     \item \code{typeof} gives the type on the device. Floats stay floats when they meet plain doubles.
+      On a device without doubles, \code{round} may settle a tie the other way.
     \item R does not dispatch on a subscript, an assigned value, a condition, or later arguments of
       \code{c}, \code{sum} and \code{max}. So in \code{plain[i]}, \code{plain[1, ] <- x},
       \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, fetch with \code{[]}.

@@ -2,12 +2,13 @@
 \alias{gpuLmFit}
 \title{Least Squares on the Device}
 \description{The counterpart of \code{\link[stats]{lm.fit}}, by Householder QR with rank detection.}
-\usage{gpuLmFit(x, y, offset = NULL, tol = 1e-07, singular.ok = TRUE)}
+\usage{gpuLmFit(x, y, offset = NULL, tol = NULL, singular.ok = TRUE)}
 \arguments{
   \item{x}{The design matrix, on the device or plain.}
   \item{y}{The response: a vector, or a matrix with a column for each.}
   \item{offset}{A known part of the linear predictor, or \code{NULL}.}
-  \item{tol}{A column is aliased if the columns before it leave less than this share of its norm.}
+  \item{tol}{A column is aliased if the columns before it leave less than this share of its norm.
+    The default is 1e-7, or 1e-5 for floats.}
   \item{singular.ok}{If \code{FALSE}, an aliased column is an error.}
 }
 \value{

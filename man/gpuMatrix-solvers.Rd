@@ -62,7 +62,8 @@
     \item \code{dist} gives the full symmetric matrix on the device; \code{as.dist(d[])} makes base
       R's object. Its methods are those of \code{\link{distance}}.
     \item Of the result of \code{prcomp}, only the scores \code{$x} stay on the device.
-    \item For floats, the default \code{tol} of \code{solve} is the epsilon of floats.
+    \item For floats, the default \code{tol} of \code{solve} is the epsilon of floats, and that of
+      \code{qr} is 1e-5.
   }
 }
 \seealso{\code{\link{gpuLmFit}}, \code{\link{gpuTruncatedSvd}}, \link{gpuArray-methods}}

@@ -12,7 +12,7 @@
 \usage{
 gpuStreamCrossprod(x, y = NULL, device = NULL)
 gpuStreamCov(x, device = NULL)
-gpuStreamLmFit(x, y, tol = 1e-07, device = NULL)
+gpuStreamLmFit(x, y, tol = NULL, device = NULL)
 matrixFile(path, nrow, ncol, type = "double", offset = 0)
 }
 \arguments{

@@ -16,7 +16,10 @@ test_that("huge counts are refused", {
     }
   }
   long <- gpuVector(1L, 2^22)
-  for (case in alist(outer(long, long), outer(long, long, "+"), long %x% long, gpuVector(1:2^44))) {
+  for (case in alist(
+    outer(long, long), outer(long, long, "+"), long %x% long, gpuVector(1:2^44), x[1:2^44],
+    t(x)[1, 1:2^44], `[<-`(x, 1:2^44, 0L)
+  )) {
     expect_error(eval(case), too_much, class = "gpula_error", label = deparse1(case))
   }
 })

@@ -22,8 +22,10 @@ test_that("each Math function gives base R's values and warnings", {
   expect_as_base_r(for_each_function(math, f(X)))
   expect_as_base_r(alist(
     log(X, 2), log(X, base = 10), log(V, 3), round(X), round(X * 10, 1), round(X, -1), signif(X, 2),
-    signif(X), round(V, 1:2), atan2(X, 2), Re(X), Im(X), Mod(X), Arg(V), Conj(V)
+    signif(X), atan2(X, 2), Re(X), Im(X), Mod(X), Arg(V), Conj(V)
   ))
+  # It takes doubles to settle ties as base R does.
+  expect_as_base_r(if (has_double) alist(round(V, 1:2)) else alist(round(V + 0.001, 1:2)))
 })
 
 test_that("running results and differences give base R's values", {

@@ -14,7 +14,7 @@ complete <- rbind(complete, data.frame(
 test_that("systems, inverses and determinants are base R's", {
   expect_as_base_r(scenarios_run = complete, with_matrices(
     solve(A), solve(A, U), solve(A, q), solve(A, t(m)), solve(A[], U), solve(A, V), solve(X),
-    solve(A * 0), solve(A * 1i + 1), solve(A, U * 1i), base::solve(A), solve(A, tol = 1),
+    solve(A * 0), solve(A * 1i + 1), solve(A, U * 1i), base::solve(A), solve(A, tol = 0.99),
     chol(S), chol(-S), chol(X), chol(S, pivot = TRUE), chol2inv(chol(S)), chol2inv(S, size = 1),
     backsolve(S, U), backsolve(S, t(m), transpose = TRUE), backsolve(S[], U, upper.tri = FALSE),
     backsolve(S, q, k = 1), backsolve(S, q, k = 99), backsolve(S * 0, U), forwardsolve(S, t(Y)),
@@ -57,6 +57,12 @@ test_that("QR and least squares are base R's, aliased columns too", {
     alist(qr(cbind(X, X))[c("rank", "pivot")], rcond(X), qr(X, LAPACK = TRUE)$pivot),
     alist(unclass(qr(t(X))), qr.coef(qr(t(X)), U), qr.R(qr(t(X))))
   ))
+})
+
+test_that("a repeated column of floats is aliased", {
+  set.seed(1)
+  x <- matrix(sample_values(35, "float", FALSE), 7)
+  expect_identical(gpuLmFit(gpuMatrix(cbind(x, x), type = "float"), 1:7)$rank, 5L)
 })
 
 test_that("the matrices that gpuR gets wrong are right", {

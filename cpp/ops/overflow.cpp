@@ -79,8 +79,11 @@ Array reduce_without_overflow(Reduction reduction, const Array& array,
                           return scaled_sum(reduction, values, again);
                         });
   }
-  const Array is_tiny =
-      elementwise("less", {elementwise("abs", {plain}), smallest_normal(plain.dtype())});
+  // A factor of zero explains a zero.
+  const Array is_tiny = elementwise(
+      "logical_and",
+      {elementwise("less", {elementwise("abs", {plain}), smallest_normal(plain.dtype())}),
+       reduce(Reduction::all, array, {options.axes, options.keep_axes, false, std::nullopt})});
   return redone_where(elementwise("logical_or", {is_not_finite(plain), is_tiny}), plain, array,
                       options, [](const Array& values, const ReduceOptions& again) {
                         return product_by_logarithms(

@@ -106,7 +106,7 @@ def test_every_type_of_quantile(method):
 @pytest.mark.parametrize("dtype", sweep(["float64"], REALS))
 def test_only_the_final_value_of_a_product_overflows(dtype):
     huge = np.finfo(dtype).max ** 0.75
-    factors = np.tile(np.array([huge, -1.25 / huge], dtype), (6, 301))
+    factors = np.tile(np.array([huge, -1.01 / huge], dtype), (6, 301))
     factors[1:, 5] = 0, np.inf, np.nan, huge, 0
     factors[5, 7] = np.inf
     check(lambda xp, x: xp.prod(x, axis=1), factors, rtol=2000 * np.finfo(dtype).eps)

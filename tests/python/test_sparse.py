@@ -6,7 +6,7 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DTYPES, REAL, assert_matches, needs_doubles, sample, sweep
+from support import DTYPES, REAL, assert_matches, needs_doubles, sample, sweep, usable
 
 import gpula
 from gpula.sparse import csr_array
@@ -39,7 +39,7 @@ def assert_same(found, expected):
     assert isinstance(found, csr_array)
     found, expected = found.to_scipy(), sp.csr_array(expected, copy=True)
     expected.sum_duplicates()
-    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    assert (found.shape, found.dtype) == (expected.shape, usable(expected.dtype.name))
     for part in ("indptr", "indices", "data"):
         np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
 

@@ -123,8 +123,8 @@
     \item R does not dispatch on a subscript, an assigned value, a condition, or later arguments of
       \code{c}, \code{sum} and \code{max}. So in \code{plain[i]}, \code{plain[1, ] <- x},
       \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, fetch with \code{[]}.
-    \item Base R accumulates in a wider type. Here, sums along rows or columns and running sums and
-      products overflow or underflow when a partial result leaves the range of their type.
+    \item Base R accumulates in a wider type. Here, running products may overflow or underflow
+      when a partial result leaves the range of their type.
     \item Code in other packages calls base R's own \code{rowSums} and the like, which refuse a
       device array.
   }

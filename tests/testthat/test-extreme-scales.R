@@ -11,7 +11,9 @@ test_that("summaries near the ends of the range are base R's", {
     expect_as_base_r_on(inputs, na_or_nan = TRUE, alist(
       sum(V) / size, mean(V) / size, mean(V, trim = 0.25) / size, median(V) / size, sd(V) / size,
       var(V) / size / size, range(V) / size, quantile(V, 1:3 / 4) / size, rowSums(t(V)) / size,
-      norm(X, "F") / size, norm(X, "O") / size, norm(X, "M") / size, norm(X / 4, "2") / size
+      norm(X, "F") / size, norm(X, "O") / size, norm(X, "M") / size, norm(X / 4, "2") / size,
+      rowMeans(X) / size, colMeans(X) / size, cumsum(V) / size, scale(V, scale = FALSE)[1] / size,
+      c(scale(V))
     ))
   }
 })

@@ -6,7 +6,6 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
-#include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/elementwise.hpp"
@@ -17,6 +16,7 @@
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
 #include "stats/row_blocks.hpp"
+#include "stats/running_triangle.hpp"
 
 namespace gpula {
 namespace {
@@ -116,18 +116,16 @@ Array streamed_covariance(const HostMatrix& x, double correction, const Device& 
 
 Array streamed_triangular_factor(const HostMatrix& x, const HostMatrix& y, const Device& device) {
   const char* name = "least squares";
-  std::optional<Array> r;
+  RunningTriangle triangle(name);
   for_each_row_block(name, {x, y}, device, 6, [&](const std::vector<Array>& blocks) {
     const Array& left = blocks.front();
     const Array& right = blocks.back();
     const DType dtype = promote(working_dtype(name, left), working_dtype(name, right));
-    const Array rows =
-        to_stack(name, concatenate({ensure_dtype(left, dtype), ensure_dtype(right, dtype)}, 1));
-    const Array more = factor_r(name, rows);
-    r = r ? factor_r(name, concatenate({*r, more}, 1)) : more;
+    triangle.add(
+        to_stack(name, concatenate({ensure_dtype(left, dtype), ensure_dtype(right, dtype)}, 1)));
   });
-  require_normal_columns(name, r.value());
-  return select(r.value(), 0, 0);
+  require_normal_columns(name, triangle.r());
+  return select(triangle.r(), 0, 0);
 }
 
 }  // namespace gpula

@@ -52,7 +52,7 @@ def cov(x: Data, /, *, ddof: int = 1, device: DeviceLike = None) -> Array:
 def lstsq(
     a: Data, b: Data, rcond: float | None = None, *, device: DeviceLike = None
 ) -> tuple[Array, Array, int, Array]:
-    """`numpy.linalg.lstsq(a, b, rcond)`, by Householder QR. Both must be real and finite."""
+    """`numpy.linalg.lstsq(a, b, rcond)`, by QR. Both must be real and finite."""
     design, response = _rows_of("lstsq", a), _rows_of("lstsq", b)
     if design.ndim != 2:
         raise np.linalg.LinAlgError(f"streamed.lstsq: a must be a matrix, not shape {design.shape}")

@@ -54,7 +54,8 @@ def symmetric_matrices(n, dtype):
 
 def wide(x):
     """In double precision, so that the check adds no error to a float result."""
-    return np.asarray(x).astype("float64")
+    x = np.asarray(x)
+    return x.astype("complex128" if x.dtype.kind == "c" else "float64")
 
 
 def norm(a):
@@ -68,4 +69,4 @@ def assert_small(residual, scale, like, name):
 
 def assert_orthonormal(q, like, name):
     assert q.dtype == like.dtype
-    assert_small(wide(q).mT @ wide(q) - np.eye(q.shape[-1]), 1, like, name)
+    assert_small(wide(q).conj().mT @ wide(q) - np.eye(q.shape[-1]), 1, like, name)

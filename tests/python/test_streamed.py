@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from machines import RUSTICL, RUSTICL_AS_GPU, needs_mesa
-from support import assert_matches, needs_doubles, sample
+from matrices import wide, with_singular_values
+from support import assert_matches, needs_doubles, sample, sweep
 
 import gpula
 from gpula import streamed
@@ -86,6 +87,63 @@ def test_least_squares(rows, aliased):
         assert found[2] == expected[2]
         for part in (0, 1, 3):
             assert_matches(found[part], expected[part], rtol=1e-8, atol=1e-10)
+
+
+def streamed_triangle(a, b):
+    sides = map(streamed._described, (a, b))
+    return gpula._core.streamed_triangular_factor(*sides, gpula.current_device()).to_numpy()
+
+
+def hard_designs(rows, n, dtype):
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((rows, n))
+    eps, time = np.finfo(dtype).eps, np.linspace(0, 1, rows)[:, None]
+    rotation = np.linalg.qr(rng.standard_normal((n, n)))[0]
+    dummies = np.eye(n - 3)[rng.integers(0, n - 3, rows)]
+    late = np.arange(n) >= n - 2
+    kinds = {
+        "ill-conditioned": x * np.geomspace(1, 100 * eps, n) @ rotation,
+        "graded": x * np.geomspace(eps, 1 / eps, n),
+        "rank-deficient": x[:, : n // 2] @ rotation[: n // 2],
+        "aliased and empty": np.c_[np.ones((rows, 2)), np.zeros(rows), dummies],
+        "growing": x * eps**-time,
+        "fading": x * eps**time,
+        "polynomial in time": time ** np.arange(n),
+        "columns that start late": np.where(late & (time < 0.7), 0, x * np.where(late, eps, 1)),
+        "aliased until late": np.where(late & (time < 0.7), x[:, :1], x),
+        "nearly subnormal": x * np.finfo(dtype).tiny * 1000,
+    }
+    return [(name, a.astype(dtype)) for name, a in kinds.items()]
+
+
+@pytest.mark.parametrize("dtype", sweep(["float64"], ["float64", "float32"]))
+def test_least_squares_has_householders_backward_error(dtype):
+    rows, n = 50_001, 12
+    eps = np.finfo(dtype).eps
+    for name, a in hard_designs(rows, n, dtype):
+        sizes = np.where(a.any(0), abs(wide(a)).max(0), 1)
+        fitted = a / sizes @ np.ones(n)
+        b = np.c_[fitted, fitted + np.cos(np.arange(rows))].astype(dtype)
+        r = streamed_triangle(a, b)
+        np.testing.assert_array_equal(streamed_triangle(a, b), r)
+        assert not np.tril(r, -1).any(), name
+        # Unlike R'R, singular values tell QR from the normal equations.
+        sizes = np.r_[sizes, 1, 1]
+        whole, r = np.c_[a, b] / sizes, wide(r) / sizes
+        expected = np.linalg.svdvals(whole)
+        assert abs(np.linalg.svdvals(r) - expected).max() <= 200 * eps * expected[0], name
+        lengths = np.linalg.norm(whole, axis=0)
+        assert (abs(r.T @ r - whole.T @ whole) <= 500 * eps * np.outer(lengths, lengths)).all(), (
+            name
+        )
+
+
+@needs_doubles
+def test_least_squares_of_an_ill_conditioned_design():
+    rng = np.random.default_rng(0)
+    a = with_singular_values(rng, 50_001, 12, np.geomspace(1, 1e-9, 12))
+    x = rng.standard_normal(12)
+    assert_matches(streamed.lstsq(a, a @ x)[0], x, atol=1e-6)
 
 
 def test_bad_input_is_refused_and_the_next_call_works():

@@ -2,16 +2,19 @@
 
 # The test of base R's isSymmetric(): the mean difference over the elements that differ.
 is_nearly_symmetric <- function(x) {
-  differ <- x != t(x)
+  mirrored <- if (is_complex(x)) Conj(t(x)) else t(x)
+  differ <- x != mirrored
   tolerance <- 100 * epsilon_of(x)
   count <- sum(differ)
   if (count == 0) {
     return(TRUE)
   }
   size <- sum(abs(x) * differ / count)
-  gap <- sum(abs(x * 1 - t(x)) / count)
+  gap <- sum(abs(x * 1 - mirrored) / count)
   gap <= tolerance * if (size > tolerance) size else 1
 }
+
+descending <- function(x, like) finish(.Call(C_flip, x, rank_of(x) - 1L), like)
 
 setMethod("eigen", "gpuArray", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   x <- device_matrix(x, x, "eigen")
@@ -24,12 +27,30 @@ setMethod("eigen", "gpuArray", function(x, symmetric, only.values = FALSE, EISPA
     arguments <- list(base::eigen, x, only.values = only.values)
     return(do.call(in_base_r, c(arguments, symmetric = symmetric)))
   }
-  descending <- function(z) finish(.Call(C_flip, z, rank_of(z) - 1L), x)
   if (only.values) {
-    return(list(values = descending(.Call(C_eigenvalues, x)), vectors = NULL))
+    return(list(values = descending(.Call(C_eigenvalues, x), x), vectors = NULL))
   }
-  structure(lapply(.Call(C_eigen, x), descending), class = "eigen")
+  structure(lapply(.Call(C_eigen, x), descending, x), class = "eigen")
 })
+
+gpuGeigen <- function(a, b, only.values = FALSE) {
+  like <- first_device(list(a, b))
+  if (is.null(like)) like <- a <- gpuMatrix(a)
+  checked <- function(x, name) {
+    x <- device_matrix(x, like, "gpuGeigen")
+    # The core says what is wrong with any other matrix.
+    if (nrow(x) == ncol(x) && all(is.finite(x)) && !is_nearly_symmetric(x)) {
+      abort("gpuGeigen: '", name, "' is not symmetric. If rounding is the cause, use (x + t(x)) / 2.")
+    }
+    x
+  }
+  a <- checked(a, "a")
+  b <- checked(b, "b")
+  if (checked_flag(only.values, "only.values")) {
+    return(list(values = descending(.Call(C_generalised_eigenvalues, a, b), like), vectors = NULL))
+  }
+  structure(lapply(.Call(C_generalised_eigen, a, b), descending, like), class = "eigen")
+}
 
 setMethod("svd", "gpuArray", function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
   x <- device_matrix(x, x, "svd")

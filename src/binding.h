@@ -115,6 +115,9 @@ class Routines {
   std::vector<R_CallMethodDef> table_;
 };
 
+/// In lent_lapack.cpp.
+void lend_r_lapack();
+
 void define_devices(Routines& routines);
 void define_arrays(Routines& routines);
 void define_operations(Routines& routines);

@@ -100,6 +100,7 @@ void Routines::register_with(DllInfo* dll) {
 extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   using namespace gpula::r;
   gpula::set_host(r_host());
+  lend_r_lapack();
   register_handle_class(dll);
   Routines routines;
   routines.define("set_cache_directory", [](const std::string& folder) {

@@ -35,6 +35,7 @@ void define_solvers(Routines& routines) {
   routines.define("rcond", [](const Array& a, std::optional<bool> upper) {
     return reciprocal_condition(a, upper ? std::optional(triangle_of(*upper)) : std::nullopt);
   });
+  routines.define("expm", [](const Array& a) { return exponential(a); });
   routines.define("norm", [](const Array& a, const std::string& type) {
     return matrix_norm(a, type, Dialect::r);
   });
@@ -61,6 +62,13 @@ void define_decompositions(Routines& routines) {
   routines.define("eigenvalues", [](const Array& a) { return symmetric_eigenvalues(a); });
   routines.define("eigen", [](const Array& a) {
     const Eigensystem found = symmetric_eigensystem(a);
+    return list_of({{"values", found.values}, {"vectors", found.vectors}});
+  });
+  routines.define("generalised_eigenvalues", [](const Array& a, const Array& b) {
+    return generalised_eigenvalues(a, b, Triangle::lower);
+  });
+  routines.define("generalised_eigen", [](const Array& a, const Array& b) {
+    const Eigensystem found = generalised_eigensystem(a, b, Triangle::lower);
     return list_of({{"values", found.values}, {"vectors", found.vectors}});
   });
   routines.define("singular_values", [](const Array& a) { return singular_values(a); });

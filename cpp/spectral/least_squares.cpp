@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "factor/host_lapack.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -57,6 +58,7 @@ LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
   require_one_matrix("lstsq", a);
   if (b.rank() != 1) require_one_matrix("lstsq", b);
   System system = System::of("lstsq", a, b);
+  if (auto fit = host_lapack::least_squares(system, cutoff)) return *fit;
   const double a_scale = safe_scale(system.a);
   const double b_scale = safe_scale(system.b);
   system.a = divided_by_scale(system.a, a_scale);

@@ -41,6 +41,7 @@ void bind_devices(py::module_& module);
 void bind_arrays(py::module_& module);
 void bind_operations(py::module_& module);
 void bind_linalg(py::module_& module);
+void bind_lent_lapack(py::module_& module);
 void bind_sparse(py::module_& module);
 void bind_dlpack(py::module_& module);
 

@@ -36,18 +36,18 @@ void bind_solvers(py::module_& module) {
         return std::tuple(fit.solution, fit.squared_residuals, fit.rank, fit.singular_values);
       },
       WithoutGil());
+  module.def("exponential", &exponential, WithoutGil());
 }
 
 void bind_decompositions(py::module_& module) {
   module.def(
       "qr",
-      [](const Array& a) {
-        const Qr found = qr(a);
-        return std::tuple(found.reflectors, found.r);
+      [](const Array& a, bool complete) {
+        const ExplicitQr found = explicit_qr(a, complete);
+        return std::tuple(found.q, found.r);
       },
       WithoutGil());
   module.def("triangular_factor", &triangular_factor, WithoutGil());
-  module.def("form_q", &form_q, WithoutGil());
   module.def(
       "symmetric_eigensystem",
       [](const Array& a, Triangle triangle) {
@@ -56,6 +56,19 @@ void bind_decompositions(py::module_& module) {
       },
       WithoutGil());
   module.def("symmetric_eigenvalues", &symmetric_eigenvalues, WithoutGil());
+  module.def(
+      "generalised_eigensystem",
+      [](const Array& a, const Array& b, Triangle triangle, int pencil) {
+        const Eigensystem found = generalised_eigensystem(a, b, triangle, Pencil(pencil));
+        return std::tuple(found.values, found.vectors);
+      },
+      WithoutGil());
+  module.def(
+      "generalised_eigenvalues",
+      [](const Array& a, const Array& b, Triangle triangle, int pencil) {
+        return generalised_eigenvalues(a, b, triangle, Pencil(pencil));
+      },
+      WithoutGil());
   module.def(
       "svd", [](const Array& a, bool complete) { return svd_parts(svd(a, complete)); },
       WithoutGil());
@@ -127,6 +140,7 @@ void bind_linalg(py::module_& module) {
   bind_norms(module);
   bind_statistics(module);
   bind_streamed(module);
+  bind_lent_lapack(module);
 }
 
 }  // namespace gpula::python

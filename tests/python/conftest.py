@@ -10,6 +10,8 @@ import gpula
 
 # SciPy and scikit-learn read this when first imported.
 os.environ["SCIPY_ARRAY_API"] = "1"
+# On a CPU device, NumPy's LAPACK would otherwise be compared with itself.
+os.environ.setdefault("GPULA_HOST_LAPACK", "0")
 # A job that a script starts in the background ignores Ctrl-C, and passes that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -22,6 +22,13 @@ Array apply_q(const Array& reflectors, const Array& b, bool transposed);
 /// The first `columns` of Q.
 Array form_q(const Array& reflectors, std::int64_t columns);
 
+struct ExplicitQr {
+  Array q;
+  Array r;
+};
+/// With `complete`, Q is square.
+ExplicitQr explicit_qr(const Array& a, bool complete);
+
 /// R's `qr()` of one matrix, in LINPACK's compact form.
 struct CompactQr {
   Array qr;
@@ -42,6 +49,14 @@ struct Eigensystem {
 /// Of the symmetric matrix that one triangle stands for.
 Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle = Triangle::lower);
 Array symmetric_eigenvalues(const Array& a, Triangle triangle = Triangle::lower);
+
+/// The problems that LAPACK's sygv numbers from 1 to 3.
+enum class Pencil : std::uint8_t { a_x_is_lambda_b_x = 1, a_b_x_is_lambda_x, b_a_x_is_lambda_x };
+/// For a positive definite B. The vectors have X' B X = I, or for the last problem X' B^-1 X = I.
+Eigensystem generalised_eigensystem(const Array& a, const Array& b, Triangle triangle,
+                                    Pencil pencil = Pencil::a_x_is_lambda_b_x);
+Array generalised_eigenvalues(const Array& a, const Array& b, Triangle triangle,
+                              Pencil pencil = Pencil::a_x_is_lambda_b_x);
 
 /// A = U diag(values) V', with the values descending.
 struct Svd {

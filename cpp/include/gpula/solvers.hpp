@@ -48,4 +48,7 @@ struct LeastSquares {
 /// the largest count as zero.
 LeastSquares least_squares(const Array& a, const Array& b, double cutoff);
 
+/// The matrix exponential. It is all NaN for a matrix whose 1-norm is not finite.
+Array exponential(const Array& a);
+
 }  // namespace gpula

@@ -9,5 +9,9 @@ from numpy.linalg import LinAlgError as LinAlgError
 from gpula._covariance import *
 from gpula.linalg._basic import *
 from gpula.linalg._decompositions import *
+from gpula.linalg._eigen import *
+from gpula.linalg._lent_lapack import lend_lapack as _lend_lapack
 from gpula.linalg._norms import *
 from gpula.linalg._solvers import *
+
+_lend_lapack()

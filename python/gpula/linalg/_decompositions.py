@@ -1,4 +1,4 @@
-"""QR, eigenvalues and singular values, and what is built on them."""
+"""QR and singular values, and what is built on them."""
 
 from __future__ import annotations
 
@@ -11,18 +11,13 @@ from gpula import _core
 from gpula._arguments import integer_of, limit_of, seed_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
-from gpula._core import Triangle
-from gpula._creation import zeros_like
 from gpula._elementwise import conj
-from gpula._manipulation import concat
 from gpula._searching import where
 from gpula._statistics import count_nonzero
+from gpula.linalg import _eigen
 from gpula.linalg._on_host import is_complex, on_host
 
-__all__ = [
-    "eig", "eigh", "eigvals", "eigvalsh", "matrix_rank", "pinv", "qr", "svd", "svdvals",
-    "truncated_svd",
-]  # fmt: skip
+__all__ = ["matrix_rank", "pinv", "qr", "svd", "svdvals", "truncated_svd"]
 
 
 class QRResult(NamedTuple):
@@ -30,9 +25,8 @@ class QRResult(NamedTuple):
     R: Array
 
 
-class EigResult(NamedTuple):
-    eigenvalues: Array
-    eigenvectors: Array
+# Pickles name this module.
+EigResult = _eigen.EigResult
 
 
 class SVDResult(NamedTuple):
@@ -55,46 +49,7 @@ def qr(x: Data, /, mode: str = "reduced") -> Any:
         return parts if mode == "r" else QRResult(*parts)
     if mode == "r":
         return _core.triangular_factor(x)
-    reflectors, r = _core.qr(x)
-    if mode == "complete":
-        r = concat([r, zeros_like(x[..., r.shape[-2] :, :], dtype=r.dtype)], axis=-2)
-    return QRResult(_core.form_q(reflectors, r.shape[-2]), r)
-
-
-def _triangle_named(letter: str) -> Triangle:
-    if letter not in ("L", "U", "l", "u"):
-        raise ValueError(f"UPLO must be 'L' or 'U', not {letter!r}")
-    return Triangle.lower if letter in "Ll" else Triangle.upper
-
-
-def eigh(x: Data, /, UPLO: str = "L") -> EigResult:
-    """Ascending eigenvalues, and vectors in columns, from one triangle of a symmetric matrix."""
-    x = asarray(x)
-    if is_complex(x):
-        return EigResult(*on_host(np.linalg.eigh, x, UPLO=UPLO))
-    return EigResult(*_core.symmetric_eigensystem(x, _triangle_named(UPLO)))
-
-
-def eigvalsh(x: Data, /, UPLO: str = "L") -> Array:
-    """The eigenvalues that `eigh` gives, without the vectors."""
-    x = asarray(x)
-    if is_complex(x):
-        return asarray(on_host(np.linalg.eigvalsh, x, UPLO=UPLO))
-    return _core.symmetric_eigenvalues(x, _triangle_named(UPLO))
-
-
-def _as_complex(x: Array) -> Array:
-    return x.astype(np.result_type(x.dtype, np.complex64))
-
-
-def eig(x: Data, /) -> EigResult:
-    """Complex eigenvalues and vectors of any square matrix, computed on the host."""
-    return EigResult(*map(_as_complex, on_host(np.linalg.eig, asarray(x))))
-
-
-def eigvals(x: Data, /) -> Array:
-    """Complex eigenvalues of any square matrix, computed on the host."""
-    return _as_complex(on_host(np.linalg.eigvals, asarray(x)))
+    return QRResult(*_core.qr(x, mode == "complete"))
 
 
 @overload

@@ -18,7 +18,7 @@ from gpula._manipulation import broadcast_to
 from gpula.linalg._on_host import is_complex, on_host
 
 __all__ = [
-    "cho_solve", "cholesky", "det", "inv", "lstsq", "matrix_power", "slogdet", "solve",
+    "cho_solve", "cholesky", "det", "expm", "inv", "lstsq", "matrix_power", "slogdet", "solve",
     "solve_triangular",
 ]  # fmt: skip
 
@@ -116,6 +116,12 @@ def lstsq(a: Data, b: Data, rcond: float | None = None) -> tuple[Array, Array, i
         epsilon = float(np.finfo(result_type(a, b, 1.0)).eps)
         rcond = epsilon * max(a.shape, default=1) if rcond is None else epsilon
     return _core.least_squares(a, b, float(rcond))
+
+
+def expm(a: Data, /) -> Array:
+    """The matrix exponential, by scaling and squaring. It is NaN where a matrix is not finite."""
+    a = asarray(a)
+    return _core.exponential(a.reshape(1, 1) if a.size == 1 and a.ndim < 2 else a)
 
 
 def matrix_power(x: Data, n: int, /) -> Array:

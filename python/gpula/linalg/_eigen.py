@@ -1,0 +1,98 @@
+"""Eigenvalues and eigenvectors."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple, overload
+
+import numpy as np
+
+from gpula import _core
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
+from gpula._core import Triangle
+from gpula.linalg._on_host import is_complex, on_host
+
+__all__ = ["eig", "eigh", "eigvals", "eigvalsh"]
+
+
+class EigResult(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+def _triangle_named(letter: str, lower: bool | None) -> Triangle:
+    if not isinstance(letter, str) or letter not in ("L", "U", "l", "u"):
+        raise ValueError(f"UPLO must be 'L' or 'U', not {letter!r}")
+    return Triangle.lower if (letter in "Ll" if lower is None else lower) else Triangle.upper
+
+
+@overload
+def eigh(
+    x: Data, /, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
+    eigvals_only: Literal[False] = False, type: int = 1,
+) -> EigResult: ...  # fmt: skip
+@overload
+def eigh(
+    x: Data, /, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
+    eigvals_only: Literal[True], type: int = 1,
+) -> Array: ...  # fmt: skip
+def eigh(
+    x: Data,
+    /,
+    b: Data | str | None = None,
+    UPLO: str = "L",
+    *,
+    lower: bool | None = None,
+    eigvals_only: bool = False,
+    type: int = 1,
+) -> Any:
+    """Ascending eigenvalues, and vectors in columns, from one triangle of a Hermitian matrix.
+
+    The second argument is NumPy's `UPLO`, or SciPy's positive definite `b`. With `b`, the problem
+    is `x @ v = w * b @ v`; with `type` 2 it is `x @ b @ v = w * v`, and with 3 `b @ x @ v = w * v`.
+    SciPy's `lower`, if given, overrides `UPLO`.
+    """
+    if isinstance(b, str):
+        b, UPLO = None, b
+    triangle = _triangle_named(UPLO, lower)
+    if type not in (1, 2, 3):
+        raise ValueError(f"eigh: type must be 1, 2 or 3, not {type!r}")
+    if b is not None:
+        x, b = arrays_of(x, b)
+        if eigvals_only:
+            return _core.generalised_eigenvalues(x, b, triangle, int(type))
+        return EigResult(*_core.generalised_eigensystem(x, b, triangle, int(type)))
+    x = asarray(x)
+    if is_complex(x):
+        found = EigResult(*on_host(np.linalg.eigh, x, UPLO=triangle.name[0]))
+        return found.eigenvalues if eigvals_only else found
+    if eigvals_only:
+        return _core.symmetric_eigenvalues(x, triangle)
+    return EigResult(*_core.symmetric_eigensystem(x, triangle))
+
+
+def eigvalsh(
+    x: Data,
+    /,
+    b: Data | str | None = None,
+    UPLO: str = "L",
+    *,
+    lower: bool | None = None,
+    type: int = 1,
+) -> Array:
+    """The eigenvalues that `eigh` gives, without the vectors."""
+    return eigh(x, b, UPLO, lower=lower, eigvals_only=True, type=type)
+
+
+def _as_complex(x: Array) -> Array:
+    return x.astype(np.result_type(x.dtype, np.complex64))
+
+
+def eig(x: Data, /) -> EigResult:
+    """Complex eigenvalues and vectors of any square matrix, computed on the host."""
+    return EigResult(*map(_as_complex, on_host(np.linalg.eig, asarray(x))))
+
+
+def eigvals(x: Data, /) -> Array:
+    """Complex eigenvalues of any square matrix, computed on the host."""
+    return _as_complex(on_host(np.linalg.eigvals, asarray(x)))

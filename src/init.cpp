@@ -1,4 +1,7 @@
+#include <utility>
+
 #include "binding.h"
+#include "gpula/resources.hpp"
 
 namespace gpula::r {
 namespace {
@@ -7,11 +10,10 @@ Rcpp::Function package_function(const char* name) {
   return Rcpp::Environment::namespace_env("gpula")[name];
 }
 
-bool is_call_to(SEXP call, const char* name) {
+SEXP called_function(SEXP call) {
   SEXP function = CAR(call);
   // As in base::tryCatch().
-  if (TYPEOF(function) == LANGSXP && Rf_length(function) == 3) function = CADDR(function);
-  return function == Rf_install(name);
+  return TYPEOF(function) == LANGSXP && Rf_length(function) == 3 ? CADDR(function) : function;
 }
 
 bool handles_warnings(SEXP call) {
@@ -23,21 +25,32 @@ bool handles_warnings(SEXP call) {
   return false;
 }
 
-// A program that catches or muffles a warning needs it now. A calling handler outside an eval() is
-// that of a harness such as knitr, which runs whole scripts and can log the warning later.
+// A program that catches or muffles a warning needs it now. The handler that testthat puts round
+// each test only keeps a log, so tests run as the top level does.
 bool awaits_warnings() {
-  if (Rf_asInteger(Rf_GetOption1(Rf_install("warn"))) >= 2) return true;
+  static SEXP warn = Rf_install("warn"), suppress = Rf_install("suppressWarnings"),
+              try_catch = Rf_install("tryCatch"), with_handlers = Rf_install("withCallingHandlers"),
+              test_code = Rf_install("test_code");
+  if (Rf_asInteger(Rf_GetOption1(warn)) >= 2) return true;
   const Rcpp::Shield<SEXP> outermost_first(package_function("enclosing_calls")());
-  bool has_calling_handler = false;
+  bool next_is_testthats = false;
   for (SEXP rest = outermost_first; rest != R_NilValue; rest = CDR(rest)) {
-    SEXP call = CAR(rest);
-    if (is_call_to(call, "suppressWarnings")) return true;
-    if (is_call_to(call, "tryCatch") && handles_warnings(call)) return true;
-    if (is_call_to(call, "withCallingHandlers") && handles_warnings(call))
-      has_calling_handler = true;
-    if (is_call_to(call, "eval")) has_calling_handler = false;
+    SEXP function = called_function(CAR(rest));
+    if (function == suppress) return true;
+    if (function == test_code) next_is_testthats = true;
+    if ((function == try_catch || function == with_handlers) && handles_warnings(CAR(rest)) &&
+        !std::exchange(next_is_testthats, false)) {
+      return true;
+    }
   }
-  return has_calling_handler;
+  return false;
+}
+
+// Its operation ran outside the handlers that are now in force, so they must not see it.
+void warn_late(const std::string& message) {
+  if (!awaits_warnings()) return void(package_function("warn")(message));
+  R_ToplevelExec([](void* text) { Rf_warningcall(R_NilValue, "%s", static_cast<char*>(text)); },
+                 std::string(message).data());
 }
 
 Host r_host() {
@@ -53,6 +66,7 @@ Host r_host() {
     package_function("show_progress")(task, fraction);
   };
   host.awaits_warnings = awaits_warnings;
+  host.warn_late = warn_late;
   return host;
 }
 
@@ -72,6 +86,9 @@ SEXP guarded(const std::function<SEXP()>& body) {
   std::string kind;
   try {
     return body();
+  } catch (const Rcpp::internal::InterruptedException&) {
+    discard_late_warnings();
+    throw;
   } catch (const Error& error) {
     message = error.what();
     kind = kind_of_error(error);

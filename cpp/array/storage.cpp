@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
@@ -23,6 +25,48 @@ void append_pending(std::vector<std::weak_ptr<Storage>>& list,
   }
   list.push_back(storage);
 }
+
+// Most results that others have consumed are never stored, so only the largest of them counts.
+double bytes_yet_wanted(const Graph& graph, const Storage& except) {
+  double unconsumed = 0;
+  double consumed = 0;
+  for (const std::weak_ptr<Storage>& entry : graph.pending) {
+    const std::shared_ptr<Storage> result = entry.lock();
+    if (!result || !result->pending() || result.get() == &except) continue;
+    const auto bytes = static_cast<double>(result->bytes());
+    result->is_unconsumed() ? unconsumed += bytes : consumed = std::max(consumed, bytes);
+  }
+  return unconsumed + consumed;
+}
+
+/// A census of a graph's pending results.
+struct PendingWork {
+  /// For each storage that they read, the references to it that are not theirs.
+  std::map<const Storage*, long> other_references;
+
+  explicit PendingWork(const Graph& graph) {
+    for (const std::weak_ptr<Storage>& entry : graph.pending) {
+      const std::shared_ptr<Storage> result = entry.lock();
+      if (!result || !result->pending()) continue;
+      for (const Array* input : result->pending()->inputs()) {
+        --other_references.try_emplace(input->storage().get(), input->storage().use_count())
+              .first->second;
+      }
+    }
+  }
+
+  /// The memory that a result reads and that only pending results keep alive.
+  std::int64_t abandoned_bytes_behind(const Storage& result) const {
+    std::set<const Storage*> seen;
+    std::int64_t bytes = 0;
+    for (const Array* input : result.pending()->inputs()) {
+      const Storage& storage = *input->storage();
+      if (!seen.insert(&storage).second || other_references.at(&storage) > 0) continue;
+      bytes += storage.pending() ? abandoned_bytes_behind(storage) : storage.bytes();
+    }
+    return bytes;
+  }
+};
 
 }  // namespace
 
@@ -63,8 +107,8 @@ std::shared_ptr<Buffer> Storage::new_buffer() {
   return context_of(device_).pool().allocate(bytes_);
 }
 
-// A pending result keeps alive inputs that eager work would have freed, and needs room beside them.
-// So it is computed just before an allocation would take that room away.
+// Pending results keep alive inputs that eager work would have freed, and need room beside them.
+// So they are computed, in eager work's order, just before an allocation would take that room away.
 void Storage::settle_before_allocating() {
   const Pool& pool = context_of(device_).pool();
   const std::int64_t limit = pool.usage().limit;
@@ -72,35 +116,28 @@ void Storage::settle_before_allocating() {
   const std::lock_guard lock(graph_.mutex);
   if (graph_.walkers > 0) return;
   const Graph::Walk walk(graph_);
-  // The driver and other programs hold some of a device's memory.
-  const auto room = [&] { return limit - limit / 10 - pool.usage().in_use - bytes_; };
-  const auto is_at_risk = [&](const std::weak_ptr<Storage>& entry) {
-    const std::shared_ptr<Storage> result = entry.lock();
-    return result && result.get() != this && result->pending_ && result->bytes_ > room();
+  const auto is_tight = [&] {
+    const double wanted = bytes_yet_wanted(graph_, *this);
+    // The driver and other programs hold some of a device's memory.
+    const std::int64_t room = limit - limit / 10 - pool.usage().in_use - bytes_;
+    return wanted > 0 && wanted > static_cast<double>(room);
   };
-  if (std::none_of(graph_.pending.begin(), graph_.pending.end(), is_at_risk)) return;
+  if (!is_tight()) return;
   // R learns that an array is unreachable only when it collects.
   if (host().language == Dialect::r && host().collect_garbage) host().collect_garbage(true);
+  if (!is_tight()) return;
+  PendingWork work(graph_);
   for (const std::weak_ptr<Storage>& entry : std::vector(graph_.pending)) {
-    const std::shared_ptr<Storage> result = entry.lock();
-    if (!is_at_risk(entry)) continue;
-    const std::int64_t freed = result->bytes_held_alone();
+    std::shared_ptr<Storage> result = entry.lock();
+    if (!result || !result->pending_ || result.get() == this) continue;
+    const std::int64_t freed = work.abandoned_bytes_behind(*result);
     const std::int64_t free_beside_it = limit - pool.usage().in_use - result->bytes_;
     if (freed > 0 && free_beside_it >= 0 && free_beside_it + freed >= bytes_) {
-      result->computed();
+      std::exchange(result, nullptr)->computed();
+      if (!is_tight()) return;
+      work = PendingWork(graph_);
     }
   }
-}
-
-std::int64_t Storage::bytes_held_alone() const {
-  std::map<const Storage*, long> references;
-  std::int64_t bytes = 0;
-  for (const Array* input : pending_->inputs()) {
-    const Storage& storage = *input->storage();
-    if (++references[&storage] < input->storage().use_count()) continue;
-    bytes += storage.pending_ ? storage.bytes_held_alone() : storage.bytes_;
-  }
-  return bytes;
 }
 
 std::shared_ptr<Buffer> Storage::computed() {

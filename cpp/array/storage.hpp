@@ -74,8 +74,6 @@ class Storage {
  private:
   std::shared_ptr<Buffer> new_buffer();
   void settle_before_allocating();
-  /// The memory that nothing but this pending result keeps alive.
-  std::int64_t bytes_held_alone() const;
 
   const Device& device_;
   Graph& graph_;

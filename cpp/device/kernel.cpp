@@ -99,6 +99,8 @@ void Kernel::enqueue(const Grid& grid, cl_uint first_group, const Arguments& arg
         target.handle(), kernel_->handle, grid.dimensions, nullptr, global.data(),
         driver_chooses ? nullptr : local.data(), 0, nullptr, nullptr);
     if (status != CL_SUCCESS) {
+      // After a reset every launch fails, and only a wait tells why.
+      target.finish(Interruptible::no);
       check_status(status, text("launching kernel ", kernel_->name, " on ", context.device().id));
     }
   }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "device/program_cache.hpp"
 #include "device/transfers.hpp"
+#include "device/warning_flags.hpp"
 #include "gpula/error.hpp"
 
 namespace gpula {
@@ -34,6 +35,10 @@ void release_cached_memory(const Device& device) {
   Pool& pool = context_of(device).pool();
   pool.release_cache();
   pool.restart_peak();
+}
+
+void discard_late_warnings() {
+  for (Context* context : open_contexts()) context->warnings().discard();
 }
 
 void* native_context(const Device& device) { return context_of(device).handle(); }

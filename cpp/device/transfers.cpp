@@ -40,14 +40,14 @@ bool Transfers::upload_staged(cl_command_queue queue, const Buffer& buffer, std:
     for (std::int64_t at = begin; at < end; at += kChunkBytes) {
       Slot& slot = lane[at / kChunkBytes % 2];
       const std::int64_t size = std::min(kChunkBytes, end - at);
-      check_status(slot.finish(), "uploading");
+      check_work(slot.finish(), context_.device());
       source(slot.memory, at, size);
       check_status(cl().clEnqueueWriteBuffer(queue, buffer.handle(), CL_FALSE, offset + at, size,
                                              slot.memory, 0, nullptr, &slot.copying),
                    "uploading");
       cl().clFlush(queue);
     }
-    for (Slot& slot : lane) check_status(slot.finish(), "uploading");
+    for (Slot& slot : lane) check_work(slot.finish(), context_.device());
   });
 }
 
@@ -139,7 +139,7 @@ void Transfers::download(const Buffer& buffer, std::int64_t offset, void* data,
     for (std::int64_t at = begin; at < end; at += kChunkBytes) {
       if (at + kChunkBytes < end) request(at + kChunkBytes);
       Slot& slot = lane[at / kChunkBytes % 2];
-      check_status(slot.finish(), "downloading");
+      check_work(slot.finish(), context_.device());
       std::memcpy(static_cast<char*>(data) + at, slot.memory, std::min(kChunkBytes, end - at));
     }
   };

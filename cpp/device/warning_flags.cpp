@@ -41,9 +41,15 @@ void WarningFlags::deliver() {
     }
     delivered_ = seen;
   }
+  const bool is_late = this == &context_.warnings() && host().warn_late;
   for (std::size_t i = 1; i < flags.size(); ++i) {
-    if (flags[i]) warn(kWarningTexts[i]);
+    if (flags[i]) (is_late ? host().warn_late : warn)(kWarningTexts[i]);
   }
+}
+
+void WarningFlags::discard() {
+  const std::lock_guard lock(mutex_);
+  buffer_.reset();
 }
 
 }  // namespace gpula

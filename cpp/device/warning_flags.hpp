@@ -28,6 +28,7 @@ class WarningFlags {
   /// Gives the warning of each flag that is set, and clears it. It costs nothing unless a kernel
   /// has taken the buffer since the last call.
   void deliver();
+  void discard();
 
  private:
   Context& context_;

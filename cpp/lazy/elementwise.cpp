@@ -275,6 +275,8 @@ Array reshape(const Array& array, const Shape& shape, Order order) {
 void assign(const Array& target, Operand value) {
   require_distinct_elements("assignment", target);
   const std::lock_guard lock(graph_of(target.device()).mutex);
+  // First, so that the value does not keep the inputs of a pending target alive.
+  readable(target);
   // The value dies here if nothing else holds it, and so is not among the readers to be computed.
   const Fusion fusion = value_to_assign(target, std::move(value));
   run_map(fusion, target.shape(), writable(target), target.offset(), target.strides(),

@@ -38,6 +38,11 @@ class Fusion {
   const Device& device() const { return device_; }
   const std::vector<Leaf>& leaves() const { return leaves_; }
 
+  /// Makes the value start `steps` further along an axis.
+  void advance(int axis, std::int64_t steps) {
+    for (Leaf& leaf : leaves_) leaf.offset += steps * leaf.strides[axis];
+  }
+
   /// The leaves' strides along one axis of the value.
   LoopAxis loop_axis(int axis, std::int64_t extent) const;
 

@@ -9,6 +9,7 @@
 #include "device/warning_flags.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
+#include "lazy/blockwise.hpp"
 #include "ops/host_vectors.hpp"
 
 namespace gpula {
@@ -17,17 +18,26 @@ namespace {
 // Conversions pass through a buffer of this many elements, not through a second whole array.
 constexpr std::int64_t kConversionBlock = std::int64_t{1} << 22;
 
-void download_dense(const Array& dense, void* data, DType wanted) {
-  Transfers& transfers = context_of(dense).transfers();
-  const std::shared_ptr<const Buffer> buffer = readable(dense);
-  const std::int64_t size = item_size(dense.dtype());
-  if (wanted == dense.dtype()) {
-    return transfers.download(*buffer, dense.offset() * size, data, dense.bytes());
+void download_bytes(const Array& dense, void* data) {
+  std::shared_ptr<const Buffer> buffer;
+  try {
+    buffer = readable(dense);
+  } catch (const MemoryError&) {
+    if (download_blockwise(dense, data)) return;
+    throw;
   }
+  context_of(dense).transfers().download(*buffer, dense.offset() * item_size(dense.dtype()), data,
+                                         dense.bytes());
+}
+
+void download_dense(const Array& dense, void* data, DType wanted) {
+  if (wanted == dense.dtype()) return download_bytes(dense, data);
+  const std::int64_t size = item_size(dense.dtype());
   std::vector<char> block(std::min(dense.size(), kConversionBlock) * size);
   for (std::int64_t done = 0; done < dense.size(); done += kConversionBlock) {
     const std::int64_t count = std::min(kConversionBlock, dense.size() - done);
-    transfers.download(*buffer, (dense.offset() + done) * size, block.data(), count * size);
+    download_bytes({dense.storage(), dense.dtype(), {count}, {1}, dense.offset() + done},
+                   block.data());
     convert_on_host(block.data(), dense.dtype(),
                     static_cast<char*>(data) + done * item_size(wanted), wanted, count);
   }

@@ -27,6 +27,19 @@ const char* carrier_type(DType dtype) {
                      : "ulong2";
 }
 
+// One pass and one wait, unless an index is bad. `wide` is int64, converted from `given`.
+void require_in_bounds(const Array& wide, DType given, int axis, std::int64_t extent) {
+  const std::int64_t least = given == DType::uint64 ? 0 : -extent;
+  const Array is_bad = elementwise("logical_or", {elementwise("less", {wide, least}),
+                                                  elementwise("greater_equal", {wide, extent})});
+  if (item(reduce(Reduction::any, is_bad)).integer() == 0) return;
+  const std::int64_t lowest = item(reduce(Reduction::min, wide)).integer();
+  const std::int64_t bad = lowest < least ? lowest : item(reduce(Reduction::max, wide)).integer();
+  throw IndexError(text("index ",
+                        given == DType::uint64 ? text(static_cast<std::uint64_t>(bad)) : text(bad),
+                        " is out of bounds for axis ", axis, " with size ", extent));
+}
+
 // Counted from 0. Under OutOfRange::missing it may still be out of range.
 Array checked_index(const Array& array, int axis, const Array& index, OutOfRange policy) {
   require_same_device("indexing", array, index);
@@ -37,16 +50,7 @@ Array checked_index(const Array& array, int axis, const Array& index, OutOfRange
   Array wide = ensure_dtype(index, DType::int64);
   if (policy == OutOfRange::missing || index.size() == 0) return wide;
   const std::int64_t extent = array.extent(axis);
-  const Array lowest = reduce(Reduction::min, wide);
-  const Array highest = reduce(Reduction::max, wide);
-  const std::int64_t least = index.dtype() == DType::uint64 ? 0 : -extent;
-  for (const std::int64_t value : {item(lowest).integer(), item(highest).integer()}) {
-    if (value >= least && value < extent) continue;
-    const std::string shown =
-        index.dtype() == DType::uint64 ? text(static_cast<std::uint64_t>(value)) : text(value);
-    throw IndexError(
-        text("index ", shown, " is out of bounds for axis ", axis, " with size ", extent));
-  }
+  if (policy == OutOfRange::raise) require_in_bounds(wide, index.dtype(), axis, extent);
   return elementwise("where",
                      {elementwise("less", {wide, 0}), elementwise("add", {wide, extent}), wide});
 }
@@ -83,7 +87,7 @@ Array addresses_of(const Array& array, int first_axis, const std::vector<Array>&
     index = broadcast_to(index, shape);
     addresses =
         elementwise("add", {addresses, elementwise("multiply", {index, array.stride(axis)})});
-    if (policy == OutOfRange::raise) continue;
+    if (policy != OutOfRange::missing) continue;
     const Array inside = elementwise("less", {astype(index, DType::uint64), array.extent(axis)});
     valid = valid ? elementwise("logical_and", {*valid, inside}) : inside;
   }

@@ -65,7 +65,6 @@ void bind_reductions(py::module_& module) {
   py::class_<ReduceOptions>(module, "ReduceOptions")
       .def(py::init<std::optional<Axes>, bool, bool, std::optional<DType>>());
   module.def("reduce", &reduce, WithoutGil());
-  module.def("reduce_without_overflow", &reduce_without_overflow, WithoutGil());
   module.def("safe_scales", &safe_scales, WithoutGil());
   module.def("variance", &variance, WithoutGil());
   module.def("scan", &scan, "reduction"_a, "array"_a, "axis"_a, "dtype"_a, dialect(), WithoutGil());
@@ -88,14 +87,16 @@ void bind_sorting(py::module_& module) {
 void bind_indexing(py::module_& module) {
   module.def(
       "gather",
-      [](const Array& array, int axis, const Arrays& indices) {
-        return gather(array, axis, indices);
+      [](const Array& array, int axis, const Arrays& indices, bool in_bounds) {
+        return gather(array, axis, indices, in_bounds ? OutOfRange::impossible : OutOfRange::raise);
       },
       WithoutGil());
   module.def(
       "scatter",
-      [](const Array& target, int axis, const Arrays& indices, const Operand& value) {
-        scatter(target, axis, indices, value);
+      [](const Array& target, int axis, const Arrays& indices, const Operand& value,
+         bool in_bounds) {
+        scatter(target, axis, indices, value,
+                in_bounds ? OutOfRange::impossible : OutOfRange::raise);
       },
       WithoutGil());
   module.def("take_along_axis", &take_along_axis, WithoutGil());

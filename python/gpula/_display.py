@@ -14,12 +14,14 @@ _EDGE = 3
 _MOST_SHOWN_WHOLE = 1000
 
 
-def _corners(x: Array, edge: int) -> NDArray[Any]:
+def _corners(x: Array, edge: int, axis: int = 0) -> NDArray[Any]:
     """A long axis keeps `edge` elements at each end, and one between them to stand for the rest."""
-    if x.size == 0:
+    if axis == x.ndim:
         return x.to_numpy()
-    kept = [np.r_[: edge + 1, n - edge : n] if n > 2 * edge else np.arange(n) for n in x.shape]
-    return x[np.ix_(*kept)].to_numpy()
+    # Slices are views, so this works even when the device has no memory to spare.
+    ends = [slice(edge + 1), slice(-edge, None)] if x.shape[axis] > 2 * edge else [slice(None)]
+    parts = [_corners(x[(slice(None),) * axis + (end,)], edge, axis + 1) for end in ends]
+    return np.concatenate(parts, axis)
 
 
 def as_text(x: Array, separator: str = " ", prefix: str = "") -> str:

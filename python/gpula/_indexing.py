@@ -20,10 +20,20 @@ class _Selection:
     view: Array
     axis: int
     arrays: list[Array]
+    in_bounds: bool = False
 
     @property
     def mask(self) -> Array | None:
         return self.arrays[0] if self.arrays[0].dtype.kind == "b" else None
+
+
+def known_in_bounds(index: Any, extent: int) -> bool:
+    """Whether the host can tell that no index is bad, which saves a wait for the device."""
+    if isinstance(index, (list, tuple)) and all(type(each) is int for each in index):
+        return all(-extent <= each < extent for each in index)
+    if type(index) is not np.ndarray or index.dtype.kind not in "iu" or index.size == 0:
+        return False
+    return -extent <= int(index.min()) and int(index.max()) < extent
 
 
 def _checked_item(item: Any, device: _core.Device) -> Any:
@@ -51,16 +61,17 @@ def _axes_used(item: Any) -> int:
 
 
 def _select(x: Array, key: Any) -> _Selection:
-    items = [_checked_item(item, x.device) for item in (key if type(key) is tuple else (key,))]
+    given = key if type(key) is tuple else (key,)
+    items = [_checked_item(item, x.device) for item in given]
     spare_axes = x.ndim - sum(map(_axes_used, items))
     if spare_axes < 0:
         raise IndexError(f"too many indices: {x.ndim - spare_axes} for an array of shape {x.shape}")
     if sum(item is Ellipsis for item in items) > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
 
-    axis = 0
+    axis, in_bounds = 0, True
     indexed: list[tuple[int, Array]] = []
-    for item in items:
+    for item, as_given in zip(items, given, strict=True):
         if item is Ellipsis:
             axis += spare_axes
         elif item is None:
@@ -81,6 +92,7 @@ def _select(x: Array, key: Any) -> _Selection:
             if _axes_used(item) == 0:
                 x, item = _core.expand_axis(x, axis), _core.expand_axis(item, 0)
             indexed.append((axis, item))
+            in_bounds &= item.dtype.kind == "b" or known_in_bounds(as_given, x.shape[axis])
             axis += _axes_used(item)
     if not indexed:
         return _Selection(x, 0, [])
@@ -89,13 +101,13 @@ def _select(x: Array, key: Any) -> _Selection:
     places = [i for i, item in enumerate(items) if isinstance(item, (int, Array))]
     separated = places[-1] - places[0] >= len(places)
     if len(indexed) == 1 and not separated:
-        return _Selection(x, indexed[0][0], [indexed[0][1]])
+        return _Selection(x, indexed[0][0], [indexed[0][1]], in_bounds)
     axes = [first + i for first, item in indexed for i in range(_axes_used(item))]
     arrays = [each for first, item in indexed for each in _as_integers(x, first, item)]
     if not separated:
-        return _Selection(x, axes[0], arrays)
+        return _Selection(x, axes[0], arrays, in_bounds)
     others = [each for each in range(x.ndim) if each not in axes]
-    return _Selection(_core.permute_axes(x, axes + others), 0, arrays)
+    return _Selection(_core.permute_axes(x, axes + others), 0, arrays, in_bounds)
 
 
 def _as_integers(x: Array, axis: int, item: Array) -> list[Array]:
@@ -120,7 +132,7 @@ def read(x: Array, key: Any) -> Array:
         return _core.copy(selection.view, None) if is_copy else selection.view
     if (mask := selection.mask) is not None:
         return _core.masked_select(selection.view, selection.axis, mask, _core.Order.C)
-    return _core.gather(selection.view, selection.axis, selection.arrays)
+    return _core.gather(selection.view, selection.axis, selection.arrays, selection.in_bounds)
 
 
 def write(x: Array, key: Any, value: Any) -> None:
@@ -136,4 +148,4 @@ def write(x: Array, key: Any, value: Any) -> None:
     elif (mask := selection.mask) is not None:
         _core.masked_assign(selection.view, selection.axis, mask, value, _core.Order.C)
     else:
-        _core.scatter(selection.view, selection.axis, selection.arrays, value)
+        _core.scatter(selection.view, selection.axis, selection.arrays, value, selection.in_bounds)

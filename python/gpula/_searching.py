@@ -13,6 +13,7 @@ from gpula._conversion import arrays_of, asarray, operands_of
 from gpula._creation import full_like
 from gpula._dtypes import result_type
 from gpula._elementwise import isnan, minimum
+from gpula._indexing import known_in_bounds
 from gpula._manipulation import along_axis
 from gpula._statistics import count_nonzero
 
@@ -61,7 +62,8 @@ def take(x: Array, indices: Data, /, axis: int | None = None) -> Array:
     """The slices at `indices` along an axis, or the elements of the flattened array."""
     x, positions = arrays_of(x, indices)
     x, axis = along_axis(x, axis)
-    return _core.gather(x, normalize_axis_index(axis, x.ndim), [positions])
+    axis = normalize_axis_index(axis, x.ndim)
+    return _core.gather(x, axis, [positions], known_in_bounds(indices, x.shape[axis]))
 
 
 def take_along_axis(x: Array, indices: Data, /, axis: int = -1) -> Array:

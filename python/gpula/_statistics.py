@@ -58,8 +58,7 @@ def prod(
     x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
 ) -> Array:
     """The product over some axes, by default all. Only the final value can overflow."""
-    # Factors meet in another order than NumPy's, in which they might overflow where its do not.
-    return _core.reduce_without_overflow(Reduction.prod, x, _options(axis, keepdims, dtype))
+    return _reduce(Reduction.prod, x, _options(axis, keepdims, dtype))
 
 
 def mean(

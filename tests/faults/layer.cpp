@@ -2,20 +2,31 @@
 //   FAULT_ALLOCATE, FAULT_LAUNCH  those calls fail
 //   FAULT_BUILD=text              programs whose source holds the text do not build
 //   FAULT_MISCOMPILE=text         the text's first character becomes a minus sign
+//   FAULT_REPLACE=old=>new        changes the source; each line is one such rule
+//   FAULT_ONLY_IN=text            the last two touch only programs that hold the text
+//   FAULT_ROUGH_DIVISION          the devices deny that they can round float division correctly
+//   FAULT_GROUP=size              no kernel can run with larger work-groups
+//   FAULT_HANG                    work seems to run for ever, and only a blocking wait fails
+//   FAULT_RESET                   all work fails, as after a reset
+//   FAULT_INTERRUPT               the next launch brings a Ctrl-C, and seems to last 0.2 s
 //   FAULT_VERSION=text            the devices' version
 //   FAULT_CARDS                   the first two devices pose as NVIDIA's display and compute cards
 //   FAULT_EXCLUSIVE               the compute card refuses a context
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <sstream>
 #include <string>
 
 namespace {
 
 const cl_icd_dispatch* below;
 cl_icd_dispatch above;
+std::chrono::steady_clock::time_point busy_until;
 
 cl_int reply(const void* value, size_t size, void* out, size_t* size_out) {
   if (out) std::memcpy(out, value, size);
@@ -33,6 +44,9 @@ cl_int device_info(cl_device_id device, cl_device_info key, size_t room, void* o
   const auto number = [&](auto value) { return reply(&value, sizeof value, out, size); };
   const char* version = std::getenv("FAULT_VERSION");
   if (version && key == CL_DEVICE_VERSION) return text(version);
+  if (std::getenv("FAULT_ROUGH_DIVISION") && key == CL_DEVICE_SINGLE_FP_CONFIG) {
+    return number(cl_device_fp_config{CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST});
+  }
   if (!std::getenv("FAULT_CARDS")) return below->clGetDeviceInfo(device, key, room, out, size);
   const bool computes = is_compute_card(device);
   switch (key) {
@@ -73,13 +87,27 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* 
   return nullptr;
 }
 
+void miscompile(std::string& source) {
+  const char* mark = std::getenv("FAULT_MISCOMPILE");
+  if (mark && source.find(mark) != std::string::npos) source[source.find(mark)] = '-';
+  const char* rules = std::getenv("FAULT_REPLACE");
+  std::istringstream lines(rules ? rules : "");
+  for (std::string rule; std::getline(lines, rule);) {
+    const std::string from = rule.substr(0, rule.find("=>"));
+    const std::string to = rule.substr(from.size() + 2);
+    for (size_t at = 0; (at = source.find(from, at)) != std::string::npos; at += to.size()) {
+      source.replace(at, from.size(), to);
+    }
+  }
+}
+
 cl_program create_program(cl_context context, cl_uint /*count*/, const char** sources,
                           const size_t* /*sizes*/, cl_int* status) {
   std::string source = sources[0];
   const char* mark = std::getenv("FAULT_BUILD");
   if (mark && source.find(mark) != std::string::npos) source = "#error injected fault";
-  mark = std::getenv("FAULT_MISCOMPILE");
-  if (mark && source.find(mark) != std::string::npos) source[source.find(mark)] = '-';
+  mark = std::getenv("FAULT_ONLY_IN");
+  if (!mark || source.find(mark) != std::string::npos) miscompile(source);
   const char* characters = source.c_str();
   return below->clCreateProgramWithSource(context, 1, &characters, nullptr, status);
 }
@@ -87,9 +115,50 @@ cl_program create_program(cl_context context, cl_uint /*count*/, const char** so
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
                       const size_t* global, const size_t* local, cl_uint count,
                       const cl_event* events, cl_event* event) {
-  if (std::getenv("FAULT_LAUNCH")) return CL_OUT_OF_RESOURCES;
+  if (std::getenv("FAULT_LAUNCH") || std::getenv("FAULT_RESET")) return CL_OUT_OF_RESOURCES;
+  const char* most = std::getenv("FAULT_GROUP");
+  if (most && local && local[0] > std::stoul(most)) return CL_INVALID_WORK_GROUP_SIZE;
+  if (std::getenv("FAULT_INTERRUPT")) {
+    unsetenv("FAULT_INTERRUPT");
+    busy_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    std::raise(SIGINT);
+  }
   return below->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, count, events,
                                        event);
+}
+
+cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info key, size_t room,
+                  void* out, size_t* size) {
+  const char* most = std::getenv("FAULT_GROUP");
+  if (!most || key != CL_KERNEL_WORK_GROUP_SIZE) {
+    return below->clGetKernelWorkGroupInfo(kernel, device, key, room, out, size);
+  }
+  const size_t items = std::stoul(most);
+  return reply(&items, sizeof items, out, size);
+}
+
+cl_int event_info(cl_event event, cl_event_info key, size_t room, void* out, size_t* size) {
+  const bool is_reset = std::getenv("FAULT_RESET") != nullptr;
+  const bool runs = std::getenv("FAULT_HANG") || std::chrono::steady_clock::now() < busy_until;
+  if (key != CL_EVENT_COMMAND_EXECUTION_STATUS || !(is_reset || runs)) {
+    return below->clGetEventInfo(event, key, room, out, size);
+  }
+  const cl_int state = is_reset ? CL_OUT_OF_RESOURCES : CL_RUNNING;
+  return reply(&state, sizeof state, out, size);
+}
+
+cl_int wait_for_events(cl_uint count, const cl_event* events) {
+  const bool fails = std::getenv("FAULT_HANG") || std::getenv("FAULT_RESET");
+  return fails ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+               : below->clWaitForEvents(count, events);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                   size_t size, void* data, cl_uint count, const cl_event* events,
+                   cl_event* event) {
+  if (std::getenv("FAULT_RESET")) return CL_OUT_OF_RESOURCES;
+  return below->clEnqueueReadBuffer(queue, buffer, blocks, offset, size, data, count, events,
+                                    event);
 }
 
 }  // namespace
@@ -107,6 +176,10 @@ extern "C" cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target
   above.clCreateBuffer = create_buffer;
   above.clCreateProgramWithSource = create_program;
   above.clEnqueueNDRangeKernel = enqueue_kernel;
+  above.clGetKernelWorkGroupInfo = group_info;
+  above.clGetEventInfo = event_info;
+  above.clWaitForEvents = wait_for_events;
+  above.clEnqueueReadBuffer = read_buffer;
   *entries = sizeof above / sizeof(void*);
   *dispatch = &above;
   return CL_SUCCESS;

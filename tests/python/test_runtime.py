@@ -179,5 +179,7 @@ def test_the_next_tier_serves_when_a_kernel_is_unbuildable_or_wrong(machine):
 def test_tuning_is_stored(tmp_path):
     done = run_python("print(gpula.tune(seconds=1)[0]['kernel'])", GPULA_CACHE_DIR=tmp_path)
     winner = done.stdout.strip().encode()
-    assert any(winner in file.read_bytes() for file in (tmp_path / "devices").iterdir())
+    # A record of this size outlasts the bound on the folder: see test_program_cache.py.
+    records = [file.read_bytes() for file in (tmp_path / "devices").iterdir()]
+    assert any(winner in record and len(record) < 1024 for record in records)
     run_python(SQUARE, GPULA_CACHE_DIR=tmp_path)

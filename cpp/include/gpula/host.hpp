@@ -26,6 +26,8 @@ struct Host {
   /// Whether the program is waiting to catch a warning of the operation now being called. If not,
   /// R's warnings about values come at the next read of a result. Null counts as true.
   bool (*awaits_warnings)() = nullptr;
+  /// Gives a warning that was left for a read. Null means `warn`.
+  void (*warn_late)(const std::string& message) = nullptr;
 };
 
 /// Call once, before anything else.

@@ -10,6 +10,8 @@ enum class OutOfRange : std::uint8_t {
   raise,
   /// R: a negative, NA or too large index reads as NA, and is skipped when writing.
   missing,
+  /// As `raise`, for a caller who knows that no index is bad. It saves a wait for the device.
+  impossible,
 };
 
 /// Indexes the consecutive axes from `first_axis`, one for each of `indices`, which broadcast

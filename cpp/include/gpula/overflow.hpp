@@ -4,14 +4,13 @@
 
 namespace gpula {
 
-/// As `reduce`, but a real sum, mean or product overflows or underflows only if its final value
-/// does, as in base R's long doubles. It waits for the plain result, and redoes one that is in
-/// doubt. With `Dialect::r`, a single float that is redone becomes a double where the device has
-/// them.
+/// As `reduce`, but a single float that is out of range is redone as a double where the device has
+/// them, since R's summaries are doubles.
 Array reduce_without_overflow(Reduction reduction, const Array& array,
                               const ReduceOptions& options = {});
 
-/// As `variance`, likewise.
+/// As `variance`, but only the final value can overflow, as in base R's long doubles. It waits for
+/// the plain result, and redoes one that is in doubt.
 Array variance_without_overflow(const Array& array, double correction,
                                 const ReduceOptions& options = {});
 

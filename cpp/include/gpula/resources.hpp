@@ -25,6 +25,9 @@ void set_memory_limit(const Device& device, std::int64_t bytes);
 /// Returns the pool's unused buffers to the driver, and restarts `bytes_peak`.
 void release_cached_memory(const Device& device);
 
+/// Drops the warnings that work so far has left for a later read. For after an interrupt.
+void discard_late_warnings();
+
 /// The device's `cl_context` and in-order `cl_command_queue`. gpula keeps ownership.
 void* native_context(const Device& device);
 void* native_queue(const Device& device);

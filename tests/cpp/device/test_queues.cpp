@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "array/access.hpp"
 #include "device/side_queue.hpp"
 #include "gpula/user_kernel.hpp"
@@ -38,6 +40,17 @@ TEST_CASE("small transfers pass work that does not concern them") {
   // Once outside code has the queue, nothing is known of what it holds.
   REQUIRE(has_happened(after_slow) == context.is_queue_shared());
   REQUIRE(values_of(later) == std::vector<double>{4, 5});
+  REQUIRE(values_of(slow)[0] == 1);
+}
+
+TEST_CASE("a thread that ends does not wait for the device") {
+  const Array slow = make({0, 0}, DType::float32);
+  std::optional<Event> after_slow;
+  std::thread([&] {
+    add_one_slowly(slow);
+    after_slow = context_of(slow).main_queue().mark();
+  }).join();
+  REQUIRE(!has_happened(after_slow.value()));
   REQUIRE(values_of(slow)[0] == 1);
 }
 

@@ -1,0 +1,29 @@
+#include <algorithm>
+#include <numeric>
+
+#include "gpula/indexing.hpp"
+#include "gpula/scans.hpp"
+#include "gpula/sorting.hpp"
+#include "helpers.hpp"
+
+namespace gpula::testing {
+
+TEST_CASE("scans, sorts and masks", "[kernels]") {
+  const std::vector<double> values = random_whole_numbers(GENERATE(1, 257, 4099), 3);
+  const Array x = make(values, DType::float32);
+  std::vector<double> expected(values.size());
+  std::partial_sum(values.begin(), values.end(), expected.begin());
+  REQUIRE(values_of(scan(Reduction::sum, x, 0)) == expected);
+
+  std::iota(expected.begin(), expected.end(), 0);
+  std::stable_sort(expected.begin(), expected.end(),
+                   [&](int a, int b) { return values[a] < values[b]; });
+  REQUIRE(values_of(argsort(x, 0)) == expected);
+
+  expected.clear();
+  std::copy_if(values.begin(), values.end(), std::back_inserter(expected),
+               [](double v) { return v > 0; });
+  REQUIRE(values_of(masked_select(x, 0, elementwise("greater", {x, 0}))) == expected);
+}
+
+}  // namespace gpula::testing

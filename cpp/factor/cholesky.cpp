@@ -3,6 +3,8 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "device/progress.hpp"
+#include "factor/group_checks.hpp"
 #include "factor/panels.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
@@ -18,28 +20,40 @@
 namespace gpula {
 namespace {
 
+// A = U' U is the transpose of conj(A) = L L' with L = U transposed, so no conjugate is needed.
 Array as_lower(const Array& matrices, Triangle triangle) {
   return triangle == Triangle::lower ? matrices : matrix_transpose(matrices);
 }
 
+// LAPACK's potrf.
 Array lower_factor(const char* name, const Array& given) {
   const std::int64_t n = given.extent(1);
   if (given.size() == 0) return new_stack(given, n, n);
-  const Array a = n <= kTile ? given : working_copy(given);
-  Array l = n <= kTile ? new_stack(a, n, n) : zero_stack(a, n, n);
+  const PanelProgram program("factor/cholesky.cl", given, kCholeskyCheck,
+                             panel_group(given, KNOB("CHOL_GROUP", 128)));
+  const StackKernel potf2 = program.kernel("potf2");
+  const std::int64_t panel = program.width();
+  const Array a = n <= panel ? given : working_copy(given);
+  Array l = zero_stack(a, n, n);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
-  const StackKernel potf2 = StackProgram(Program("factor/cholesky.cl"), a).kernel("factor_columns");
-  const auto factor = [&](std::int64_t first, std::int64_t count) {
-    const std::int64_t chunks = std::max<std::int64_t>(1, ceil_div(n - first - count, kTile));
-    potf2.run({a.extent(0) * chunks, kTile * kTile * kTile}, a, Written{l}, Written{faults},
-              to_int(n), to_int(first), to_int(count), to_int(chunks));
-  };
-  const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
-    const std::int64_t next = first + count;
-    multiply_add(block(a, next, n - next, next, end - next), block(l, next, n - next, first, count),
-                 matrix_transpose(block(l, next, end - next, first, count)), -1, 1, end == n);
-  };
-  factor_by_panels("Cholesky factorisation", a, n, kTile, factor, update);
+
+  Progress progress("Cholesky factorisation");
+  for (std::int64_t start = 0, end = 0; start < n; start = end) {
+    end = is_small_update(a, n - start, n - start) ? n : std::min(n, start + block_width(n));
+    for (std::int64_t first = start; first < end; first += panel) {
+      const std::int64_t width = std::min(panel, end - first);
+      const std::int64_t next = first + width;
+      const std::int64_t parts =
+          std::max<std::int64_t>(1, ceil_div(n - next, program.height() - width));
+      potf2.run({a.extent(0) * parts, program.height() * width * width}, a, Written{l},
+                Written{faults}, to_int(n), to_int(first), to_int(width), to_int(parts));
+      multiply_add(block(a, next, n - next, next, end - next),
+                   block(l, next, n - next, first, width),
+                   adjoint(block(l, next, end - next, first, width)), -1, 1);
+    }
+    subtract_gram(block(a, end, n - end, end, n - end), block(l, end, n - end, start, end - start));
+    progress.reach(share_factored(end, n));
+  }
 
   for (const int order : fetch<int>(faults, DType::int32)) {
     if (order == 0) continue;
@@ -63,18 +77,20 @@ Array cholesky(const Array& a, Triangle triangle) {
 
 Array cholesky_solve(const Array& factor, const Array& b, Triangle triangle) {
   require_square("cho_solve", factor);
-  const System system = System::of("cho_solve", as_lower(factor, triangle), b);
+  const System system = System::of(
+      "cho_solve", triangle == Triangle::lower ? factor : conjugate_transpose(factor), b);
   const Array x = solve_triangular(system.a, system.b, Triangle::lower);
-  solve_upper(matrix_transpose(system.a), x);
+  solve_upper(adjoint(system.a), x);
   return system.result(x);
 }
 
 Array cholesky_inverse(const Array& factor, Triangle triangle) {
   require_square("chol2inv", factor);
-  const Array l = to_stack("chol2inv", as_lower(factor, triangle));
+  const Array l =
+      to_stack("chol2inv", triangle == Triangle::lower ? factor : conjugate_transpose(factor));
   const Array inverted =
       solve_triangular(l, identity_stack(l, l.extent(1), l.extent(1)), Triangle::lower);
-  return from_stack(matmul(matrix_transpose(inverted), inverted),
+  return from_stack(matmul(conjugate_transpose(inverted), inverted),
                     leading_shape("chol2inv", factor));
 }
 

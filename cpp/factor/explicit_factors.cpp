@@ -13,7 +13,7 @@ namespace gpula {
 
 ExplicitQr explicit_qr(const Array& a, bool complete) {
   if (auto found = host_lapack::explicit_qr(a, complete)) return *found;
-  const Qr packed = qr(a);
+  const Qr packed = qr(a, NonFinite::propagate);
   Array r = packed.r;
   if (complete && a.extent(-2) > a.extent(-1)) {
     r = full(a.shape(), 0, r.dtype(), a.device());

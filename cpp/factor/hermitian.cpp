@@ -6,11 +6,6 @@
 
 namespace gpula {
 
-Array conjugate_transpose(const Array& matrices) {
-  const bool is_complex = kind_of(matrices.dtype()) == Kind::complex;
-  return matrix_transpose(is_complex ? elementwise("conj", {matrices}) : matrices);
-}
-
 Array hermitian_from(const Array& matrices, Triangle triangle) {
   const Array lower = triangle == Triangle::lower ? matrices : conjugate_transpose(matrices);
   Array whole =

@@ -75,6 +75,7 @@ Columns linpack_order(const Columns& kept, std::int64_t rows, std::int64_t colum
 CompactQr compact_qr(const Array& a, double tolerance) {
   require_one_matrix("qr", a);
   const char* complaint = "qr: NA/NaN/Inf in foreign function call (arg 1)";
+  working_dtype("qr", a);
   const Array stack = to_stack("qr", a);
   const std::int64_t m = a.extent(0);
   const std::int64_t n = a.extent(1);

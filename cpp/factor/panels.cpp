@@ -1,32 +1,41 @@
 #include "factor/panels.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "array/access.hpp"
-#include "device/progress.hpp"
-
 namespace gpula {
 
-void factor_by_panels(const char* task, const Array& a, std::int64_t width, std::int64_t panel,
-                      const std::function<void(std::int64_t, std::int64_t)>& factor,
-                      const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& update) {
-  const auto total = static_cast<double>(width);
-  Progress progress(task);
-  for (std::int64_t first = 0; first < width; first += panel) {
-    const std::int64_t done = std::min(first + panel, width);
-    factor(first, done - first);
-    if (done == width) break;
-    // As in a binary counter: a finished run of columns updates a run as long, or all the rest.
-    const std::int64_t run = std::min(done & -done, kBlock);
-    update(done - run, run, run == kBlock ? width : std::min(done + run, width));
-    progress.reach(1 - std::pow(1 - static_cast<double>(done) / total, 3));
-  }
+namespace {
+
+// An item that is alone holds a whole group's rows.
+constexpr std::int64_t kRowsAlone = 256;
+
+// A row takes 64 of the 128 registers that each of 512 items can have.
+std::int64_t panel_width(DType dtype) { return dtype == DType::complex128 ? kTile / 2 : kTile; }
+
+Program panel_program(std::string_view file, DType dtype) {
+  Program program(file);
+  program.define("PANEL", panel_width(dtype)).define("ROWS_ALONE", kRowsAlone);
+  return program;
 }
 
-std::int64_t panel_width(const Array& stack) {
-  const std::int64_t units = stack.device().multiprocessors / stack.extent(0);
-  return units >= 96 ? 128 : units >= 32 ? 64 : units >= 1 ? 32 : 16;
+}  // namespace
+
+PanelProgram::PanelProgram(std::string_view file, const Array& a, const GroupCheck& check,
+                           std::int64_t group)
+    : width_(panel_width(a.dtype())), program_(panel_program(file, a.dtype()), a, check, group) {
+  if (program_.group_size() < 2 * kTile) rows_to_an_item_ = kRowsAlone / program_.group_size();
 }
+
+std::int64_t panel_group(const Array& a, std::int64_t largest) {
+  if (a.extent(0) <= a.device().multiprocessors) return largest;
+  std::int64_t group = 2 * kTile;
+  while (group < std::min(a.extent(1), largest)) group *= 2;
+  return group;
+}
+
+bool is_small_update(const Array& a, std::int64_t rows, std::int64_t columns) {
+  return rows <= 4 * kTile || a.extent(0) * rows * columns <=
+                                  std::int64_t{a.device().multiprocessors} * KNOB("SMALL", 12000);
+}
+
+std::int64_t block_width(std::int64_t columns) { return KNOB("NB", columns > 6000 ? 512 : 256); }
 
 }  // namespace gpula

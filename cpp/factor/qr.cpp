@@ -1,9 +1,12 @@
 #include "factor/qr.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "array/access.hpp"
 #include "device/progress.hpp"
+#include "factor/cooperation.hpp"
+#include "factor/group_checks.hpp"
 #include "factor/panels.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
@@ -15,35 +18,73 @@
 namespace gpula {
 namespace {
 
+// The reflectors that one product applies.
+constexpr std::int64_t kRun = 512;
+
+// The elements of a column that an item holds, which take 64 registers.
+std::int64_t cell_depth(DType dtype) { return dtype == DType::complex128 ? 16 : 32; }
+
+// A run of reflections is I - V S^-1 V', where S is the upper triangle of V'V, with each 1 / tau on
+// its diagonal (Joffrain and others, "Accumulating Householder transformations, revisited").
+// Overwrites `shares`, which holds V'C, and C (LAPACK's larfb).
+void apply_run(const Array& v, const Array& gram, const Array& shares, const Array& c,
+               bool by_adjoint) {
+  if (kind_of(v.dtype()) == Kind::complex) {
+    const Array heads =
+        diagonal(by_adjoint ? conjugate_transpose(block(v, 0, v.extent(2), 0, v.extent(2))) : v);
+    const Array phases = elementwise("divide", {heads, elementwise("real", {heads})});
+    assign(diagonal(gram),
+           elementwise("where", {heads, elementwise("multiply", {diagonal(gram), phases}), 0}));
+  }
+  (by_adjoint ? solve_lower : solve_upper)(gram, shares, kHalvedDiagonal);
+  multiply_add(c, v, shares, -1, 1);
+}
+
+// Applies the reflectors in columns `first` to `next` to the columns from there to `end`. They lie
+// side by side, so one product gives V'V and V'C.
+void update_columns(const Array& a, std::int64_t first, std::int64_t next, std::int64_t end) {
+  if (end == next) return;
+  const std::int64_t rows = a.extent(1) - first;
+  const std::int64_t count = next - first;
+  const Array v = block(a, first, rows, first, count);
+  const Array products = new_stack(a, count, end - first);
+  multiply_add(products, adjoint(v), block(a, first, rows, first, end - first), 1, 0);
+  apply_run(v, block(products, 0, count, 0, count), block(products, 0, count, count, end - next),
+            block(a, first, rows, next, end - next), true);
+}
+
 // Turns the leading columns of `a`, whose elements are near 1, into reflectors, and returns R.
-Array reflect_by_panels(const Array& a, bool always) {
+Array reflect_by_panels(const Array& a, bool always, Cooperation& cooperation) {
   const std::int64_t m = a.extent(1);
   const std::int64_t n = a.extent(2);
   const std::int64_t k = std::min(m, n);
   Array r = zero_stack(a, k, n);
-  const Array couplings = new_stack(a, kLeaf, kLeaf);
-  const StackProgram program(Program("factor/qr.cl"), a, column_group(a));
-  const StackKernel geqr2 = program.kernel("factor_columns");
-  const StackKernel larfb = program.kernel("apply_columns");
-  const auto factor = [&](std::int64_t start, std::int64_t width) {
-    const std::int64_t end = start + width;
-    for (std::int64_t first = start; first < end; first += kLeaf) {
-      const std::int64_t count = std::min(kLeaf, end - first);
-      const std::int64_t rest = end - first - count;
-      geqr2.run({a.extent(0), 2 * kLeaf * kLeaf * m}, Written{a}, Written{r}, Written{couplings},
-                to_int(m), to_int(first), to_int(count), int{always});
-      larfb.run({a.extent(0) * rest, 2 * kLeaf * m}, Written{a}, couplings, to_int(m),
-                to_int(first), to_int(rest));
+  const std::int64_t depth = cell_depth(a.dtype());
+  const StackKernel geqr2 = StackProgram(Program("factor/qr.cl").define("DEPTH", depth), a,
+                                         kQrCheck, panel_group(a, KNOB("QR_GROUP", 512)))
+                                .kernel("geqr2");
+  // As HEIGHT in the kernel.
+  const std::int64_t height =
+      depth * (geqr2.group_size() == 1 ? 8 : std::max<std::int64_t>(2, geqr2.group_size() / kTile));
+  const std::int64_t words = 2 * kTile * item_size(a.dtype()) / 4;
+
+  Progress progress("QR factorisation");
+  for (std::int64_t start = 0, end = 0; start < k; start = end) {
+    end = std::min(k, start + (k - start <= 512 ? 512 : KNOB("QR_NB", 256)));
+    for (std::int64_t first = start; first < end; first += kTile) {
+      const std::int64_t width = std::min(kTile, end - first);
+      cooperation.run(
+          geqr2, {a.extent(0), ceil_div(m - first, height), width + 1, 2 * height * kTile, words},
+          Written{a}, Written{r}, to_int(m), to_int(start), to_int(first), to_int(width),
+          int{always});
+      update_columns(a, first, first + width, end);
     }
-  };
-  const auto update = [&](std::int64_t first, std::int64_t count, std::int64_t end) {
-    apply_reflectors(block(a, first, m - first, first, count),
-                     block(a, first, m - first, first + count, end - first - count), true);
-  };
-  factor_by_panels("QR factorisation", a, k, panel_width(a), factor, update);
-  if (n > k) {
-    update(0, k, n);
-    assign(block(r, 0, k, k, n - k), block(a, 0, k, k, n - k));
+    if (end == n) break;
+    update_columns(a, start, end, n);
+    const Array finished = block(a, start, end - start, end, n - end);
+    assign(block(r, start, end - start, end, n - end), finished);
+    assign(finished, 0);
+    progress.reach(share_factored(end, k));
   }
   return r;
 }
@@ -57,85 +98,109 @@ Array lowest_blocks(const Array& a, std::int64_t count, std::int64_t rows) {
           a.offset() + a.extent(1) - count * rows};
 }
 
-// A tall matrix has too few columns to fill a device, so blocks of its rows are factored side by
-// side, and then their triangles under the first rows. The blocks' Qs leave those first rows alone,
-// so they carry the short matrix's reflectors to the very ones that plain Householder QR finds.
-Array reflect(const Array& a, bool always, bool keep_reflectors) {
+// A very tall panel has more groups than can run at once, so blocks of its rows are factored side
+// by side, and then their triangles under the first rows. The blocks' Qs leave those first rows
+// alone, so they carry the short matrix's reflectors to the very ones that plain Householder QR
+// finds.
+Array reflect(const Array& a, bool always, bool keep_reflectors, Cooperation& cooperation) {
   const std::int64_t n = a.extent(2);
   const std::int64_t rows = std::max<std::int64_t>(2048, 4 * n);
   const std::int64_t count = (a.extent(1) - n) / rows;
-  if (a.extent(0) > 1 || count < 4) return reflect_by_panels(a, always);
+  const bool fills_device =
+      a.extent(1) > std::int64_t{256} * a.device().multiprocessors * KNOB("TSQR", 2);
+  if (a.extent(0) > 1 || count < 4 || !fills_device)
+    return reflect_by_panels(a, always, cooperation);
 
   const std::int64_t head = a.extent(1) - count * rows;
   const Array blocks = lowest_blocks(a, count, rows);
   const Array shorter = new_stack(a, head + count * n, n);
   assign(block(shorter, 0, head, 0, n), block(a, 0, head, 0, n));
-  assign(lowest_blocks(shorter, count, n), reflect_by_panels(blocks, false));
-  Array r = reflect(shorter, always, keep_reflectors);
+  assign(lowest_blocks(shorter, count, n), reflect_by_panels(blocks, false, cooperation));
+  Array r = reflect(shorter, always, keep_reflectors, cooperation);
   if (!keep_reflectors) return r;
   assign(block(a, 0, head, 0, n), block(shorter, 0, head, 0, n));
   assign(blocks, expand_by_q(blocks, lowest_blocks(shorter, count, n), n));
   return r;
 }
 
-Qr scaled_qr(std::string_view complaint, const Array& stack, bool always, bool keep_reflectors) {
+Qr scaled_qr(std::string_view complaint, const Array& stack, bool always, bool keep_reflectors,
+             NonFinite non_finite) {
   const std::int64_t m = stack.extent(1);
   const std::int64_t k = std::min(m, stack.extent(2));
   if (stack.size() == 0) return {new_stack(stack, m, k), new_stack(stack, k, stack.extent(2))};
   // Scaling a column changes no reflector, and keeps sums of squares in range.
-  const Array scales = binary_scale(stack, {1});
-  require_finite(complaint, scales);
-  const Array a = working_copy(elementwise("divide", {stack, scales}));
-  const Array r = reflect(a, always, keep_reflectors);
-  assign(r, elementwise("multiply", {r, scales}));
-  return {block(a, 0, m, 0, k), r};
+  const Array found_scales = binary_scale(stack, {1});
+  const Array scales =
+      elementwise("where", {elementwise("isfinite", {found_scales}), found_scales, 1});
+  const Array reciprocals = elementwise("divide", {1.0, scales});
+  const Qr found = geqrf(
+      [&] {
+        return working_copy(elementwise("multiply", {stack, reciprocals}));
+      },
+      always, keep_reflectors);
+  assign(found.r, elementwise("multiply", {found.r, scales}));
+  if (non_finite == NonFinite::refuse) require_finite(complaint, found_scales);
+  return found;
+}
+
+// Columns of C to the left of a run's first reflector may be the identity's, which it leaves alone.
+void apply_runs(const Array& reflectors, const Array& c, bool by_adjoint, bool is_identity) {
+  if (c.size() == 0) return;
+  const std::int64_t k = reflectors.extent(2);
+  const std::int64_t runs = ceil_div(k, kRun);
+  Progress progress("Applying reflections");
+  for (std::int64_t done = 0; done < runs; ++done) {
+    const std::int64_t first = (by_adjoint ? done : runs - 1 - done) * kRun;
+    const std::int64_t count = std::min(kRun, k - first);
+    const std::int64_t left = is_identity ? std::min(first, c.extent(2)) : 0;
+    const Array v = block(reflectors, first, c.extent(1) - first, first, count);
+    const Array rest = block(c, first, c.extent(1) - first, left, c.extent(2) - left);
+    const Array gram = new_stack(c, count, count);
+    const Array shares = new_stack(c, count, rest.extent(2));
+    multiply_add(gram, adjoint(v), v, 1, 0, true);
+    multiply_add(shares, adjoint(v), rest, 1, 0);
+    apply_run(v, gram, shares, rest, by_adjoint);
+    progress.reach(static_cast<double>(done + 1) / static_cast<double>(runs));
+  }
 }
 
 }  // namespace
 
-// A run of reflections is I - V S^-1 V', where S is the upper triangle of V'V with half its
-// diagonal (Joffrain and others, "Accumulating Householder transformations, revisited").
+Qr geqrf(const std::function<Array()>& working_copy, bool always, bool keep_reflectors) {
+  std::optional<Array> first = working_copy();
+  return cooperatively(first->device(), [&](Cooperation& cooperation) {
+    const Array a = first ? *std::exchange(first, std::nullopt) : working_copy();
+    const Array r = reflect(a, always, keep_reflectors, cooperation);
+    return Qr{block(a, 0, a.extent(1), 0, r.extent(1)), r};
+  });
+}
+
 void apply_reflectors(const Array& reflectors, const Array& c, bool transposed) {
-  if (c.size() == 0) return;
-  const std::int64_t k = reflectors.extent(2);
-  const std::int64_t runs = ceil_div(k, kBlock);
-  Progress progress("Applying reflections");
-  for (std::int64_t done = 0; done < runs; ++done) {
-    const std::int64_t first = (transposed ? done : runs - 1 - done) * kBlock;
-    const std::int64_t count = std::min(kBlock, k - first);
-    const Array v = block(reflectors, first, c.extent(1) - first, first, count);
-    const Array rest = block(c, first, c.extent(1) - first, 0, c.extent(2));
-    const Array gram = new_stack(c, count, count);
-    const Array shares = new_stack(c, count, c.extent(2));
-    multiply_add(gram, matrix_transpose(v), v, 1, 0, true);
-    multiply_add(shares, matrix_transpose(v), rest, 1, 0);
-    (transposed ? solve_lower : solve_upper)(gram, shares, Diagonal::halved);
-    multiply_add(rest, v, shares, -1, 1);
-    progress.reach(static_cast<double>(done + 1) / static_cast<double>(runs));
-  }
+  apply_runs(reflectors, c, transposed, false);
 }
 
 Array expand_by_q(const Array& reflectors, const Array& top, std::int64_t columns) {
   Array c = identity_stack(top, reflectors.extent(1), columns);
   assign(block(c, 0, top.extent(1), 0, top.extent(2)), top);
-  apply_reflectors(reflectors, c, false);
+  apply_runs(reflectors, c, false, top.size() == 0);
   return c;
 }
 
 Qr factor_qr(std::string_view complaint, const Array& stack, Dialect dialect) {
-  return scaled_qr(complaint, stack, dialect == Dialect::r, true);
+  return scaled_qr(complaint, stack, dialect == Dialect::r, true, NonFinite::refuse);
 }
 
 Array factor_r(std::string_view complaint, const Array& stack) {
-  return scaled_qr(complaint, stack, false, false).r;
+  return scaled_qr(complaint, stack, false, false, NonFinite::refuse).r;
 }
 
-Array triangular_factor(const Array& a) {
-  return from_stack(factor_r("qr", to_stack("qr", a)), leading_shape("qr", a));
+Array triangular_factor(const Array& a, NonFinite non_finite) {
+  return from_stack(scaled_qr("qr", to_stack("qr", a), false, false, non_finite).r,
+                    leading_shape("qr", a));
 }
 
-Qr qr(const Array& a) {
-  const Qr found = factor_qr("qr", to_stack("qr", a));
+Qr qr(const Array& a, NonFinite non_finite) {
+  const Qr found = scaled_qr("qr", to_stack("qr", a), false, true, non_finite);
   const Shape leading = leading_shape("qr", a);
   return {from_stack(found.reflectors, leading), from_stack(found.r, leading)};
 }

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "gpula/decompositions.hpp"
 
 namespace gpula {
+
+/// LAPACK's geqrf, of a stack that is not empty, whose elements are near 1, and that `working_copy`
+/// returns afresh, with contiguous columns. LINPACK does `always` reflect.
+Qr geqrf(const std::function<Array()>& working_copy, bool always, bool keep_reflectors);
 
 /// `qr` of a stack. `complaint` starts the error for values that are not finite. With
 /// `Dialect::r` the signs are LINPACK's.

@@ -6,24 +6,34 @@ namespace gpula {
 
 #include "factor/layout.shared.cl"
 
-std::int64_t column_group(const Array& stack) {
-  const Device& device = stack.device();
-  const auto fits = [&](std::int64_t group) {
-    return group <= std::min(device.max_group_size, device.max_item_sizes[0]) &&
-           (group + 8) * kLeaf * item_size(stack.dtype()) <= device.local_memory_bytes;
-  };
-  std::int64_t group = stack.extent(1) > 2048 ? 1024 : stack.extent(1) > 64 ? 256 : 64;
-  while (group > 1 && !fits(group)) group /= 2;
+namespace {
+
+std::int64_t allowed_group(const Device& device, std::int64_t group) {
+  if (device.type == DeviceType::cpu) return 1;
+  while (group > std::min(device.max_group_size, device.max_item_sizes[0])) group /= 2;
   return group;
 }
 
+Module stack_module(Program program, const Array& like, std::int64_t group) {
+  const DType dtype = like.dtype();
+  program.define("T", kernel_type(dtype))
+      .define("REAL", kernel_type(real_part_of(dtype)))
+      .define("COMPLEX", kind_of(dtype) == Kind::complex)
+      .define("TILE", kTile)
+      .define("SIDES", kSides)
+      .define("CAPABILITY", like.device().compute_capability);
+  return {like.device(), program, allowed_group(like.device(), group)};
+}
+
+}  // namespace
+
 StackProgram::StackProgram(Program program, const Array& like, std::int64_t group)
-    : dtype_(like.dtype()),
-      module_(like.device(),
-              program.define("T", kernel_type(dtype_)).define("TILE", kTile).define("LEAF", kLeaf),
-              like.device().type == DeviceType::cpu ? 1
-              : group > 256                         ? group
-                            : std::min(group, usual_group_size(like.device()))) {}
+    : dtype_(like.dtype()), module_(stack_module(std::move(program), like, group)) {}
+
+StackProgram::StackProgram(Program program, const Array& like, const GroupCheck& check,
+                           std::int64_t group)
+    : StackProgram(std::move(program), like,
+                   trusted_group_size(like.device(), check, allowed_group(like.device(), group))) {}
 
 void StackKernel::add(Arguments& arguments, const Array& array, bool written) {
   written ? arguments.add(writable(array)) : arguments.add(readable(array));

@@ -1,17 +1,20 @@
 #pragma once
 
 #include "array/access.hpp"
+#include "device/group_check.hpp"
 
 /// Launching the kernels that kernels/factor/stacks.cl describes.
 namespace gpula {
 
-/// The columns that one group reflects in one launch.
-inline constexpr std::int64_t kLeaf = 4;
-/// The side of a triangle that one group solves, and the right-hand sides that it takes.
+/// The width of a panel, and the side of a triangle that a group holds in local memory.
 inline constexpr std::int64_t kTile = 32;
-/// Items to a group that runs along whole columns of `stack`.
-std::int64_t column_group(const Array& stack);
+/// The right-hand sides that a group solves for.
+inline constexpr std::int64_t kSides = 8;
 
+#include "factor/steps.shared.cl"
+
+#define KNOB(name, usual) \
+  (std::getenv("K_" name) ? std::int64_t{std::atol(std::getenv("K_" name))} : std::int64_t{usual})
 /// Marks an argument that the kernel writes.
 struct Written {
   const Array& array;
@@ -42,6 +45,7 @@ class StackKernel {
   static void add(Arguments& arguments, Written out) { add(arguments, out.array, true); }
   static void add(Arguments& arguments, int value) { arguments.add(value); }
   static void add(Arguments& arguments, std::int64_t value) { arguments.add(value); }
+  static void add(Arguments& arguments, const Steps& steps) { arguments.add(steps); }
   void add(Arguments& arguments, const Scalar& value) const;
 
   Kernel kernel_;
@@ -52,6 +56,9 @@ class StackKernel {
 class StackProgram {
  public:
   StackProgram(Program program, const Array& like, std::int64_t group = 256);
+  /// For kernels that use local memory or barriers.
+  StackProgram(Program program, const Array& like, const GroupCheck& check,
+               std::int64_t group = 256);
 
   std::int64_t group_size() const { return module_.group_size(); }
   StackKernel kernel(std::string_view name) const { return {module_.kernel(name), dtype_}; }

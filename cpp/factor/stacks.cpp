@@ -29,7 +29,7 @@ Array to_stack(std::string_view operation, const Array& array) {
     throw ValueError(text(operation, ": a matrix of ", describe(array.shape()), " has a side over ",
                           kLongestSide, ". Work on it in parts."));
   }
-  return reshape(ensure_dtype(array, working_dtype(operation, array)),
+  return reshape(ensure_dtype(array, factor_dtype(array)),
                  {count, array.extent(-2), array.extent(-1)});
 }
 
@@ -48,7 +48,7 @@ System System::of(std::string_view operation, const Array& a, const Array& b) {
                           ") must be compatible with 'a' (", describe(a.shape()),
                           "): they need the same number of rows"));
   }
-  const DType dtype = promote(working_dtype(operation, a), working_dtype(operation, b));
+  const DType dtype = promote(factor_dtype(a), factor_dtype(b));
   const auto stacked = [&](const Array& matrices) {
     Shape shape = leading;
     shape.insert(shape.end(), {matrices.extent(-2), matrices.extent(-1)});
@@ -103,6 +103,11 @@ Array working_copy(Array stack) {
   Array copied = new_stack(stack, stack.extent(1), stack.extent(2));
   assign(copied, std::move(stack));
   return copied;
+}
+
+Array conjugate_transpose(const Array& stack) {
+  const Array transposed = matrix_transpose(stack);
+  return kind_of(stack.dtype()) == Kind::complex ? elementwise("conj", {transposed}) : transposed;
 }
 
 }  // namespace gpula

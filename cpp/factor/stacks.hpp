@@ -2,7 +2,8 @@
 
 #include "gpula/array.hpp"
 
-/// Factorisations work on stacks. A stack is a real array with the axes (matrix, row, column).
+/// Factorisations work on stacks. A stack is a real or complex array with the axes (matrix, row,
+/// column).
 namespace gpula {
 
 // From the user's arrays to stacks, and back
@@ -37,5 +38,7 @@ Array new_stack(const Array& like, std::int64_t rows, std::int64_t columns);
 Array zero_stack(const Array& like, std::int64_t rows, std::int64_t columns);
 Array identity_stack(const Array& like, std::int64_t rows, std::int64_t columns);
 Array working_copy(Array stack);
+/// A view for a real stack, and a pending result for a complex one.
+Array conjugate_transpose(const Array& stack);
 
 }  // namespace gpula

@@ -5,9 +5,11 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "factor/group_checks.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
 #include "gemm/gemm.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/solvers.hpp"
 #include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
@@ -15,17 +17,26 @@
 namespace gpula {
 namespace {
 
+StackProgram triangular_program(const Array& like) {
+  return {Program("factor/triangular.cl"), like, kTriangularCheck};
+}
+
 // An upper triangle is a lower one read backwards.
-void solve_by_halves(const StackKernel& leaf, const Array& t, const Array& b, bool lower,
+void solve_by_halves(const StackKernel& trsm, const GemmOperand& t, const Array& b, bool lower,
                      Diagonal diagonal) {
   const std::int64_t n = b.extent(1);
   const std::int64_t columns = b.extent(2);
-  if (n <= kTile) {
-    return leaf.run({b.extent(0) * ceil_div(columns, kTile), kTile * kTile * kTile},
-                    lower ? t : flip(flip(t, 1), 2), Written{lower ? b : flip(b, 1)}, to_int(n),
-                    to_int(columns), static_cast<int>(diagonal));
+  const std::int64_t groups = b.extent(0) * ceil_div(columns, kSides);
+  // Few groups are limited by launches, and many by arithmetic, which a product does faster.
+  const std::int64_t largest =
+      groups <= b.device().multiprocessors ? KNOB("LEAF1", 512) : KNOB("LEAF2", 128);
+  if (n <= largest) {
+    return trsm.run({groups, kSides * n * (n + kTile)},
+                    lower ? t.matrices : flip(flip(t.matrices, 1), 2),
+                    Written{lower ? b : flip(b, 1)}, to_int(n), to_int(columns), int{diagonal},
+                    int{t.is_conjugated});
   }
-  const std::int64_t middle = ceil_div(n, 2 * kTile) * kTile;
+  const std::int64_t middle = ceil_div(n, 2 * largest) * largest;
   struct Part {
     std::int64_t start, size;
   };
@@ -33,26 +44,33 @@ void solve_by_halves(const StackKernel& leaf, const Array& t, const Array& b, bo
   Part late{middle, n - middle};
   if (!lower) std::swap(early, late);
   const auto of_t = [&](Part rows, Part other) {
-    return block(t, rows.start, rows.size, other.start, other.size);
+    return GemmOperand(block(t.matrices, rows.start, rows.size, other.start, other.size),
+                       t.is_conjugated);
   };
   const auto of_b = [&](Part rows) { return block(b, rows.start, rows.size, 0, columns); };
-  solve_by_halves(leaf, of_t(early, early), of_b(early), lower, diagonal);
+  solve_by_halves(trsm, of_t(early, early), of_b(early), lower, diagonal);
   multiply_add(of_b(late), of_t(late, early), of_b(early), -1, 1);
-  solve_by_halves(leaf, of_t(late, late), of_b(late), lower, diagonal);
+  solve_by_halves(trsm, of_t(late, late), of_b(late), lower, diagonal);
 }
 
 }  // namespace
 
-void solve_lower(const Array& t, const Array& b, Diagonal diagonal) {
-  if (b.size() > 0)
-    solve_by_halves(StackProgram(Program("factor/triangular.cl"), b).kernel("solve_lower"), t, b,
-                    true, diagonal);
+void solve_lower(const GemmOperand& t, const Array& b, Diagonal diagonal) {
+  if (b.size() > 0) solve_by_halves(triangular_program(b).kernel("trsm"), t, b, true, diagonal);
 }
 
-void solve_upper(const Array& t, const Array& b, Diagonal diagonal) {
-  if (b.size() > 0)
-    solve_by_halves(StackProgram(Program("factor/triangular.cl"), b).kernel("solve_lower"), t, b,
-                    false, diagonal);
+void solve_upper(const GemmOperand& t, const Array& b, Diagonal diagonal) {
+  if (b.size() > 0) solve_by_halves(triangular_program(b).kernel("trsm"), t, b, false, diagonal);
+}
+
+Array take_rows(const std::optional<Array>& b, const Array& order, const Array& like) {
+  const std::int64_t rows = order.extent(1);
+  Array x = new_stack(like, rows, b ? b->extent(2) : rows);
+  triangular_program(x)
+      .kernel("take_rows")
+      .run_items(x.size(), 8, Written{x}, b.value_or(x), order, to_int(rows), to_int(x.extent(2)),
+                 x.size(), int{!b});
+  return x;
 }
 
 Array solve_triangular(const Array& a, const Array& b, Triangle triangle, bool unit_diagonal) {
@@ -60,7 +78,9 @@ Array solve_triangular(const Array& a, const Array& b, Triangle triangle, bool u
   require_square(name, a);
   const System system = System::of(name, a, b);
   if (!unit_diagonal) {
-    const std::vector<double> pivots = fetch(diagonal(system.a));
+    const std::vector<double> pivots =
+        fetch(kind_of(a.dtype()) == Kind::complex ? elementwise("abs", {diagonal(system.a)})
+                                                  : diagonal(system.a));
     if (const auto zero = std::find(pivots.begin(), pivots.end(), 0); zero != pivots.end()) {
       const std::int64_t place = (zero - pivots.begin()) % a.extent(-1);
       throw LinAlgError(text("singular matrix in '", name, "'. First zero in diagonal [",
@@ -69,7 +89,7 @@ Array solve_triangular(const Array& a, const Array& b, Triangle triangle, bool u
   }
   const Array x = working_copy(system.b);
   const auto solver = triangle == Triangle::lower ? solve_lower : solve_upper;
-  solver(system.a, x, unit_diagonal ? Diagonal::unit : Diagonal::given);
+  solver(system.a, x, unit_diagonal ? kUnitDiagonal : kGivenDiagonal);
   return system.result(x);
 }
 

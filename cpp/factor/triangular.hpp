@@ -1,12 +1,17 @@
 #pragma once
 
-#include "gpula/array.hpp"
+#include "gemm/gemm.hpp"
 
 namespace gpula {
 
-enum class Diagonal : std::uint8_t { given, unit, halved };
+#include "factor/diagonal.shared.cl"
+
 /// Each overwrites B with the solution of T X = B (BLAS's trsm).
-void solve_lower(const Array& t, const Array& b, Diagonal diagonal = Diagonal::given);
-void solve_upper(const Array& t, const Array& b, Diagonal diagonal = Diagonal::given);
+void solve_lower(const GemmOperand& t, const Array& b, Diagonal diagonal = kGivenDiagonal);
+void solve_upper(const GemmOperand& t, const Array& b, Diagonal diagonal = kGivenDiagonal);
+
+/// A new stack whose row i is row `order[i]` of B, or with no B of the identity, which has the type
+/// of `like`. `order` is dense int32, with a row for each matrix.
+Array take_rows(const std::optional<Array>& b, const Array& order, const Array& like);
 
 }  // namespace gpula

@@ -101,9 +101,10 @@ void run_plan(const Gemm& product, const GemmPlan& plan, Launch launch_into) {
   if (product.k() <= depth) return run_in_parts(product, plan.parts, launch_into);
   for (std::int64_t first = 0; first < product.k(); first += depth) {
     const std::int64_t count = std::min(depth, product.k() - first);
-    run_in_parts({slice(product.a, 2, first, count), slice(product.b, 1, first, count), product.c,
-                  product.alpha, first == 0 ? product.beta : 1, product.symmetric},
-                 ceil_div(count, most_depth(plan.tiling.family)), launch_into);
+    run_in_parts(
+        {slice(product.a, 2, first, count), slice(product.b, 1, first, count), product.c,
+         product.alpha, first == 0 ? product.beta : 1, product.symmetric, product.mirrored},
+        ceil_div(count, most_depth(plan.tiling.family)), launch_into);
   }
 }
 
@@ -189,13 +190,6 @@ void gemm(Gemm product) {
                            ". Convert the matrices to a floating type."));
   }
   viennacl_gemm(product);
-}
-
-void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, double beta,
-                  bool symmetric) {
-  if (c.size() == 0) return;
-  if (c.stride(1) == 1) return gemm({a, b, c, alpha, beta, symmetric});
-  gemm({matrix_transpose(b), matrix_transpose(a), matrix_transpose(c), alpha, beta, symmetric});
 }
 
 std::string product_tier(const Device& device, DType dtype) {

@@ -19,6 +19,8 @@ struct Gemm {
   double beta = 0;
   /// B is the transpose of A, and C is symmetric: one triangle is computed and mirrored.
   bool symmetric = false;
+  /// If false, the upper triangle of a symmetric C may be left as it is.
+  bool mirrored = true;
 
   std::int64_t m() const { return c.extent(1); }
   std::int64_t n() const { return c.extent(2); }
@@ -28,10 +30,23 @@ struct Gemm {
 /// Runs on the best tier that passes its self-check.
 void gemm(Gemm product);
 
-/// The same for a C with contiguous rows or columns, which may be empty (BLAS's gemm and syrk). A
-/// symmetric update of rank k, with B = A', computes one triangle.
-void multiply_add(const Array& c, const Array& a, const Array& b, double alpha, double beta,
-                  bool symmetric = false);
+/// An operand of `multiply_add`, which is read conjugated or not.
+struct GemmOperand {
+  Array matrices;
+  bool is_conjugated;
+
+  GemmOperand(Array matrices, bool is_conjugated = false)
+      : matrices(std::move(matrices)), is_conjugated(is_conjugated) {}
+};
+GemmOperand adjoint(const Array& matrices);
+
+/// `gemm` for a C with contiguous rows or columns, which may be complex or empty. A Hermitian
+/// update of rank k, with B the adjoint of A, may be declared `symmetric`.
+void multiply_add(const Array& c, const GemmOperand& a, const GemmOperand& b, double alpha,
+                  double beta, bool symmetric = false);
+/// Subtracts A A' from the lower triangle of a C with contiguous columns (BLAS's herk). The upper
+/// triangle may change too.
+void subtract_gram(const Array& c, const Array& a);
 
 enum class KernelFamily : std::uint8_t { tensor, gpu, cpu };
 

@@ -110,6 +110,7 @@ void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<
                          plan.parts,
                          part_depth(product.k(), plan.parts),
                          product.symmetric,
+                         product.symmetric && product.mirrored,
                          tiles_in_matrix(product, tiling),
                          gate ? gate->value : -1};
   Arguments arguments = Arguments::of(readable(product.a), readable(product.b), writable(c),

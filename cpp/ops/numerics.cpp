@@ -14,13 +14,17 @@
 
 namespace gpula {
 
+DType factor_dtype(const Array& array) {
+  return is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
+}
+
 DType working_dtype(std::string_view operation, const Array& array) {
   if (kind_of(array.dtype()) == Kind::complex) {
     throw TypeError(text(operation,
                          ": complex numbers are not supported on a device here. Fetch "
                          "the matrix, or work with its real and imaginary parts."));
   }
-  return is_floating(array.dtype()) ? array.dtype() : default_dtype(DType::float64, array.device());
+  return factor_dtype(array);
 }
 
 bool is_all_finite(const Array& array) {
@@ -49,7 +53,7 @@ Array binary_scale(const Array& array, const Axes& axes) {
   return power_of_two_below(reduce(Reduction::max, elementwise("abs", {array}), options));
 }
 
-double smallest_normal(DType dtype) { return dtype == DType::float64 ? DBL_MIN : FLT_MIN; }
+double smallest_normal(DType dtype) { return needs_double(dtype) ? DBL_MIN : FLT_MIN; }
 
 double smallest_safe(DType dtype) {
   return smallest_normal(dtype) / machine_epsilon(dtype) / machine_epsilon(dtype);
@@ -68,7 +72,7 @@ Array divided_by_scale(const Array& array, double scale) {
   return scale == 1 ? array : elementwise("multiply", {array, 1 / scale});
 }
 
-double machine_epsilon(DType dtype) { return dtype == DType::float64 ? DBL_EPSILON : FLT_EPSILON; }
+double machine_epsilon(DType dtype) { return needs_double(dtype) ? DBL_EPSILON : FLT_EPSILON; }
 
 Array sum_of_squares(const Array& array, int axis, Dialect dialect) {
   ReduceOptions options;

@@ -5,7 +5,9 @@
 /// Floating-point ranges and scales, for the solvers and statistics.
 namespace gpula {
 
-/// The type that `array` is factored in, or has its statistics taken in.
+/// The real or complex type that `array` is factored in.
+DType factor_dtype(const Array& array);
+/// The same for work that takes only real numbers.
 DType working_dtype(std::string_view operation, const Array& array);
 bool is_all_finite(const Array& array);
 /// Throws a `LinAlgError` that starts with `complaint`.

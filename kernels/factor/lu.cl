@@ -1,119 +1,182 @@
-// Gaussian elimination with partial pivoting in a panel of at most PANEL contiguous columns.
+// Gaussian elimination with partial pivoting, on a matrix with contiguous columns.
+
+#include "factor/mailbox.cl"
+#include "factor/panel_rows.cl"
+#include "factor/pivoting.cl"
+#include "factor/substitution.cl"
+
+// A group's message is its best row, and then that row's Candidate.
+#define CANDIDATE_WORD (PANEL * VALUE_WORDS)
+
+INLINE void post_candidate(Mailbox box, int step, Candidate best) {
+  const uint message[4] = {(uint)best.key, best.key >> 32, best.position, best.row};
+  post_words(box, step, CANDIDATE_WORD, message, 4);
+}
+
+INLINE Candidate await_candidate(Mailbox box, int step, int part) {
+  uint message[4];
+  await_words(box, step, part, CANDIDATE_WORD, message, 4);
+  const Candidate offer = {upsample(message[1], message[0]), message[2], message[3]};
+  return offer;
+}
+
+// For each matrix. `order` lists the rows of A in the order of those of L U.
+#define PIVOTING \
+  global int *positions, global int *pivots, global int *pivot_rows, global int *order
+
+// Factors `width` columns from `first` (LAPACK's getf2). Each group holds GROUP * ROWS rows. Step s
+// eliminates column s - 1 of the panel, and then offers a pivot for column s.
 //
-// One group cannot move a long column's bytes fast enough, so `parts` groups share the rows and
-// each column takes a launch. Rows stay where they are until the panel is done, which lets every
-// group read the pivot's row; `positions` says where the swaps so far would have put each.
-
-#include "factor/stacks.cl"
-
-typedef struct {
-  T size;
-  int position;
-  int row;
-} Candidate;
-
-INLINE Candidate better(Candidate a, Candidate b) {
-  return b.size > a.size || (b.size == a.size && b.position < a.position) ? b : a;
-}
-
-// A NaN is taken as the pivot, so that it is noticed.
-INLINE Candidate candidate(T value, int position, int row) {
-  const Candidate made = {isnan(value) ? (T)INFINITY : fabs(value), position, row};
-  return made;
-}
-
-INLINE Candidate best_in_group(Candidate own, local Candidate* all) {
-  all[get_local_id(0)] = own;
-  wait_for_group();
-  UNROLL for (int size = GROUP; size > 1; size = (size + 7) / 8) {
-    const int winners = (size + 7) / 8;
-    FOR_EACH(slot, 0, winners) {
-      UNROLL for (int i = winners; i < size; i += winners) own = better(own, all[slot + i]);
-      all[slot] = own;
-    }
-    wait_for_group();
-  }
-  return all[0];
-}
-
-// Each step eliminates the column before `step`, if any, and offers a pivot for column `step`.
-// Steps count from the panel's first column. `pivots` gets each pivot's position and row.
+// Rows stay where they are; `positions` says where the swaps so far would have put each.
+// `multipliers` gets the panel's part of L in that order, for `laswp` to read while it swaps.
+// `faults` gets the number, from 1, of the first pivot that is zero, or minus that of one that is
+// not finite.
 GROUP_KERNEL(GROUP)
-void eliminate(uint first_group, STACK(a), global int* positions, global Candidate* offers,
-               global int2* pivots, int n, int first, int width, int parts, int first_step,
-               int last_step) {
+void getf2(uint first_group, COOPERATING, STACK(a), STACK(multipliers), PIVOTING,
+           global int* faults, int rows, int first, int width) {
   local Candidate candidates[GROUP];
   local T pivot_row[PANEL];
-  const long matrix = GROUP_ID / parts;
-  const int part = GROUP_ID % parts;
+  const Mailbox box = mailbox_of(GROUP_ID, mail, steps);
+  const long matrix = box.matrix;
   const long lead = a_layout.column;
   global T* panel = &AT(a, 0, first);
-  positions += matrix * n;
-  offers += matrix * 2 * parts;
-  const Candidate none = {-1, 0, 0};
+  positions += matrix * rows;
+#define MY_ROW(r) (first + (box.part * ROWS + (r)) * GROUP + (int)get_local_id(0))
 
-  for (int step = first_step; step <= last_step; ++step) {
+  T x[ROWS][PANEL];
+  int position[ROWS];
+  const int done_before = max(steps.first - 1, 0);
+  FOR_MY_ROWS(r) {
+    const int i = MY_ROW(r);
+    position[r] = i >= rows ? -1 : steps.first == 0 ? i : positions[i];
+    const int count = position[r] >= first + done_before ? width - done_before : 0;
+    UNROLL for (int k = 0; k < PANEL; ++k) {
+      x[r][k] = k < count ? panel[i + (done_before + k) * lead] : ZERO;
+    }
+    if (first == 0 && steps.first == 0 && i < rows) order[matrix * rows + i] = i;
+  }
+
+  wait_for_group();
+
+  Candidate pivot = no_candidate();
+  const bool keeps_record = box.part == 0 && get_local_id(0) == 0;
+  int fault = keeps_record && first + done_before > 0 ? faults[matrix] : 0;
+  for (int step = steps.first; step < steps.end; ++step) {
     const int j = step - 1;
-    Candidate pivot = none;
-    FOR_EACH(other, 0, step > 0 ? parts : 0) pivot = better(pivot, offers[j % 2 * parts + other]);
-    pivot = best_in_group(pivot, candidates);
-    FOR_EACH(k, 0, step > 0 ? width : 0) {
-      pivot_row[k] = panel[pivot.row + k * lead];
-      if (part == 0 && k == j) pivots[matrix * n + first + j] = (int2)(pivot.position, pivot.row);
+    if (step > 0 && steps.parts > 1) {
+      pivot = no_candidate();
+      FOR_EACH(part, 0, steps.parts) pivot = better(pivot, await_candidate(box, j, part));
+      pivot = best_in_group(pivot, candidates);
+      // Only after a wait was given up is there no candidate.
+      if (pivot.key == 0) pivot.position = pivot.row = first + j;
+      const int holder = (pivot.row - first) / (GROUP * ROWS);
+      FOR_EACH(k, 0, width - j) pivot_row[k] = await_value(box, j, holder, k);
+      wait_for_locals();
     }
-    wait_for_group();
 
-    Candidate best = none;
-    for (int i = first + part * GROUP + get_local_id(0); i < n; i += parts * GROUP) {
-      if (step == 0) {
-        positions[i] = i;
-        best = better(best, candidate(panel[i], i, i));
-        continue;
+    Candidate best = no_candidate();
+    if (step > 0) {
+      const T divisor = pivot_row[0];
+      const REAL size = pivot_size(divisor);
+      if (keeps_record) {
+        pivots[matrix * rows + first + j] = pivot.position;
+        pivot_rows[matrix * rows + first + j] = pivot.row;
+        if (fault == 0) fault = size == 0 ? first + step : isfinite(size) ? 0 : -(first + step);
       }
-      int position = positions[i];
-      const T head = panel[i + j * lead];
-      T rest[PANEL];
-      UNROLL for (int k = 1; k < PANEL; ++k) rest[k] = k > j && k < width ? panel[i + k * lead] : 0;
-      if (i == pivot.row || position == first + j) {
-        positions[i] = position = i == pivot.row ? first + j : pivot.position;
+      if ((pivot.row - first) / (GROUP * ROWS) == box.part) {
+        FOR_EACH(k, 0, width - j) panel[pivot.row + (j + k) * lead] = pivot_row[k];
       }
-      if (position <= first + j) continue;
-      const T factor = pivot_row[j] == 0 ? 0 : head / pivot_row[j];
-      panel[i + j * lead] = factor;
-      T next = 0;
-      UNROLL for (int k = 1; k < PANEL; ++k) {
-        if (k > j && k < width) panel[i + k * lead] = rest[k] -= factor * pivot_row[k];
-        if (k == step) next = rest[k];
+      FOR_MY_ROWS(r) {
+        if (position[r] == first + j) position[r] = pivot.position;
+        if (MY_ROW(r) == pivot.row) position[r] = first + j;
+        if (position[r] <= first + j) continue;
+        const T multiplier = size == 0 ? ZERO : quotient(x[r][0], divisor);
+        panel[MY_ROW(r) + j * lead] = multiplier;
+        update_and_shift(x[r], multiplier, pivot_row, width - step);
       }
-      best = better(best, candidate(next, position, i));
     }
-    best = best_in_group(best, candidates);
-    if (get_local_id(0) == 0) offers[step % 2 * parts + part] = best;
-    wait_for_group();
+
+    FOR_MY_ROWS(r) {
+      if (position[r] >= first + step)
+        best = better(best, candidate(x[r][0], position[r], MY_ROW(r)));
+    }
+    pivot = best_in_group(best, candidates);
+    FOR_MY_ROWS(r) {
+      if (MY_ROW(r) != pivot.row || pivot.key == 0) continue;
+      UNROLL for (int k = 0; k < PANEL; ++k) pivot_row[k] = x[r][k];
+    }
+    wait_for_locals();
+    if (step < width && steps.parts > 1) {
+      if (get_local_id(0) == 0) post_candidate(box, step, pivot);
+      FOR_EACH(k, 0, width - step) post_value(box, step, k, pivot_row[k]);
+    }
+  }
+
+  const int done = steps.end - 1;
+  if (keeps_record) faults[matrix] = fault;
+  FOR_MY_ROWS(r) {
+    if (MY_ROW(r) >= rows) continue;
+    positions[MY_ROW(r)] = position[r];
+    const int count = position[r] >= first + done ? width - done : 0;
+    UNROLL for (int k = 0; k < PANEL; ++k) {
+      if (k < count) panel[MY_ROW(r) + (done + k) * lead] = x[r][k];
+    }
+    if (done < width) continue;
+    // Above the diagonal lies U, which another item wrote.
+    const int length = min(width, position[r] - first);
+    UNROLL for (int k = 0; k < PANEL; ++k) x[r][k] =
+        k < length ? panel[MY_ROW(r) + k * lead] : ZERO;
+    UNROLL for (int k = 0; k < PANEL; ++k) AT(multipliers, position[r], k) = x[r][k];
   }
 }
 
-// Takes the panel's pivots, and the rows that they displace, to their positions in every column.
-// Each group takes MOVED columns.
+// Takes a panel's pivots, and the rows that they displace, to their positions in every column and
+// in `order` (LAPACK's laswp). In the columns after the panel, up to `solved_end`, it also finds
+// the panel's rows of U, and if it `updates`, subtracts their share from the rows below.
+//
+// Each group takes SIDES columns, which lie either all after the panel or none.
 GROUP_KERNEL(GROUP)
-void move_rows(uint first_group, STACK(a), global const int* positions, global const int2* pivots,
-               int n, int first, int width) {
-  local T held[MOVED * 2 * PANEL];
-  local int2 moves[2 * PANEL];
-  const int chunks = (n + MOVED - 1) / MOVED;
+void laswp(uint first_group, STACK(a), STACK(multipliers), PIVOTING, int rows, int columns,
+           int first, int width, int solved_end, int updates) {
+  local Tiles tiles;
+  local T displaced[PANEL][SIDES];
+  local int orders[2][PANEL];
+  const int next = first + width;
+  const uint chunks_before = (next + SIDES - 1) / SIDES;
+  const uint chunks = chunks_before + (columns - next + SIDES - 1) / SIDES;
   const long matrix = GROUP_ID / chunks;
-  const int start = GROUP_ID % chunks * MOVED;
-  const int count = min(MOVED, n - start) * 2 * width;
-  FOR_EACH(k, 0, width) {
-    const int displaced_to = positions[matrix * n + first + k];
-    moves[k] = (int2)(pivots[matrix * n + first + k].y, first + k);
-    moves[width + k] = (int2)(first + k, displaced_to < first + width ? -1 : displaced_to);
+  const uint chunk = GROUP_ID % chunks;
+  const int left = chunk < chunks_before ? chunk * SIDES : next + (chunk - chunks_before) * SIDES;
+  const int sides = min(SIDES, (left < next ? next : columns) - left);
+  const bool solves = left >= next && left < solved_end;
+  pivot_rows += matrix * rows + first;
+  positions += matrix * rows + first;
+  order += matrix * rows;
+
+  FOR_EACH(at, 0, width * SIDES) {
+    const int k = at % width, side = at / width;
+    tiles.x[k][side] = side < sides ? AT(a, pivot_rows[k], left + side) : ZERO;
+    if (side < sides) displaced[k][side] = AT(a, first + k, left + side);
+  }
+  FOR_EACH(k, 0, chunk == 0 ? width : 0) {
+    orders[0][k] = order[pivot_rows[k]];
+    orders[1][k] = order[first + k];
+  }
+  const Source l = {&AT(multipliers, 0, 0), 1, multipliers_layout.column, false};
+  load_triangle(&tiles, source_from(l, first, 0), solves ? width : 0);
+  wait_for_group();
+  substitute(&tiles, solves ? width : 0, true);
+
+  FOR_EACH(at, 0, width * sides) {
+    const int k = at % width, side = at / width;
+    AT(a, first + k, left + side) = tiles.x[k][side];
+    if (positions[k] >= next) AT(a, positions[k], left + side) = displaced[k][side];
+  }
+  FOR_EACH(k, 0, chunk == 0 ? width : 0) {
+    order[first + k] = orders[0][k];
+    if (positions[k] >= next) order[positions[k]] = orders[1][k];
   }
   wait_for_group();
-  FOR_EACH(at, 0, count) held[at] = AT(a, moves[at % (2 * width)].x, start + at / (2 * width));
-  wait_for_group();
-  FOR_EACH(at, 0, count) {
-    const int to = moves[at % (2 * width)].y;
-    if (to >= 0) AT(a, to, start + at / (2 * width)) = held[at];
-  }
+  update_below(&tiles, source_from(l, next, 0), width, &AT(a, next, left), 1, a_layout.column,
+               solves && updates ? rows - next : 0, sides);
 }

@@ -64,15 +64,28 @@ INLINE bool is_plain(Product product, Tile tile, T beta) {
   c[tile.c + tile.row + (row_in_tile) + (tile.column + (column_in_tile)) * product.c.lead] = \
       alpha * (sum)
 
-INLINE void store_with_care(global T* c, Product product, Tile tile, int row_in_tile,
-                            int column_in_tile, T value, T beta) {
+// Where an element of the tile lies in C, or -1 if it is not to be stored.
+INLINE long place_in_c(Product product, Tile tile, int row_in_tile, int column_in_tile) {
   const long row = tile.row + row_in_tile;
   const long column = tile.column + column_in_tile;
-  if (row_in_tile >= tile.rows || column_in_tile >= tile.columns) return;
-  if (product.symmetric && row < column) return;
-  global T* element = c + tile.c + row + column * product.c.lead;
+  const bool is_stored = row_in_tile < tile.rows && column_in_tile < tile.columns &&
+                         (!product.symmetric || row >= column);
+  return is_stored ? tile.c + row + column * product.c.lead : -1;
+}
+
+// A kernel does this for all of its sums before it stores any, so that the loads overlap.
+INLINE T with_old_value(global const T* c, Product product, Tile tile, int row_in_tile,
+                        int column_in_tile, T value, T beta) {
+  const long place = place_in_c(product, tile, row_in_tile, column_in_tile);
   // With beta = 0 the old value may be a NaN.
-  if (beta != 0) value += beta * *element;
-  *element = value;
-  if (product.symmetric) c[tile.c + column + row * product.c.lead] = value;
+  return value + beta * (beta != 0 && place >= 0 ? c[place] : 0);
+}
+
+INLINE void store_with_care(global T* c, Product product, Tile tile, int row_in_tile,
+                            int column_in_tile, T value) {
+  const long place = place_in_c(product, tile, row_in_tile, column_in_tile);
+  if (place < 0) return;
+  c[place] = value;
+  if (!product.mirrored) return;
+  c[tile.c + tile.column + column_in_tile + (tile.row + row_in_tile) * product.c.lead] = value;
 }

@@ -103,7 +103,8 @@ void gemm(uint first_group, PRODUCT_PARAMETERS, global char* workspaces, global 
       for (int row = 0; row < tile.rows; ++row) store_plainly(row, column, sums[row]);
     } else {
       for (int row = 0; row < tile.rows; ++row) {
-        store_with_care(c, product, tile, row, column, alpha * sums[row], beta);
+        const T value = with_old_value(c, product, tile, row, column, alpha * sums[row], beta);
+        store_with_care(c, product, tile, row, column, value);
       }
     }
   }

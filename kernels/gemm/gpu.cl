@@ -152,6 +152,8 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   if (is_plain(product, tile, beta)) {
     FOR_EACH_SUM store_plainly(ROW(i), COLUMN(j), sums[j][i]);
   } else {
-    FOR_EACH_SUM store_with_care(c, product, tile, ROW(i), COLUMN(j), alpha * sums[j][i], beta);
+    FOR_EACH_SUM sums[j][i] =
+        with_old_value(c, product, tile, ROW(i), COLUMN(j), alpha * sums[j][i], beta);
+    FOR_EACH_SUM store_with_care(c, product, tile, ROW(i), COLUMN(j), sums[j][i]);
   }
 }

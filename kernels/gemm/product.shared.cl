@@ -14,8 +14,8 @@ typedef struct {
   Placement a, b, c;
   // The depth is cut into parts, and each writes a matrix of its own.
   int64 parts, part_depth;
-  // Computes the lower triangle and mirrors it.
-  int64 symmetric;
+  // Computes the lower triangle alone, and stores it in the upper one too.
+  int64 symmetric, mirrored;
   // In one matrix. A symmetric product has none to the right of each band's part of the diagonal.
   int64 tiles;
   // Unless this is negative, the kernel runs only if `gate` holds it.

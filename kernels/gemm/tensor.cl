@@ -250,6 +250,8 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   if (is_plain(product, tile, beta)) {
     FOR_EACH_SUM store_plainly(ROW, COLUMN, sums[i][j][r]);
   } else {
-    FOR_EACH_SUM store_with_care(c, product, tile, ROW, COLUMN, alpha * sums[i][j][r], beta);
+    FOR_EACH_SUM sums[i][j][r] =
+        with_old_value(c, product, tile, ROW, COLUMN, alpha * sums[i][j][r], beta);
+    FOR_EACH_SUM store_with_care(c, product, tile, ROW, COLUMN, sums[i][j][r]);
   }
 }

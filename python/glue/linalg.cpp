@@ -19,9 +19,10 @@ void bind_solvers(py::module_& module) {
   module.def("cholesky", &cholesky, WithoutGil());
   module.def("cholesky_solve", &cholesky_solve, WithoutGil());
   module.def(
-      "solve", [](const Array& a, const Array& b) { return solve(a, b); }, WithoutGil());
+      "solve", [](const Array& a, const Array& b) { return solve(a, b, 0, NonFinite::propagate); },
+      WithoutGil());
   module.def(
-      "inverse", [](const Array& a) { return inverse(a); }, WithoutGil());
+      "inverse", [](const Array& a) { return inverse(a, 0, NonFinite::propagate); }, WithoutGil());
   module.def(
       "determinant",
       [](const Array& a) {
@@ -47,7 +48,9 @@ void bind_decompositions(py::module_& module) {
         return std::tuple(found.q, found.r);
       },
       WithoutGil());
-  module.def("triangular_factor", &triangular_factor, WithoutGil());
+  module.def(
+      "triangular_factor",
+      [](const Array& a) { return triangular_factor(a, NonFinite::propagate); }, WithoutGil());
   module.def(
       "symmetric_eigensystem",
       [](const Array& a, Triangle triangle) {

@@ -8,15 +8,16 @@ namespace gpula {
 /// A = Q R for A of m rows and n columns, of which the smaller number is k.
 struct Qr {
   /// m x k. Q is the product of the reflections I - 2 v v' / v'v in its columns. Each starts with a
-  /// 1 on the diagonal, or is zero and reflects nothing.
+  /// 1 on the diagonal, or is zero and reflects nothing. A complex one starts with a number h of
+  /// modulus 1, and its 2 is 2 Re(h) / h.
   Array reflectors;
   /// k x n.
   Array r;
 };
 /// The signs are LAPACK's.
-Qr qr(const Array& a);
+Qr qr(const Array& a, NonFinite non_finite = NonFinite::refuse);
 /// R alone.
-Array triangular_factor(const Array& a);
+Array triangular_factor(const Array& a, NonFinite non_finite = NonFinite::refuse);
 /// Q B, or Q' B.
 Array apply_q(const Array& reflectors, const Array& b, bool transposed);
 /// The first `columns` of Q.

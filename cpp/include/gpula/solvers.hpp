@@ -3,11 +3,14 @@
 #include "gpula/reductions.hpp"
 
 /// Linear systems. Matrices are the last two axes, and leading axes are a stack. Integers become
-/// doubles, and complex numbers are refused. A matrix that is singular, indefinite, not square or
-/// not finite, where that matters, is a `LinAlgError`.
+/// doubles, and A' is the adjoint of a complex matrix. A matrix that is singular, indefinite, not
+/// square or not finite, where that matters, is a `LinAlgError`.
 namespace gpula {
 
 enum class Triangle : std::uint8_t { lower, upper };
+
+/// What NaN and infinities in a matrix lead to: an error as in R, or NaN as in NumPy.
+enum class NonFinite : std::uint8_t { refuse, propagate };
 
 /// Solves A X = B, reading one triangle of A. B is a vector or a stack of matrices.
 Array solve_triangular(const Array& a, const Array& b, Triangle triangle,
@@ -22,8 +25,26 @@ Array cholesky_inverse(const Array& factor, Triangle triangle);
 
 /// By LU with partial pivoting. With a positive `tolerance`, which takes a single matrix, a
 /// smaller reciprocal condition number is an error, as in R.
-Array solve(const Array& a, const Array& b, double tolerance = 0);
-Array inverse(const Array& a, double tolerance = 0);
+Array solve(const Array& a, const Array& b, double tolerance = 0,
+            NonFinite non_finite = NonFinite::refuse);
+Array inverse(const Array& a, double tolerance = 0, NonFinite non_finite = NonFinite::refuse);
+
+/// The rows of A, in the order `rows`, are L U (LAPACK's getrf).
+struct Lu {
+  /// U, and below its diagonal L without its ones.
+  Array factors;
+  /// int32: row i was swapped with row `pivots[i]`, for i = 0, 1, ... in turn.
+  Array pivots;
+  /// int32.
+  Array rows;
+};
+/// For matrices of any shape. A singular one is no error, and has a zero on U's diagonal.
+Lu lu_factor(const Array& a);
+
+enum class Transposition : std::uint8_t { none, transposed, adjoint };
+/// Solves A X = B, or the same for A's transpose or adjoint (LAPACK's getrs).
+Array lu_solve(const Array& factors, const Array& pivots, const Array& b,
+               Transposition transposition = Transposition::none);
 
 struct Determinant {
   /// 0 for a singular matrix.

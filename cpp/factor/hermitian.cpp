@@ -1,5 +1,6 @@
 #include "factor/hermitian.hpp"
 
+#include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"

@@ -45,7 +45,12 @@ class StackKernel {
   static void add(Arguments& arguments, Written out) { add(arguments, out.array, true); }
   static void add(Arguments& arguments, int value) { arguments.add(value); }
   static void add(Arguments& arguments, std::int64_t value) { arguments.add(value); }
-  static void add(Arguments& arguments, const Steps& steps) { arguments.add(steps); }
+  /// A struct of a *.shared.cl file.
+  template <typename Shared,
+            typename = std::enable_if_t<std::is_class_v<Shared> && std::is_trivial_v<Shared>>>
+  static void add(Arguments& arguments, const Shared& value) {
+    arguments.add(value);
+  }
   void add(Arguments& arguments, const Scalar& value) const;
 
   Kernel kernel_;

@@ -32,7 +32,10 @@ bool is_all_finite(const Array& array) {
 }
 
 void require_finite(std::string_view complaint, const Array& array) {
-  if (is_all_finite(array)) return;
+  if (!is_all_finite(array)) refuse_non_finite(complaint);
+}
+
+void refuse_non_finite(std::string_view complaint) {
   throw LinAlgError(text(complaint, ": the matrix holds ",
                          in_host_language("NA, NaN or Inf", "NaN or infinity"),
                          ". Remove or replace those values."));

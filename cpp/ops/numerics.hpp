@@ -12,6 +12,7 @@ DType working_dtype(std::string_view operation, const Array& array);
 bool is_all_finite(const Array& array);
 /// Throws a `LinAlgError` that starts with `complaint`.
 void require_finite(std::string_view complaint, const Array& array);
+[[noreturn]] void refuse_non_finite(std::string_view complaint);
 
 /// The largest normal power of two at or below each magnitude, or else the smallest.
 Array power_of_two_below(const Array& sizes);

@@ -1,4 +1,5 @@
-// Eigenvalues and singular values, through a band.
+// Eigenvalues and singular values (LAPACK's heevd and gesdd). Small matrices are solved by Jacobi's
+// method, and others through a band.
 
 #include <algorithm>
 
@@ -12,6 +13,9 @@
 #include "gpula/random.hpp"
 #include "gpula/views.hpp"
 #include "ops/numerics.hpp"
+#include "spectral/band_solvers.hpp"
+#include "spectral/jacobi.hpp"
+#include "spectral/scaling.hpp"
 #include "spectral/tridiagonal.hpp"
 
 namespace gpula {
@@ -26,65 +30,76 @@ const char* svd_complaint() {
   return in_host_language("svd: infinite or missing values in 'x'", "svd: SVD did not converge");
 }
 
-// A working copy whose largest element is near 1.
-struct Normalised {
-  Array scales;
-  Array matrices;
+Array conjugated(const Array& array) {
+  return kind_of(array.dtype()) == Kind::complex ? elementwise("conj", {array}) : array;
+}
 
-  Normalised(const char* complaint, const Array& stack)
-      : scales(binary_scale(stack, {1, 2})),
-        matrices(working_copy(elementwise("divide", {stack, scales}))) {
-    require_finite(complaint, scales);
-  }
-
-  Array restore(const Array& values) const {
-    return elementwise("multiply", {values, select(scales, 2, 0)});
-  }
-};
-
-Array symmetric_stack(const Array& a, Triangle triangle) {
+Array hermitian_stack(const Array& a, Triangle triangle) {
   const char* name = in_host_language("eigen", "eigh");
   require_square(name, a);
   const Array stack = to_stack(name, a);
-  const Array lower = triangle == Triangle::lower ? stack : matrix_transpose(stack);
-  return elementwise("add", {lower_triangle(lower), upper_triangle(matrix_transpose(lower), 1)});
+  return triangle == Triangle::lower ? stack : conjugate_transpose(stack);
 }
 
 Array no_values(const Array& stack) {
-  return select(new_stack(stack, std::min(stack.extent(1), stack.extent(2)), 1), 2, 0);
+  return empty({stack.extent(0), std::min(stack.extent(1), stack.extent(2))},
+               real_part_of(stack.dtype()), stack.device());
 }
 
 Array below_first_row(const Array& stack) {
   return block(stack, 1, stack.extent(1) - 1, 0, stack.extent(2));
 }
 
-// Rounding can leave a zero singular value negative.
-Array as_singular_values(const Array& ascending) {
-  return elementwise("maximum", {flip(ascending, 1), 0});
+// A band's vectors are real, whatever its matrix was.
+Array in_type_of(const Array& like, const Array& vectors) {
+  if (vectors.dtype() == like.dtype()) return vectors;
+  Array converted = new_stack(like, vectors.extent(1), vectors.extent(2));
+  assign(converted, vectors);
+  return converted;
 }
 
-// The two halves of the band's vectors lose orthogonality as their singular value falls. Taken in
-// descending order, each is corrected by so little, for its value, that the residual is unharmed.
-Array orthonormal(const Array& vectors) {
-  const Qr found = factor_qr("svd", vectors);
-  const std::int64_t n = vectors.extent(1);
-  Array signs = zero_stack(vectors, n, n);
-  assign(diagonal(signs), elementwise("copysign", {1.0, diagonal(found.r)}));
-  apply_reflectors(found.reflectors, signs, false);
-  return signs;
+// The reduced matrix is let go, except as far as the reflectors live in it.
+struct ScaledBand : BandReduction {
+  Array exponents;
+};
+
+ScaledBand tridiagonal_band(const Array& stack) {
+  const Scaled scaled = scaled_copy(eigen_complaint(), stack, true);
+  return {tridiagonalise(scaled.matrices), scaled.exponents};
 }
 
-Svd square_svd(const Array& stack) {
-  const std::int64_t n = stack.extent(1);
-  const Normalised a(svd_complaint(), stack);
-  const BandReduction reduced = bidiagonalise(a.matrices);
-  const Eigensystem band = band_eigensystem(reduced.band, n);
-  const Array descending = flip(band.vectors, 2);
-  const Array u = orthonormal(slice(descending, 1, 1, n, 2));
-  const Array v = orthonormal(slice(descending, 1, 0, n, 2));
-  apply_reflectors(reduced.reflectors[0], u, false);
-  apply_reflectors(reduced.reflectors[1], below_first_row(v), false);
-  return {u, a.restore(as_singular_values(band.values)), v};
+ScaledBand bidiagonal_band(const Array& stack) {
+  const Scaled scaled = scaled_copy(svd_complaint(), stack, false);
+  return {bidiagonalise(scaled.matrices), scaled.exponents};
+}
+
+Eigensystem stack_eigensystem(const Array& stack) {
+  if (stack.size() == 0) return {no_values(stack), stack};
+  if (suits_jacobi(stack, 0)) return jacobi_eigensystem(eigen_complaint(), stack, true);
+  const ScaledBand reduced = tridiagonal_band(stack);
+  Eigensystem found = tridiagonal_eigensystem(reduced.band, reduced.exponents);
+  found.vectors = in_type_of(stack, found.vectors);
+  apply_reflectors(reduced.reflectors[0], below_first_row(found.vectors), false);
+  return found;
+}
+
+Array stack_eigenvalues(const Array& stack) {
+  if (stack.size() == 0) return no_values(stack);
+  if (suits_jacobi(stack, 0)) return jacobi_eigensystem(eigen_complaint(), stack, false).values;
+  const ScaledBand reduced = tridiagonal_band(stack);
+  return tridiagonal_eigenvalues(reduced.band, reduced.exponents);
+}
+
+// Takes the matrices over, so that their memory can be used again.
+Svd square_svd(Array stack) {
+  if (suits_jacobi(stack, 0)) return jacobi_svd(svd_complaint(), stack, stack.extent(1));
+  const ScaledBand reduced = bidiagonal_band(Array(std::move(stack)));
+  Svd parts = bidiagonal_svd(reduced.band, reduced.exponents);
+  parts.u = in_type_of(reduced.reflectors[0], parts.u);
+  parts.v = in_type_of(reduced.reflectors[0], parts.v);
+  apply_reflectors(reduced.reflectors[0], parts.u, false);
+  apply_reflectors(reduced.reflectors[1], below_first_row(parts.v), false);
+  return parts;
 }
 
 Svd stack_svd(const Array& stack, bool complete) {
@@ -92,39 +107,40 @@ Svd stack_svd(const Array& stack, bool complete) {
   const std::int64_t n = stack.extent(2);
   if (m < n) {
     const Svd parts = stack_svd(matrix_transpose(stack), complete);
-    return {parts.v, parts.values, parts.u};
+    return {conjugated(parts.v), parts.values, conjugated(parts.u)};
   }
   const std::int64_t columns = complete ? m : n;
   if (stack.size() == 0) {
     return {identity_stack(stack, m, columns), no_values(stack), identity_stack(stack, n, n)};
   }
+  if (suits_jacobi(stack, columns)) return jacobi_svd(svd_complaint(), stack, columns);
   if (m == n) return square_svd(stack);
-  const Qr found = factor_qr(svd_complaint(), stack);
-  const Svd parts = square_svd(found.r);
+  Qr found = factor_qr(svd_complaint(), stack);
+  const Svd parts = square_svd(std::move(found.r));
   return {expand_by_q(found.reflectors, parts.u, columns), parts.values, parts.v};
+}
+
+Array stack_singular_values(const Array& stack) {
+  if (stack.size() == 0) return no_values(stack);
+  if (stack.extent(1) < stack.extent(2)) return stack_singular_values(matrix_transpose(stack));
+  if (suits_jacobi(stack, 0)) return jacobi_svd(svd_complaint(), stack, 0).values;
+  if (stack.extent(1) > stack.extent(2))
+    return stack_singular_values(factor_r(svd_complaint(), stack));
+  const ScaledBand reduced = bidiagonal_band(stack);
+  return bidiagonal_singular_values(reduced.band, reduced.exponents);
 }
 
 }  // namespace
 
 Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle) {
-  const Array stack = symmetric_stack(a, triangle);
+  const Eigensystem found = stack_eigensystem(hermitian_stack(a, triangle));
   const Shape leading = leading_shape("eigh", a);
-  if (stack.size() == 0) return {from_stack(no_values(stack), leading), from_stack(stack, leading)};
-  const Normalised normalised(eigen_complaint(), stack);
-  const BandReduction reduced = tridiagonalise(normalised.matrices);
-  const Eigensystem found = band_eigensystem(reduced.band, stack.extent(1));
-  apply_reflectors(reduced.reflectors[0], below_first_row(found.vectors), false);
-  return {from_stack(normalised.restore(found.values), leading),
-          from_stack(found.vectors, leading)};
+  return {from_stack(found.values, leading), from_stack(found.vectors, leading)};
 }
 
 Array symmetric_eigenvalues(const Array& a, Triangle triangle) {
-  const Array stack = symmetric_stack(a, triangle);
-  const Shape leading = leading_shape("eigh", a);
-  if (stack.size() == 0) return from_stack(no_values(stack), leading);
-  const Normalised normalised(eigen_complaint(), stack);
-  return from_stack(normalised.restore(band_eigenvalues(tridiagonalise(normalised.matrices).band)),
-                    leading);
+  const Array values = stack_eigenvalues(hermitian_stack(a, triangle));
+  return from_stack(values, leading_shape("eigh", a));
 }
 
 Svd svd(const Array& a, bool complete) {
@@ -135,15 +151,8 @@ Svd svd(const Array& a, bool complete) {
 }
 
 Array singular_values(const Array& a) {
-  Array stack = to_stack("svd", a);
-  const Shape leading = leading_shape("svd", a);
-  if (stack.size() == 0) return from_stack(no_values(stack), leading);
-  if (stack.extent(1) < stack.extent(2)) stack = matrix_transpose(stack);
-  const std::int64_t n = stack.extent(2);
-  const Normalised square(svd_complaint(),
-                          stack.extent(1) > n ? factor_r(svd_complaint(), stack) : stack);
-  const Array values = band_eigenvalues(bidiagonalise(square.matrices).band);
-  return from_stack(square.restore(as_singular_values(slice(values, 1, n, n))), leading);
+  const Array values = stack_singular_values(to_stack("svd", a));
+  return from_stack(values, leading_shape("svd", a));
 }
 
 Svd truncated_svd(const Array& a, std::int64_t rank, std::int64_t oversamples, int iterations,
@@ -159,12 +168,13 @@ Svd truncated_svd(const Array& a, std::int64_t rank, std::int64_t oversamples, i
   require_finite(svd_complaint(), matrix);
   const std::int64_t width = rank + std::min(oversamples, most - rank);
   const auto basis_of = [&](const Array& sample) { return form_q(qr(sample).reflectors, width); };
-  Array basis = basis_of(
-      matmul(matrix, Generator(seed).normal({a.extent(1), width}, matrix.dtype(), a.device())));
+  Array basis =
+      basis_of(matmul(matrix, Generator(seed).normal({a.extent(1), width},
+                                                     real_part_of(matrix.dtype()), a.device())));
   for (int round = 0; round < iterations; ++round) {
-    basis = basis_of(matmul(matrix, basis_of(crossprod(matrix, basis))));
+    basis = basis_of(matmul(matrix, basis_of(conjugated(crossprod(matrix, conjugated(basis))))));
   }
-  const Svd small = svd(crossprod(basis, matrix));
+  const Svd small = svd(crossprod(conjugated(basis), matrix));
   return {matmul(basis, slice(small.u, 1, 0, rank)), slice(small.values, 0, 0, rank),
           slice(small.v, 1, 0, rank)};
 }

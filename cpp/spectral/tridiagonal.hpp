@@ -19,9 +19,4 @@ BandReduction tridiagonalise(const Array& a);
 /// Overwrites the square stack.
 BandReduction bidiagonalise(const Array& a);
 
-/// Ascending.
-Array band_eigenvalues(const Array& band);
-/// The `count` largest, ascending.
-Eigensystem band_eigensystem(const Array& band, std::int64_t count);
-
 }  // namespace gpula

@@ -80,8 +80,8 @@ def main(wanted: float) -> None:
         while seconds < wanted:
             work *= min(8, 1.5 * wanted / max(seconds, 1e-3))
             job = make(work)
-            seconds = watched(job)[0]
-        seconds, launches, longest = watched(job)
+            gpula.synchronize(job())  # A new size may need a kernel to be built.
+            seconds, launches, longest = watched(job)
         print(
             f"{make.__name__}: {seconds:.1f} s in {launches} launches of at most {longest:.2f} s;",
             f"the next result comes {seconds_to_stop(job, seconds / 3):.2f} s after Ctrl-C",

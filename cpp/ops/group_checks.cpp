@@ -21,15 +21,16 @@ bool reduces_correctly(const Device& device) {
   const Array x = send(values, {kCheckedLength}, DType::float32, device);
   bool right =
       item(reduce(Reduction::sum, x)).real() == std::accumulate(values.begin(), values.end(), 0.0);
-  // Values narrower than a word have been miscompiled where others were not.
-  for (const std::int64_t length : {std::int64_t{20}, kCheckedLength}) {
-    for (const bool has_one : {false, true}) {
-      std::vector<double> flags(length, 0);
-      flags[length - 3] = has_one;
-      const Array any = reduce(Reduction::any, send(flags, {length}, DType::boolean, device));
-      right = right && item(any).integer() == has_one;
-    }
-  }
+  // Mesa 22.3 can drop bytes from a struct, and so lose all but the last of a batch of values. Row
+  // i has its one true value at place i, and the last row has none.
+  constexpr std::int64_t kPlaces = 70;
+  std::vector<double> flags((kPlaces + 1) * kPlaces, 0);
+  for (std::int64_t i = 0; i < kPlaces; ++i) flags[i * kPlaces + i] = 1;
+  std::vector<double> expected(kPlaces, 1);
+  expected.push_back(0);
+  const Array rows = send(flags, {kPlaces + 1, kPlaces}, DType::boolean, device);
+  right = right &&
+          fetch(reduce(Reduction::any, rows, {Axes{1}, false, false, std::nullopt})) == expected;
   return right;
 }
 

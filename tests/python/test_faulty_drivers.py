@@ -133,6 +133,13 @@ def test_plain_kernels_serve_where_barriers_fail_and_that_is_remembered(faulty):
     assert int(second.stdout) < int(first.stdout)
 
 
+def test_the_check_finds_a_driver_that_loses_bytes_as_mesa_did(faulty):
+    code = "assert gpula.asarray(np.arange(100) == 3).any()"
+    rule = "with_element(state, values[i],=>with_element(nothing(), values[i],"
+    done = faulty.run(code, GPULA_PROFILE="radeon", FAULT_ONLY_IN="#define ANY", FAULT_REPLACE=rule)
+    assert "reductions failed their self-check" in done.stderr
+
+
 def test_a_family_that_is_wrong_both_ways_is_refused(faulty):
     code = """
         import pytest

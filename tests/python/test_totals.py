@@ -94,7 +94,7 @@ ALL_NARROW = [
 
 @needs_mesa
 def test_narrow_types_on_mesa(machine):
-    """Mesa 22.3 loses the bytes of some structs: see kernels/ops/totals.cl."""
+    """Mesa 22.3 loses the bytes of some structs: see docs/troubleshooting.md."""
     machine.register(RUSTICL)
     code = f"""
         wrong = []

@@ -16,6 +16,21 @@ masked_function <- function(name) {
   )
 }
 
+lu <- function(x, ...) {
+  if (missing(x)) {
+    masked_function("lu")(...)
+  } else if (is_device(x)) {
+    device_lu(x, ...)
+  } else {
+    masked_function("lu")(x, ...)
+  }
+}
+
+# With dots alone, the arguments reach tidyr's expand() as they were written.
+expand <- function(...) {
+  if (...length() > 0L && is_lu(..1)) expand_lu(...) else masked_function("expand")(...)
+}
+
 expm <- function(x, ...) {
   if (missing(x)) {
     masked_function("expm")(...)
@@ -39,6 +54,8 @@ extend_matrix_generics <- function(...) {
   }
   generics <- asNamespace("Matrix")
   where <- new.env(parent = asNamespace("gpula"))
+  setMethod(generics$lu, "gpuArray", function(x, ...) device_lu(x, ...), where)
+  setMethod(generics$expand, "gpuLU", expand_lu, where)
   setMethod(generics$expm, "gpuArray", function(x) device_expm(x), where)
 }
 

@@ -4,29 +4,45 @@ solve.gpuArray <- function(a, b, tol = NULL, ...) {
   like <- if (is_device(a)) a else b
   a <- device_matrix(a, like, "solve")
   b <- if (!missing(b)) on_device(b, like, "solve")
-  if (any_complex(a, b)) {
-    return(do.call(in_base_r, c(list(base::solve, a), b)))
-  }
   if (length(a) == 0L) abort("solve: 'a' is 0-diml: it is ", describe_extent(a@extent))
   if (!is.null(b) && NCOL(b) == 0L) abort("solve: no right-hand side in 'b'")
-  x <- .Call(C_solve, a, b, if (is.null(tol)) epsilon_of(a) else checked_number(tol, "tol"))
+  if (is.null(tol)) {
+    # Base R estimates a complex matrix's condition only from version 4.4 on.
+    tol <- if (any_complex(a, b) && getRversion() < "4.4.0") 0 else epsilon_of(a)
+  }
+  x <- .Call(C_solve, a, b, checked_number(tol, "tol"))
   if (rank_of(x) == 1L) {
     return(finish(x, like, as_labels(colnames(a))))
   }
-  finish(x, like, labels_if_any(list(colnames(a), if (is.null(b)) rownames(a) else colnames(b))))
+  sides <- if (is.null(b)) labels_if_any(list(NULL, rownames(a))) else b@labels
+  # Base R labels a complex solution only if both of its sides have labels.
+  if (is_complex(x) && !(length(a@labels) && length(sides))) {
+    return(finish(x, like))
+  }
+  finish(x, like, labels_if_any(list(colnames(a), if (length(sides)) sides[[2L]])))
 }
 
 # S3 does not dispatch on `b`.
 setMethod("solve", c("matrix", "gpuArray"), function(a, b, ...) solve.gpuArray(a, b, ...))
 
-chol.gpuArray <- function(x, pivot = FALSE, ...) {
+chol.gpuArray <- function(x, pivot = FALSE, tol = -1, ...) {
   x <- device_matrix(x, x, "chol")
   if (is_complex(x)) abort("chol: complex matrices not permitted at present", kind = "type")
   if (all(x@extent == 0)) abort("chol: 'a' must have dims > 0, not ", describe_extent(x@extent))
   if (checked_flag(pivot, "pivot")) {
-    return(in_base_r(base::chol, x, pivot = TRUE, ...))
+    return(pivoted_chol(x, checked_number(tol, "tol")))
   }
   finish(.Call(C_chol, x), x, x@labels)
+}
+
+pivoted_chol <- function(x, tol) {
+  found <- .Call(C_pivoted_chol, x, tol)
+  if (found$rank < ncol(x)) warn("chol: the matrix is either rank-deficient or indefinite")
+  result <- finish(found$factor, x, x@labels)
+  if (!is.null(colnames(x))) colnames(result) <- colnames(x)[found$pivot]
+  attr(result, "pivot") <- found$pivot
+  attr(result, "rank") <- found$rank
+  result
 }
 
 leading_square <- function(x, size, name) {
@@ -77,6 +93,9 @@ set_binary_method("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE,
 # Base R's det() calls this too.
 determinant.gpuMatrix <- function(x, logarithm = TRUE, ...) {
   logarithm <- checked_flag(logarithm, "logarithm")
+  if (is_complex(x)) {
+    abort("'determinant' not currently defined for complex matrices", kind = "type")
+  }
   parts <- .Call(C_determinant, x)
   modulus <- if (logarithm) fetched(parts$logarithm) else abs(fetched(parts$value))
   sign <- if (isTRUE(fetched(parts$sign) < 0)) -1L else 1L
@@ -85,10 +104,7 @@ determinant.gpuMatrix <- function(x, logarithm = TRUE, ...) {
 
 rcond_method <- function(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = "U", ...) {
   norm <- checked_choice(if (missing(norm)) "O" else norm[1L], "norm", c("O", "I", "1"))
-  if (is_complex(x)) {
-    return(in_base_r(base::rcond, x, norm, triangular))
-  }
-  if (nrow(x) != ncol(x)) x <- qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x))
+  if (nrow(x) != ncol(x)) x <- on_device(qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x)), x, "rcond")
   upper <- if (checked_flag(triangular, "triangular")) (uplo == "U") != (norm == "I")
   .Call(C_rcond, if (norm == "I") transposed(x) else x, upper)
 }

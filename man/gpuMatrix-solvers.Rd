@@ -52,8 +52,13 @@
   Long work can be interrupted, and shows its progress when R is interactive.
 }
 \section{What runs on the host}{
-  These fetch the whole matrix and call base R: complex matrices, \code{eigen} of a matrix that is
-  not symmetric, \code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)} and \code{method = "kendall"}.
+  These fetch the whole matrix and call base R: \code{eigen} and \code{svd} of a complex matrix,
+  \code{eigen} of a matrix that is not symmetric, \code{qr(LAPACK = TRUE)}, \code{qr} of a complex
+  matrix (which is always LAPACK's pivoted form) and \code{method = "kendall"}.
+
+  On a CPU device, base R's LAPACK also serves \code{solve}, \code{det}, \code{chol} without
+  pivoting, \code{qr}, \code{eigen} and \code{svd} of a matrix with at most 256 rows or columns,
+  unless the environment variable \env{GPULA_HOST_LAPACK} is \code{0}.
 }
 \section{Differences from base R}{
   \itemize{
@@ -62,11 +67,14 @@
     \item \code{dist} gives the full symmetric matrix on the device; \code{as.dist(d[])} makes base
       R's object. Its methods are those of \code{\link{distance}}.
     \item Of the result of \code{prcomp}, only the scores \code{$x} stay on the device.
+    \item \code{chol(pivot = TRUE)} has zeros in the rows past its rank, where base R may leave other values.
+    \item \code{backsolve}, \code{forwardsolve} and \code{chol2inv} keep imaginary parts.
     \item For floats, the default \code{tol} of \code{solve} is the epsilon of floats, and that of
       \code{qr} is 1e-5.
   }
 }
-\seealso{\code{\link{gpuLmFit}}, \code{\link{gpuTruncatedSvd}}, \link{gpuArray-methods}}
+\seealso{\code{\link{lu}}, \code{\link{expm}}, \code{\link{gpuGeigen}},
+  \code{\link{gpuLmFit}}, \code{\link{gpuTruncatedSvd}}, \link{gpuArray-methods}}
 \examples{
 if (any(listDevices()$available)) {
   x <- gpuMatrix(USArrests)

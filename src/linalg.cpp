@@ -7,6 +7,7 @@
 #include "gpula/decompositions.hpp"
 #include "gpula/norms.hpp"
 #include "gpula/statistics.hpp"
+#include "gpula/views.hpp"
 
 namespace gpula::r {
 namespace {
@@ -15,6 +16,41 @@ Triangle triangle_of(bool upper) { return upper ? Triangle::upper : Triangle::lo
 
 Rcpp::List svd_list(const Svd& found) {
   return list_of({{"d", found.values}, {"u", found.u}, {"v", found.v}});
+}
+
+std::vector<int> counted_from_one(const Array& places) {
+  std::vector<int> values(places.size());
+  download(places, values.data(), Order::column_major, DType::int32);
+  for (int& value : values) ++value;
+  return values;
+}
+
+void define_kept_factors(Routines& routines) {
+  routines.define("lu", [](const Array& a) {
+    const Lu found = lu_factor(a);
+    Rcpp::List parts = list_of({{"factors", found.factors}});
+    parts.push_back(counted_from_one(found.pivots), "perm");
+    parts.push_back(counted_from_one(found.rows), "rows");
+    return parts;
+  });
+  routines.define("first_zero_pivot", [](const Array& factors) {
+    return static_cast<int>(first_zero_pivot(factors).value_or(-1) + 1);
+  });
+  routines.define("expand_lu", [](const Array& factors, const Array& rows) {
+    const ExplicitLu found = explicit_lu(factors);
+    return list_of(
+        {{"L", found.l}, {"U", found.u}, {"P", permutation_matrix(rows, factors.dtype())}});
+  });
+  routines.define("lu_solve", [](const Array& factors, const Array& pivots, const Array& b) {
+    return lu_solve(factors, reinterpret(pivots, DType::int32), b);
+  });
+  routines.define("pivoted_chol", [](const Array& a, double tolerance) {
+    const PivotedCholesky found = pivoted_cholesky(a, Triangle::upper, tolerance, Dialect::r);
+    Rcpp::List parts = list_of({{"factor", found.factor}});
+    parts.push_back(counted_from_one(found.pivots), "pivot");
+    parts.push_back(static_cast<int>(item(found.rank).integer()), "rank");
+    return parts;
+  });
 }
 
 void define_solvers(Routines& routines) {
@@ -100,6 +136,7 @@ void define_statistics(Routines& routines) {
 
 void define_linalg(Routines& routines) {
   define_solvers(routines);
+  define_kept_factors(routines);
   define_decompositions(routines);
   define_statistics(routines);
 }

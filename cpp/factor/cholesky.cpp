@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "device/progress.hpp"
 #include "factor/group_checks.hpp"
+#include "factor/host_lapack.hpp"
 #include "factor/panels.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
@@ -71,6 +72,7 @@ Array lower_factor(const char* name, const Array& given) {
 Array cholesky(const Array& a, Triangle triangle) {
   const char* name = in_host_language("chol", "cholesky");
   require_square(name, a);
+  if (auto factor = host_lapack::cholesky(a, triangle)) return *factor;
   const Array l = lower_factor(name, as_lower(to_stack(name, a), triangle));
   return from_stack(as_lower(l, triangle), leading_shape(name, a));
 }

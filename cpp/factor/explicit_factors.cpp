@@ -8,8 +8,29 @@
 #include "gpula/decompositions.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
+#include "ops/host_vectors.hpp"
 
 namespace gpula {
+
+std::optional<std::int64_t> first_zero_pivot(const Array& factors) {
+  const Array pivots = diagonal(factors);
+  const std::vector<double> is_zero = fetch(elementwise("equal", {pivots, 0}));
+  const auto found = std::find(is_zero.begin(), is_zero.end(), 1);
+  if (found == is_zero.end()) return std::nullopt;
+  return (found - is_zero.begin()) % pivots.extent(-1);
+}
+
+ExplicitLu explicit_lu(const Array& factors) {
+  const std::int64_t k = std::min(factors.extent(-2), factors.extent(-1));
+  const Array l = lower_triangle(slice(factors, -1, 0, k));
+  assign(diagonal(l), 1);
+  return {l, upper_triangle(slice(factors, -2, 0, k))};
+}
+
+Array permutation_matrix(const Array& rows, DType dtype) {
+  const Array down = expand_axis(iota(rows.extent(-1), rows.device()), 1);
+  return astype(elementwise("equal", {down, expand_axis(rows, -2)}), real_part_of(dtype));
+}
 
 ExplicitQr explicit_qr(const Array& a, bool complete) {
   if (auto found = host_lapack::explicit_qr(a, complete)) return *found;

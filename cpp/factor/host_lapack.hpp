@@ -3,8 +3,8 @@
 #include "factor/stacks.hpp"
 #include "gpula/decompositions.hpp"
 
-/// The public functions of the same names, by the LAPACK that the host has lent. Each takes
-/// arguments whose shapes are checked, and gives nothing where the kernels are to serve.
+/// The public functions of the same names, by the LAPACK that the host has lent. Each gives
+/// nothing where the kernels are to serve, or to refuse the arguments.
 namespace gpula::host_lapack {
 
 std::optional<Array> solve(const System& system, double tolerance);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "factor/host_lapack.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -76,6 +77,7 @@ CompactQr compact_qr(const Array& a, double tolerance) {
   require_one_matrix("qr", a);
   const char* complaint = "qr: NA/NaN/Inf in foreign function call (arg 1)";
   working_dtype("qr", a);
+  if (auto found = host_lapack::compact_qr(a, tolerance)) return *found;
   const Array stack = to_stack("qr", a);
   const std::int64_t m = a.extent(0);
   const std::int64_t n = a.extent(1);

@@ -7,6 +7,7 @@
 #include "device/progress.hpp"
 #include "factor/cooperation.hpp"
 #include "factor/group_checks.hpp"
+#include "factor/host_lapack.hpp"
 #include "factor/panels.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
@@ -195,6 +196,7 @@ Array factor_r(std::string_view complaint, const Array& stack) {
 }
 
 Array triangular_factor(const Array& a, NonFinite non_finite) {
+  if (auto r = host_lapack::triangular_factor(a)) return *r;
   return from_stack(scaled_qr("qr", to_stack("qr", a), false, false, non_finite).r,
                     leading_shape("qr", a));
 }

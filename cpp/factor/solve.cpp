@@ -7,6 +7,7 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/condition.hpp"
+#include "factor/host_lapack.hpp"
 #include "factor/lu.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
@@ -143,6 +144,7 @@ Array solve(const Array& a, const Array& b, double tolerance, NonFinite non_fini
   require_square("solve", a);
   const System system = System::of("solve", a, b);
   if (tolerance > 0) require_one_matrix("solve", from_stack(system.a, system.leading));
+  if (auto x = host_lapack::solve(system, tolerance)) return *x;
   return system.result(solve_stack("solve", system.a, system.b, tolerance, non_finite));
 }
 
@@ -150,6 +152,7 @@ Array inverse(const Array& a, double tolerance, NonFinite non_finite) {
   const char* name = in_host_language("solve", "inv");
   require_square(name, a);
   if (tolerance > 0) require_one_matrix(name, a);
+  if (auto x = host_lapack::inverse(a, tolerance)) return *x;
   return from_stack(solve_stack(name, to_stack(name, a), std::nullopt, tolerance, non_finite),
                     leading_shape(name, a));
 }
@@ -195,6 +198,7 @@ Array lu_solve(const Array& factors, const Array& pivots, const Array& b,
 
 Determinant determinant(const Array& a) {
   require_square("determinant", a);
+  if (auto found = host_lapack::determinant(a)) return *found;
   const Array stack = to_stack("determinant", a);
   const Shape leading = leading_shape("determinant", a);
   const DType real = real_part_of(stack.dtype());

@@ -19,6 +19,11 @@
 namespace gpula {
 namespace {
 
+// Up to their signs.
+Array magnitudes(const Array& array) {
+  return kind_of(array.dtype()) == Kind::complex ? elementwise("abs", {array}) : array;
+}
+
 LeastSquares least_squares_in_range(System system, double cutoff) {
   const char* complaint = "lstsq: SVD did not converge in Linear Least Squares";
   const std::int64_t n = system.a.extent(2);
@@ -39,7 +44,8 @@ LeastSquares least_squares_in_range(System system, double cutoff) {
   const std::vector<double> sizes = fetch(values);
   const std::int64_t rank = std::count_if(
       sizes.begin(), sizes.end(), [&](double size) { return size > cutoff * sizes.front(); });
-  Array residuals = select(sum_of_squares(block(rotated, k, m - k, 0, columns), 1), 0, 0);
+  Array residuals =
+      select(sum_of_squares(magnitudes(block(rotated, k, m - k, 0, columns)), 1), 0, 0);
   if (rank < n || m <= n) residuals = slice(residuals, 0, 0, 0);
   if (rank == n) {
     return {system.result(solve_triangular(found.r, top, Triangle::upper)), residuals, rank,
@@ -47,7 +53,7 @@ LeastSquares least_squares_in_range(System system, double cutoff) {
   }
   const Svd parts = svd(found.r);
   const Array shares =
-      elementwise("divide", {matmul(matrix_transpose(slice(parts.u, 2, 0, rank)), top),
+      elementwise("divide", {matmul(conjugate_transpose(slice(parts.u, 2, 0, rank)), top),
                              expand_axis(slice(values, 0, 0, rank), 1)});
   return {system.result(matmul(slice(parts.v, 2, 0, rank), shares)), residuals, rank, values};
 }
@@ -59,8 +65,8 @@ LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
   if (b.rank() != 1) require_one_matrix("lstsq", b);
   System system = System::of("lstsq", a, b);
   if (auto fit = host_lapack::least_squares(system, cutoff)) return *fit;
-  const double a_scale = safe_scale(system.a);
-  const double b_scale = safe_scale(system.b);
+  const double a_scale = safe_scale(magnitudes(system.a));
+  const double b_scale = safe_scale(magnitudes(system.b));
   system.a = divided_by_scale(system.a, a_scale);
   system.b = divided_by_scale(system.b, b_scale);
   const LeastSquares fit = least_squares_in_range(system, cutoff);

@@ -5,6 +5,7 @@
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "factor/host_lapack.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -133,17 +134,20 @@ Array stack_singular_values(const Array& stack) {
 }  // namespace
 
 Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle) {
+  if (auto found = host_lapack::symmetric_eigensystem(a, triangle)) return *found;
   const Eigensystem found = stack_eigensystem(hermitian_stack(a, triangle));
   const Shape leading = leading_shape("eigh", a);
   return {from_stack(found.values, leading), from_stack(found.vectors, leading)};
 }
 
 Array symmetric_eigenvalues(const Array& a, Triangle triangle) {
+  if (auto values = host_lapack::symmetric_eigenvalues(a, triangle)) return *values;
   const Array values = stack_eigenvalues(hermitian_stack(a, triangle));
   return from_stack(values, leading_shape("eigh", a));
 }
 
 Svd svd(const Array& a, bool complete) {
+  if (auto found = host_lapack::svd(a, complete)) return *found;
   const Svd parts = stack_svd(to_stack("svd", a), complete);
   const Shape leading = leading_shape("svd", a);
   return {from_stack(parts.u, leading), from_stack(parts.values, leading),
@@ -151,6 +155,7 @@ Svd svd(const Array& a, bool complete) {
 }
 
 Array singular_values(const Array& a) {
+  if (auto values = host_lapack::singular_values(a)) return *values;
   const Array values = stack_singular_values(to_stack("svd", a));
   return from_stack(values, leading_shape("svd", a));
 }

@@ -40,6 +40,37 @@ void bind_solvers(py::module_& module) {
   module.def("exponential", &exponential, WithoutGil());
 }
 
+void bind_kept_factors(py::module_& module) {
+  py::enum_<Transposition>(module, "Transposition")
+      .value("none", Transposition::none)
+      .value("transposed", Transposition::transposed)
+      .value("adjoint", Transposition::adjoint);
+  module.def(
+      "lu_factor",
+      [](const Array& a) {
+        const Lu found = lu_factor(a);
+        return std::tuple(found.factors, found.pivots, found.rows);
+      },
+      WithoutGil());
+  module.def("lu_solve", &lu_solve, WithoutGil());
+  module.def("first_zero_pivot", &first_zero_pivot, WithoutGil());
+  module.def(
+      "explicit_lu",
+      [](const Array& factors) {
+        const ExplicitLu found = explicit_lu(factors);
+        return std::tuple(found.l, found.u);
+      },
+      WithoutGil());
+  module.def("permutation_matrix", &permutation_matrix, WithoutGil());
+  module.def(
+      "pivoted_cholesky",
+      [](const Array& a, Triangle triangle, double tolerance) {
+        const PivotedCholesky found = pivoted_cholesky(a, triangle, tolerance);
+        return std::tuple(found.factor, found.pivots, found.rank);
+      },
+      WithoutGil());
+}
+
 void bind_decompositions(py::module_& module) {
   module.def(
       "qr",
@@ -139,6 +170,7 @@ void bind_streamed(py::module_& module) {
 
 void bind_linalg(py::module_& module) {
   bind_solvers(module);
+  bind_kept_factors(module);
   bind_decompositions(module);
   bind_norms(module);
   bind_statistics(module);

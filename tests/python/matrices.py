@@ -6,6 +6,11 @@ import scipy.linalg
 LAPACK_THRESHOLD = 30
 
 
+def random_matrix(shape, dtype):
+    real, imaginary = np.random.default_rng(sum(shape)).standard_normal((2, *shape))
+    return (real + 1j * imaginary if np.dtype(dtype).kind == "c" else real).astype(dtype)
+
+
 def with_singular_values(rng, rows, columns, values):
     u, v = (np.linalg.qr(rng.standard_normal((n, len(values))))[0] for n in (rows, columns))
     return u * values @ v.T
@@ -19,7 +24,7 @@ def general_matrices(rows, columns, dtype):
     """Pairs of a name and a matrix."""
     rng = np.random.default_rng(rows * columns)
     k, size, eps = min(rows, columns), max(rows, columns), np.finfo(dtype).eps
-    huge = 1e150 if dtype == "float64" else 1e18
+    huge = 1e150 if eps < 1e-10 else 1e18
     random = rng.standard_normal((rows, columns))
     i, j = np.ogrid[:rows, :columns]
     kinds = {
@@ -35,6 +40,11 @@ def general_matrices(rows, columns, dtype):
         "Hilbert": 1 / (i + j + 1),
         "Wilkinson": wilkinson(size)[:rows, :columns] if size < 1000 else np.eye(rows, columns),
     }
+    # Unitary factors keep the singular values, and diagonal ones keep the grading too.
+    if np.dtype(dtype).kind == "c":
+        phases = np.exp(1j * i**2) * np.exp(1j * np.sqrt(j))
+        kinds = {name: matrix * phases for name, matrix in kinds.items()}
+        kinds["random"] = random_matrix((rows, columns), dtype)
     return [(name, matrix.astype(dtype)) for name, matrix in kinds.items()]
 
 
@@ -49,7 +59,7 @@ def symmetric_matrices(n, dtype):
         ("glued Wilkinson", glued + 1e-7 * np.eye(n, k=1)),
         ("second difference", 2 * np.eye(n) - 2 * np.eye(n, k=1)),
     ]
-    return [(name, ((a + a.T) / 2).astype(dtype)) for name, a in kinds]
+    return [(name, ((a + a.conj().T) / 2).astype(dtype)) for name, a in kinds]
 
 
 def wide(x):

@@ -2,6 +2,91 @@
 
 labelled <- function(x) `dimnames<-`(x, list(paste0("r", seq_len(nrow(x))), seq_len(ncol(x))))
 
+random_complex <- function(rows, columns) {
+  matrix(complex(rows * columns, rnorm(rows * columns), rnorm(rows * columns)), rows)
+}
+
+test_that("lu() and expand() give Matrix's factors", {
+  skip_if_not_installed("Matrix")
+  set.seed(1)
+  for (extent in list(c(1, 1), c(37, 37), c(40, 7), c(7, 40))) {
+    x <- labelled(matrix(rnorm(prod(extent)), extent[1L]))
+    found <- lu(gpuMatrix(x))
+    expected <- Matrix::lu(x)
+    expect_equal(found@x[], expected@x, tolerance = real_tolerance)
+    for (name in c("perm", "Dim", "Dimnames")) {
+      expect_identical(slot(found, name), slot(expected, name))
+    }
+    parts <- lapply(Matrix::expand(expected), function(part) unname(as.matrix(part)) + 0)
+    expect_equal(to_plain(expand(found)), parts, tolerance = real_tolerance)
+  }
+  expect_output(show(found), "LU factorisation of a 7 x 40")
+  expect_error(solve(found, 1:7), "square matrix", class = "gpula_error")
+})
+
+test_that("a kept LU solves as its matrix does, also after saving", {
+  set.seed(2)
+  b <- matrix(rnorm(74), 37, dimnames = list(NULL, c("p", "q")))
+  for (x in list(labelled(matrix(rnorm(37^2), 37)), labelled(random_complex(37, 37)))) {
+    kept <- unserialize(serialize(lu(gpuMatrix(x)), NULL))
+    expect_equal(solve(kept)[], solve(x), tolerance = real_tolerance)
+    expect_equal(solve(kept, gpuMatrix(b))[], solve(x, b), tolerance = real_tolerance)
+    expect_equal(solve(kept, b[, 1L])[], solve(x, b[, 1L]), tolerance = real_tolerance)
+  }
+  expect_error(solve(kept, 1:3), "must be compatible", class = "gpula_error")
+  expect_warning(singular <- lu(gpuMatrix(1, 3, 3)), "exactly singular: U\\[2,2\\] = 0")
+  expect_error(solve(singular, 1:3), "exactly singular", class = "gpula_error")
+  expect_silent(lu(gpuMatrix(1, 3, 3), warnSing = FALSE))
+})
+
+test_that("chol(pivot = TRUE) has base R's factor, attributes and warning", {
+  set.seed(3)
+  x <- matrix(rnorm(60 * 40), 60)
+  # Past the rank, base R leaves what remains of the matrix.
+  trusted <- function(r) {
+    list(r[seq_len(attr(r, "rank")), , drop = FALSE], attr(r, "pivot"), attr(r, "rank"), colnames(r))
+  }
+  inputs <- list(
+    A = labelled(crossprod(x)), B = tcrossprod(x), C = matrix(c(1, 2, 2, 1), 2), D = -diag(2),
+    E = matrix(c(2, NA, 1, 2), 2), trusted = trusted
+  )
+  expect_as_base_r_on(inputs, alist(
+    chol(A, pivot = TRUE), trusted(chol(B, TRUE, tol = 0.01)), trusted(chol(C, TRUE)),
+    attr(chol(D, TRUE), "rank"), chol(E, TRUE), chol(A[, -1], TRUE)
+  ))
+})
+
+test_that("complex systems are solved on the device", {
+  set.seed(4)
+  inputs <- list(A = labelled(random_complex(37, 37)), B = random_complex(37, 2), v = rnorm(37))
+  expect_as_base_r_on(inputs, alist(
+    solve(A), solve(A, B), solve(A, v), solve(Re(A), B), rcond(B), det(A), chol(A), solve(B)
+  ))
+  a <- gpuMatrix(inputs$A)
+  expect_lt(counted(solve(a))$bytes_downloaded, 37^2)
+  truth <- 1 / max(colSums(Mod(inputs$A))) / max(colSums(Mod(solve(inputs$A))))
+  expect_true(rcond(a) > truth * 0.999 && rcond(a) < 3 * truth)
+})
+
+test_that("on a CPU device, base R's LAPACK serves small matrices under the same rules", {
+  skip_if_not(currentDevice()$type == "cpu", "needs a CPU device")
+  earlier <- Sys.getenv("GPULA_HOST_LAPACK")
+  on.exit(Sys.setenv(GPULA_HOST_LAPACK = earlier))
+  Sys.setenv(GPULA_HOST_LAPACK = "1")
+  set.seed(5)
+  x <- labelled(matrix(rnorm(63), 9))
+  inputs <- list(X = x, A = crossprod(x), D = cbind(x[, 1L], x), Z = random_complex(7, 7), v = 1:7)
+  expect_as_base_r_on(inputs, alist(
+    solve(A), solve(t(X[1:7, ]), v), solve(Z, A), solve(A, tol = 0.9), solve(0 * A), det(X[1:7, ]),
+    determinant(0 * A), chol(A), chol(-A), unclass(qr(D)), qr.coef(qr(D), X), eigen(A),
+    eigen(A, only.values = TRUE), eigen(A[1, 1, drop = FALSE]), svd(X), svd(t(X), nv = 9),
+    svd(X, 0, 0), svd(Z), eigen(Z + Conj(t(Z))), svd(X[, 1L])
+  ))
+  a <- gpuMatrix(inputs$A)
+  work <- counted(list(solve(a), chol(a), qr(a), svd(a)))
+  expect_equal(work$kernels_launched + work$bytes_uploaded + work$bytes_downloaded, 0)
+})
+
 test_that("expm() gives Matrix's values and names", {
   skip_if_not_installed("Matrix")
   set.seed(1)
@@ -37,7 +122,11 @@ test_that("Matrix's names work on device matrices in either order of attaching",
     found <- in_new_process(attach = FALSE, {
       for (name in .(packages)) library(name, character.only = TRUE, warn.conflicts = FALSE)
       x <- gpuMatrix(c(0, 0, 2, 0), 2, 2)
-      list(expm(x)[], Matrix::expm(x)[], as.matrix(expm(x[])))
+      y <- expm(x)
+      list(
+        y[], Matrix::expm(x)[], as.matrix(expm(x[])), expand(lu(y))$U[],
+        Matrix::expand(Matrix::lu(y))$U[], as.matrix(expand(lu(y[]))$U), solve(lu(solve(y)))[]
+      )
     })
     for (each in found) expect_equal(each, matrix(c(1, 0, 2, 1), 2), tolerance = real_tolerance)
   }

@@ -23,6 +23,21 @@ Array cholesky_solve(const Array& factor, const Array& b, Triangle triangle);
 /// The inverse of A likewise, exactly symmetric.
 Array cholesky_inverse(const Array& factor, Triangle triangle);
 
+/// A's rows and columns, in the order `pivots`, are L L' or U' U (LAPACK's pstrf).
+struct PivotedCholesky {
+  /// Past the rank, L's columns are zero.
+  Array factor;
+  /// int32.
+  Array pivots;
+  /// int32, one for each matrix.
+  Array rank;
+};
+/// Stops at a pivot of `tolerance` or less; a negative one stands for n epsilon / 2 times the
+/// first. With `Dialect::r`, a matrix that is indefinite or not finite is no error, and stops it
+/// early.
+PivotedCholesky pivoted_cholesky(const Array& a, Triangle triangle, double tolerance = -1,
+                                 Dialect dialect = Dialect::numpy);
+
 /// By LU with partial pivoting. With a positive `tolerance`, which takes a single matrix, a
 /// smaller reciprocal condition number is an error, as in R.
 Array solve(const Array& a, const Array& b, double tolerance = 0,
@@ -40,6 +55,17 @@ struct Lu {
 };
 /// For matrices of any shape. A singular one is no error, and has a zero on U's diagonal.
 Lu lu_factor(const Array& a);
+
+/// Its place on the diagonal, in the first matrix that has one.
+std::optional<std::int64_t> first_zero_pivot(const Array& factors);
+
+struct ExplicitLu {
+  Array l;
+  Array u;
+};
+ExplicitLu explicit_lu(const Array& factors);
+/// The P of A = P L U, in the real form of `dtype`.
+Array permutation_matrix(const Array& rows, DType dtype);
 
 enum class Transposition : std::uint8_t { none, transposed, adjoint };
 /// Solves A X = B, or the same for A's transpose or adjoint (LAPACK's getrs).

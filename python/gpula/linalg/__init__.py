@@ -1,7 +1,7 @@
 """Linear algebra under the names of the Array API standard, NumPy and SciPy.
 
-Matrices are the last two axes, and leading axes are a stack. `eig`, `eigvals` and factorisations
-of complex matrices run in NumPy's LAPACK on the host; everything else runs on the device.
+Matrices are the last two axes, and leading axes are a stack. `eig`, `eigvals` and the spectra of
+complex matrices run in NumPy's LAPACK on the host; everything else runs on the device.
 """
 
 from numpy.linalg import LinAlgError as LinAlgError
@@ -10,6 +10,7 @@ from gpula._covariance import *
 from gpula.linalg._basic import *
 from gpula.linalg._decompositions import *
 from gpula.linalg._eigen import *
+from gpula.linalg._factors import *
 from gpula.linalg._lent_lapack import lend_lapack as _lend_lapack
 from gpula.linalg._norms import *
 from gpula.linalg._solvers import *

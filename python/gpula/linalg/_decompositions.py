@@ -44,9 +44,6 @@ def qr(x: Data, /, mode: str = "reduced") -> Any:
     x = asarray(x)
     if mode not in ("reduced", "complete", "r"):
         raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
-    if is_complex(x):
-        parts = on_host(np.linalg.qr, x, mode=mode)
-        return parts if mode == "r" else QRResult(*parts)
     if mode == "r":
         return _core.triangular_factor(x)
     return QRResult(*_core.qr(x, mode == "complete"))

@@ -4,8 +4,8 @@
 #include "factor/stacks.cl"
 #include "spectral/magnitudes.cl"
 
-// Neighbouring items take 8 rows of one column and then of the next, so that they use whole sectors
-// of memory whether rows or columns are contiguous.
+// Neighbouring items take STRIP rows of one column and then of the next, so that they use whole
+// sectors of memory whether rows or columns are contiguous.
 INLINE int2 position_of(long index, int n) {
   const long strip_column = index / STRIP;
   return (int2)(strip_column / n * STRIP + index % STRIP, strip_column % n);

@@ -13,7 +13,7 @@ typedef struct {
   long task;
 } Team;
 
-// Items that are left over get a place of `GROUP / size`.
+// Items that are left over form one more, short team, which must be given no work.
 INLINE Team team_of(uint group, int size) {
   const int item = get_local_id(0);
   const Team team = {size, item / size, item % size, (long)group * (GROUP / size) + item / size};

@@ -18,6 +18,8 @@
 namespace gpula::testing {
 namespace spectra {
 
+#include "spectral/exponents.shared.cl"
+
 using Complex = std::complex<double>;
 using Element = std::function<Complex(int i, int j)>;
 
@@ -151,7 +153,7 @@ void require_bands_solved(const std::vector<Element>& bands, int n, DType dtype)
   // The solvers are promised a zero matrix's own exponent.
   std::vector<double> exponents;
   for (const Element& band : bands)
-    exponents.push_back(band(0, 0) == 0.0 && band(0, 1) == 0.0 ? -4000 : 0);
+    exponents.push_back(band(0, 0) == 0.0 && band(0, 1) == 0.0 ? kAllZero : 0);
   const Array powers = make(exponents, DType::int32);
   const Array band = stack_of(plain, n, 2, dtype), doubled = stack_of(golub_kahan, 2 * n, 2, dtype);
   require_eigensystem(stack_of(tridiagonal, n, n, dtype), tridiagonal_eigensystem(band, powers),
@@ -207,6 +209,19 @@ TEST_CASE("hard bands are solved, with full, short and empty leaves") {
   const DType dtype = GENERATE(from_range(real_dtypes()));
   const int n = GENERATE(1, 2, 33, 65);
   spectra::require_bands_solved(spectra::hard_bands(n, machine_epsilon(dtype)), n, dtype);
+}
+
+TEST_CASE("multisection of a long band goes on from launch to launch") {
+  constexpr int n = 2200;
+  const DType dtype = real_dtypes().back();
+  const Array band =
+      spectra::stack_of({[](int i, int j) { return j == 0 ? 2 : i < n - 1; }}, n, 2, dtype);
+  const std::vector<double> found =
+      values_of(tridiagonal_eigenvalues(band, make({0}, DType::int32)));
+  const double error = spectra::norm_of(1, n, [&](auto, auto k) {
+    return found[k] - std::pow(2 * std::sin(std::acos(0.0) * (k + 1) / (n + 1)), 2);
+  });
+  REQUIRE(error <= 16 * machine_epsilon(dtype));
 }
 
 TEST_CASE("hard matrices are decomposed on each side of the limits of Jacobi's method") {

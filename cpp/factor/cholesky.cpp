@@ -30,29 +30,40 @@ Array as_lower(const Array& matrices, Triangle triangle) {
 Array lower_factor(const char* name, const Array& given) {
   const std::int64_t n = given.extent(1);
   if (given.size() == 0) return new_stack(given, n, n);
-  const PanelProgram program("factor/cholesky.cl", given, kCholeskyCheck,
-                             panel_group(given, KNOB("CHOL_GROUP", 128)));
+  // The columns of a span are found from each other, without a product.
+  const std::int64_t span = KNOB("SPAN", kind_of(given.dtype()) == Kind::complex ? 64 : 128);
+  const PanelProgram program(
+      Program("factor/cholesky.cl").define("EARLIER", text(span, " - PANEL")), given,
+      kCholeskyCheck, panel_group(given, KNOB("CHOL_GROUP", 128)));
   const StackKernel potf2 = program.kernel("potf2");
   const std::int64_t panel = program.width();
-  const Array a = n <= panel ? given : working_copy(given);
+  const Array a = n <= span ? given : working_copy(given);
   Array l = zero_stack(a, n, n);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
 
   Progress progress("Cholesky factorisation");
-  for (std::int64_t start = 0, end = 0; start < n; start = end) {
-    end = is_small_update(a, n - start, n - start) ? n : std::min(n, start + block_width(n));
+  std::int64_t block_start = 0;
+  for (std::int64_t start = 0; start < n; start += span) {
+    const std::int64_t end = std::min(n, start + span);
     for (std::int64_t first = start; first < end; first += panel) {
       const std::int64_t width = std::min(panel, end - first);
-      const std::int64_t next = first + width;
       const std::int64_t parts =
-          std::max<std::int64_t>(1, ceil_div(n - next, program.height() - width));
-      potf2.run({a.extent(0) * parts, program.height() * width * width}, a, Written{l},
-                Written{faults}, to_int(n), to_int(first), to_int(width), to_int(parts));
-      multiply_add(block(a, next, n - next, next, end - next),
-                   block(l, next, n - next, first, width),
-                   adjoint(block(l, next, end - next, first, width)), -1, 1);
+          std::max<std::int64_t>(1, ceil_div(n - first - width, program.height() - panel));
+      potf2.run({a.extent(0) * parts, program.height() * width * (first - start + width)}, a,
+                Written{l}, Written{faults}, to_int(n), to_int(start), to_int(first), to_int(width),
+                to_int(parts));
     }
-    subtract_gram(block(a, end, n - end, end, n - end), block(l, end, n - end, start, end - start));
+    // While much is left, spans are gathered into a block, for a deeper product.
+    const std::int64_t left = n - block_start;
+    const std::int64_t block_end =
+        std::min(n, block_start + (left > KNOB("CHOL_BIG", 3000) ? block_width(left) : span));
+    multiply_add(block(a, end, n - end, end, block_end - end),
+                 block(l, end, n - end, start, end - start),
+                 adjoint(block(l, end, block_end - end, start, end - start)), -1, 1);
+    if (end < block_end) continue;
+    subtract_gram(block(a, end, n - end, end, n - end),
+                  block(l, end, n - end, block_start, end - block_start));
+    block_start = end;
     progress.reach(share_factored(end, n));
   }
 

@@ -102,7 +102,7 @@ bool solves_small_correctly(const Device& device) {
 }
 
 bool finds_cholesky_correctly(const Device& device) {
-  const Matrix l = lower_matrix(45);
+  const Matrix l = lower_matrix(70);
   const Matrix a = product(l, l, true);
   const Matrix found(cholesky(a.on(device), Triangle::upper));
   return is_near(product(found, found, true), a);

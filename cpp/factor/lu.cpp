@@ -19,7 +19,8 @@ LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperat
   const std::int64_t count = a.extent(0);
   const std::int64_t m = a.extent(1);
   const std::int64_t n = a.extent(2);
-  const PanelProgram program("factor/lu.cl", a, kLuCheck, panel_group(a, KNOB("LU_GROUP", 512)));
+  const PanelProgram program(Program("factor/lu.cl"), a, kLuCheck,
+                             panel_group(a, KNOB("LU_GROUP", 512)));
   const StackKernel getf2 = program.kernel("getf2");
   const StackKernel laswp = program.kernel("laswp");
   const std::int64_t panel = program.width();
@@ -44,11 +45,13 @@ LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperat
                       Written{a}, Written{multipliers}, Written{positions}, Written{lu.pivots},
                       Written{pivot_rows}, Written{lu.order}, Written{lu.faults}, to_int(m),
                       to_int(first), to_int(width));
-      Work swapping(count * (ceil_div(next, kSides) + ceil_div(n - next, kSides)),
-                    kSides * width * (is_small ? m - first : width));
+      const std::int64_t solved_end = is_small ? n : end;
+      const Work swapping(count * (ceil_div(solved_end - next, kSides) + ceil_div(next, kTile) +
+                                   ceil_div(n - solved_end, kTile)),
+                          kSides * width * (is_small ? m - first : width));
       laswp.run(swapping, Written{a}, multipliers, positions, lu.pivots, pivot_rows,
                 Written{lu.order}, to_int(m), to_int(n), to_int(first), to_int(width),
-                to_int(is_small ? n : end), int{is_small});
+                to_int(solved_end), int{is_small});
       if (is_small) continue;
       multiply_add(block(a, next, m - next, next, end - next),
                    block(a, next, m - next, first, width), block(a, first, width, next, end - next),

@@ -10,17 +10,17 @@ constexpr std::int64_t kRowsAlone = 256;
 // A row takes 64 of the 128 registers that each of 512 items can have.
 std::int64_t panel_width(DType dtype) { return dtype == DType::complex128 ? kTile / 2 : kTile; }
 
-Program panel_program(std::string_view file, DType dtype) {
-  Program program(file);
+Program panel_program(Program program, DType dtype) {
   program.define("PANEL", panel_width(dtype)).define("ROWS_ALONE", kRowsAlone);
   return program;
 }
 
 }  // namespace
 
-PanelProgram::PanelProgram(std::string_view file, const Array& a, const GroupCheck& check,
+PanelProgram::PanelProgram(Program program, const Array& a, const GroupCheck& check,
                            std::int64_t group)
-    : width_(panel_width(a.dtype())), program_(panel_program(file, a.dtype()), a, check, group) {
+    : width_(panel_width(a.dtype())),
+      program_(panel_program(std::move(program), a.dtype()), a, check, group) {
   if (program_.group_size() < 2 * kTile) rows_to_an_item_ = kRowsAlone / program_.group_size();
 }
 

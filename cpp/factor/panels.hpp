@@ -9,7 +9,7 @@ namespace gpula {
 /// A program whose groups hold a panel in registers: see kernels/factor/panel_rows.cl.
 class PanelProgram {
  public:
-  PanelProgram(std::string_view file, const Array& a, const GroupCheck& check, std::int64_t group);
+  PanelProgram(Program program, const Array& a, const GroupCheck& check, std::int64_t group);
 
   std::int64_t width() const { return width_; }
   /// The rows that one group holds.

@@ -20,7 +20,7 @@ namespace {
 // Columns of updates that are gathered for one product.
 constexpr std::int64_t kDeferred = 64;
 // As the kernel's enum lists them.
-constexpr std::int64_t kVectors = 5;
+constexpr std::int64_t kVectors = 4;
 
 bool reduces_to_band_correctly(const Device& device);
 
@@ -61,13 +61,12 @@ BandReduction reduce_by_panels(const Array& a, bool symmetric, Cooperation& coop
     const std::int64_t count = std::min(run, reflections - first);
     const std::int64_t columns = n - column_of(first);
     const std::int64_t parts = groups_to_a_matrix(a, columns);
-    const int first_step = first == 0 ? 0 : 1;
     cooperation.run(kernel,
-                    {a.extent(0), parts, 3 * count + 1 - first_step,
+                    {a.extent(0), parts, 2 * count + (first == 0 ? 1 : 0),
                      columns * (columns + kDeferred) / parts, 0},
                     Written{a}, Written{sides.back()}, Written{factors[0]}, Written{factors[1]},
                     Written{vectors}, Written{reshape(matrix_transpose(band), {-1})},
-                    to_int(band_rows), to_int(n), int{symmetric}, to_int(first), first_step);
+                    to_int(band_rows), to_int(n), int{symmetric}, to_int(first));
     if (first + count == reflections) break;
     const std::int64_t next = column_of(first + count);
     const auto remaining = [&](std::size_t side) {

@@ -20,6 +20,16 @@ INLINE Candidate await_candidate(Mailbox box, int step, int part) {
   return offer;
 }
 
+// Subtracts `factor` times `other` from the `count` elements after the first, and drops the first.
+INLINE void update_and_shift(T* row, T factor, local const T* other, int count) {
+  UNROLL for (int start = 0; start < PANEL; start += 8) {
+    if (start >= count) continue;
+    UNROLL for (int k = start; k < start + 8; ++k) {
+      if (k + 1 < PANEL) row[k] = less_product(row[k + 1], factor, other[k + 1]);
+    }
+  }
+}
+
 // For each matrix. `order` lists the rows of A in the order of those of L U.
 #define PIVOTING \
   global int *positions, global int *pivots, global int *pivot_rows, global int *order
@@ -130,47 +140,60 @@ void getf2(uint first_group, COOPERATING, STACK(a), STACK(multipliers), PIVOTING
   }
 }
 
+// The elements that each item of `laswp` moves, of each kind.
+#define MOVES ((PANEL * TILE + GROUP - 1) / GROUP)
+
 // Takes a panel's pivots, and the rows that they displace, to their positions in every column and
 // in `order` (LAPACK's laswp). In the columns after the panel, up to `solved_end`, it also finds
 // the panel's rows of U, and if it `updates`, subtracts their share from the rows below.
 //
-// Each group takes SIDES columns, which lie either all after the panel or none.
+// The first groups take SIDES of those columns each, and the others TILE of the rest.
 GROUP_KERNEL(GROUP)
 void laswp(uint first_group, STACK(a), STACK(multipliers), PIVOTING, int rows, int columns,
            int first, int width, int solved_end, int updates) {
   local Tiles tiles;
-  local T displaced[PANEL][SIDES];
   local int orders[2][PANEL];
   const int next = first + width;
-  const uint chunks_before = (next + SIDES - 1) / SIDES;
-  const uint chunks = chunks_before + (columns - next + SIDES - 1) / SIDES;
+  const int solving = (solved_end - next + SIDES - 1) / SIDES;
+  const int before = (next + TILE - 1) / TILE;
+  const uint chunks = solving + before + (columns - solved_end + TILE - 1) / TILE;
   const long matrix = GROUP_ID / chunks;
-  const uint chunk = GROUP_ID % chunks;
-  const int left = chunk < chunks_before ? chunk * SIDES : next + (chunk - chunks_before) * SIDES;
-  const int sides = min(SIDES, (left < next ? next : columns) - left);
-  const bool solves = left >= next && left < solved_end;
+  const int chunk = GROUP_ID % chunks - solving;
+  const bool solves = chunk < 0;
+  const int left = solves           ? next + (chunk + solving) * SIDES
+                   : chunk < before ? chunk * TILE
+                                    : solved_end + (chunk - before) * TILE;
+  const int sides =
+      solves ? min(SIDES, solved_end - left) : min(TILE, (chunk < before ? next : columns) - left);
   pivot_rows += matrix * rows + first;
   positions += matrix * rows + first;
   order += matrix * rows;
 
-  FOR_EACH(at, 0, width * SIDES) {
-    const int k = at % width, side = at / width;
-    tiles.x[k][side] = side < sides ? AT(a, pivot_rows[k], left + side) : ZERO;
-    if (side < sides) displaced[k][side] = AT(a, first + k, left + side);
+  const Source l = {&AT(multipliers, 0, 0), 1, multipliers_layout.column, false};
+  T incoming[MOVES], displaced[MOVES];
+  for (int move = 0; move < MOVES; ++move) {
+    const int at = move * GROUP + get_local_id(0), k = at % PANEL, side = at / PANEL;
+    const bool is_moved = k < width && side < sides;
+    incoming[move] = is_moved ? AT(a, pivot_rows[k], left + side) : ZERO;
+    displaced[move] = is_moved ? AT(a, first + k, left + side) : ZERO;
+  }
+  load_triangle(&tiles, source_from(l, first, 0), solves ? width : 0);
+  for (int move = 0; move < MOVES; ++move) {
+    const int at = move * GROUP + get_local_id(0);
+    if (at < PANEL * SIDES) tiles.x[at % PANEL][at / PANEL] = incoming[move];
   }
   FOR_EACH(k, 0, chunk == 0 ? width : 0) {
     orders[0][k] = order[pivot_rows[k]];
     orders[1][k] = order[first + k];
   }
-  const Source l = {&AT(multipliers, 0, 0), 1, multipliers_layout.column, false};
-  load_triangle(&tiles, source_from(l, first, 0), solves ? width : 0);
   wait_for_group();
   substitute(&tiles, solves ? width : 0, true);
 
-  FOR_EACH(at, 0, width * sides) {
-    const int k = at % width, side = at / width;
-    AT(a, first + k, left + side) = tiles.x[k][side];
-    if (positions[k] >= next) AT(a, positions[k], left + side) = displaced[k][side];
+  for (int move = 0; move < MOVES; ++move) {
+    const int at = move * GROUP + get_local_id(0), k = at % PANEL, side = at / PANEL;
+    if (k >= width || side >= sides) continue;
+    AT(a, first + k, left + side) = solves ? tiles.x[k][side] : incoming[move];
+    if (positions[k] >= next) AT(a, positions[k], left + side) = displaced[move];
   }
   FOR_EACH(k, 0, chunk == 0 ? width : 0) {
     order[first + k] = orders[0][k];

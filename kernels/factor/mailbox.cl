@@ -77,7 +77,9 @@ INLINE T await_value(Mailbox box, int step, int part, int place) {
 }
 
 // OpenCL C 1.2 has no fence for a whole device. Elsewhere the host asks for a launch instead.
-#if CAPABILITY > 0 && GROUP > 1
+#if CAPABILITY >= 70 && GROUP > 1
+#define fence_device() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#elif CAPABILITY > 0 && GROUP > 1
 #define fence_device() asm volatile("membar.gl;" ::: "memory")
 #else
 #define fence_device() mem_fence(CLK_GLOBAL_MEM_FENCE)

@@ -43,10 +43,10 @@ INLINE T quotient(T a, T b) { return a / b; }
 
 #define ONE from_real(1)
 
-// a / b, given 1 / b. One correction makes it as exact as a division, in a fraction of the time.
+// a / b, given a finite 1 / b. One correction makes it as exact as a division, with no branch and
+// in a fraction of the time.
 INLINE T quick_quotient(T a, T b, T reciprocal) {
   const T first = times(a, reciprocal);
   const T corrected = first + times(less_product(a, first, b), reciprocal);
-  if (isfinite(pivot_size(corrected))) return corrected;
-  return quotient(a, b);
+  return isfinite(pivot_size(corrected)) ? corrected : first;
 }

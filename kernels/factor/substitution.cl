@@ -2,10 +2,22 @@
 
 #include "factor/stacks.cl"
 
+// A diagonal element times `scale`, which keeps its reciprocal in range.
+typedef struct {
+  T value, reciprocal;
+  REAL scale;
+} Divisor;
+
+INLINE Divisor divisor_of(T value) {
+  const REAL scale = pivot_size(value) < TINY ? 0x1p60f : 1;
+  const Divisor divisor = {value * scale, quotient(ONE, value * scale), scale};
+  return divisor;
+}
+
 typedef struct {
   // By columns. The extra element keeps a row on different banks.
   T l[TILE][TILE + 1];
-  T reciprocals[TILE];
+  Divisor diagonal[TILE];
   T x[TILE][SIDES];
 } Tiles;
 
@@ -30,28 +42,50 @@ INLINE Source source_from(Source source, long i, long j) {
 INLINE void load_triangle(local Tiles* tiles, Source l, int size) {
   // Neighbouring items read neighbouring elements, whichever way the matrix lies.
   const bool downwards = l.row == 1 || l.row == -1;
-  _Pragma("unroll 4") FOR_EACH(at, 0, TILE * TILE) {
+  _Pragma("unroll 4") for (int pass = 0; pass < TILE * TILE / GROUP && size > 0; ++pass) {
+    const int at = pass * GROUP + get_local_id(0);
     const int i = downwards ? at % TILE : at / TILE;
     const int j = downwards ? at / TILE : at % TILE;
-    if (j < i && i < size) tiles->l[j][i] = element_of(l, i, j);
+    const T value = element_of(l, min(i, size - 1), min(j, size - 1));
+    tiles->l[j][i] = j < i && i < size ? value : ZERO;
   }
 }
 
-// Overwrites x with the solution. Unless it is a `unit` one, the triangle's diagonal and their
-// reciprocals are in the tiles. Waits for the group at both ends.
+// The rows that one item solves for in registers, between two barriers.
+#define STRIP 8
+
+// Overwrites x with the solution. Unless the triangle is a `unit` one, its diagonal is in the
+// tiles. Waits for the group at both ends.
 INLINE void substitute(local Tiles* tiles, int size, bool unit) {
-  for (int j = -1; j + 1 < size; ++j) {
+  wait_for_locals();
+  for (int top = 0; top < size; top += STRIP) {
+    FOR_EACH(side, 0, SIDES) {
+      T x[STRIP];
+      UNROLL for (int i = 0; i < STRIP; ++i) x[i] = tiles->x[top + i][side];
+      UNROLL for (int j = 0; j < STRIP; ++j) {
+        const Divisor by = tiles->diagonal[top + j];
+        if (!unit) x[j] = quick_quotient(x[j], by.value, by.reciprocal) * by.scale;
+        UNROLL for (int i = j + 1; i < STRIP; ++i) {
+          x[i] = less_product(x[i], tiles->l[top + j][top + i], x[j]);
+        }
+      }
+      UNROLL for (int i = 0; i < STRIP; ++i) tiles->x[top + i][side] = x[i];
+    }
     wait_for_locals();
-    FOR_EACH(at, (j + 1) * SIDES, size * SIDES) {
+    FOR_EACH(at, (top + STRIP) * SIDES, size * SIDES) {
       const int i = at / SIDES, side = at % SIDES;
       T value = tiles->x[i][side];
-      if (j >= 0) value = less_product(value, tiles->l[j][i], tiles->x[j][side]);
-      if (i == j + 1 && !unit) value = quick_quotient(value, tiles->l[i][i], tiles->reciprocals[i]);
+      UNROLL for (int j = 0; j < STRIP; ++j) {
+        value = less_product(value, tiles->l[top + j][i], tiles->x[top + j][side]);
+      }
       tiles->x[i][side] = value;
     }
+    wait_for_locals();
   }
-  wait_for_locals();
 }
+
+// Loads in flight together, in 32 registers.
+#define LOADS (128 / (int)sizeof(T) < TILE ? 128 / (int)sizeof(T) : TILE)
 
 // Subtracts L x from `rows` rows of B, for an L of `size` columns.
 INLINE void update_below(local const Tiles* tiles, Source l, int size, global T* b, long b_row,
@@ -61,10 +95,15 @@ INLINE void update_below(local const Tiles* tiles, Source l, int size, global T*
     UNROLL for (int side = 0; side < SIDES; ++side) {
       rest[side] = side < sides ? b[i * b_row + side * b_column] : ZERO;
     }
-    _Pragma("unroll 8") for (int k = 0; k < size; ++k) {
-      const T factor = element_of(l, i, k);
-      UNROLL for (int side = 0; side < SIDES; ++side) {
-        rest[side] = less_product(rest[side], factor, tiles->x[k][side]);
+    for (int first = 0; first < size; first += LOADS) {
+      T factors[LOADS];
+      UNROLL for (int k = 0; k < LOADS; ++k) factors[k] =
+          element_of(l, i, min(first + k, size - 1));
+      UNROLL for (int k = 0; k < LOADS; ++k) {
+        if (first + k >= size) continue;
+        UNROLL for (int side = 0; side < SIDES; ++side) {
+          rest[side] = less_product(rest[side], factors[k], tiles->x[first + k][side]);
+        }
       }
     }
     UNROLL for (int side = 0; side < SIDES; ++side) {

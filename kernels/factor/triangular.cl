@@ -18,11 +18,10 @@ void trsm(uint first_group, STACK(l), STACK(b), int size, int columns, int diago
       const int i = at % TILE, side = at / TILE;
       tiles.x[i][side] = i < height && side < sides ? AT(b, top + i, left + side) : ZERO;
     }
-    FOR_EACH(i, 0, diagonal == kUnitDiagonal ? 0 : height) {
-      T pivot = element_of(triangle, top + i, top + i);
+    FOR_EACH(i, 0, TILE) {
+      T pivot = i < height ? element_of(triangle, top + i, top + i) : ONE;
       if (diagonal == kHalvedDiagonal) pivot = pivot_size(pivot) == 0 ? ONE : pivot / (REAL)2;
-      tiles.l[i][i] = pivot;
-      tiles.reciprocals[i] = quotient(ONE, pivot);
+      tiles.diagonal[i] = divisor_of(pivot);
     }
     substitute(&tiles, height, diagonal == kUnitDiagonal);
     FOR_EACH(at, 0, TILE * sides) {

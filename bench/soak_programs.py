@@ -1,4 +1,4 @@
-"""Memory and the cache folder over many distinct expressions: python bench/soak_programs.py [COUNT].
+"""Memory and the cache folder over many expressions: python bench/soak_programs.py [COUNT].
 
 Each expression is a program of its own, so this takes as long as COUNT builds do. The bounds hold
 only for a driver that frees what is released: PoCL before 4.0 keeps its mappings.

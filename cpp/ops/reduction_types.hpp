@@ -11,4 +11,8 @@ const char* macro_name(Reduction reduction);
 DType accumulator_dtype(Reduction reduction, const Array& array, std::optional<DType> asked,
                         Dialect dialect);
 
+/// What a kernel keeps such a total in. Mesa 22.3 gets totals of one byte wrong, and wider ones
+/// wrap to the same low bits.
+DType running_dtype(Reduction reduction, DType accumulator);
+
 }  // namespace gpula

@@ -81,7 +81,7 @@ struct Division {
 
 Program reduction_program(Reduction reduction, const Array& values, DType output, Dialect dialect) {
   Program program("ops/reduce.cl");
-  describe_value_type(program, values.dtype(), dialect);
+  describe_value_type(program, running_dtype(reduction, values.dtype()), dialect);
   const char* of_nothing = dialect == Dialect::r && is_r_type(output) ? "NA_int"
                            : !is_floating(output)                     ? "0"
                            : dialect == Dialect::numpy                ? "NAN"
@@ -165,6 +165,11 @@ const char* macro_name(Reduction reduction) {
   constexpr std::array kNames{"SUM",    "MEAN",   "PROD", "MIN", "MAX",
                               "ARGMIN", "ARGMAX", "ANY",  "ALL"};
   return kNames[static_cast<int>(reduction)];
+}
+
+DType running_dtype(Reduction reduction, DType accumulator) {
+  const bool wraps = reduction == Reduction::sum || reduction == Reduction::prod;
+  return wraps && item_size(accumulator) == 1 ? DType::int32 : accumulator;
 }
 
 DType accumulator_dtype(Reduction reduction, const Array& array, std::optional<DType> asked,

@@ -89,6 +89,9 @@ Array scan(Reduction reduction, const Array& array, int axis, std::optional<DTyp
   }
   const Array values = ensure_dtype(array, accumulator_dtype(reduction, array, dtype, dialect));
   if (values.size() == 0) return copy(values);
+  if (const DType wider = running_dtype(reduction, values.dtype()); wider != values.dtype()) {
+    return astype(scan(reduction, values, axis, wider, dialect), values.dtype());
+  }
   Program program("ops/scan.cl");
   describe_value_type(program, values.dtype(), dialect);
   program.define(macro_name(reduction), "");

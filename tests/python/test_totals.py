@@ -84,7 +84,7 @@ def test_variances_far_from_the_origin_and_near_the_ends(dtype, length, seed):
         assert_matches(x.var(), np.ldexp(whole.var(), 2 * exponent).astype(dtype), rtol=1e-5)
 
 
-NARROW = [("bool", "any"), ("bool", "all")]
+NARROW = [("bool", "any"), ("int8", "sum")]
 ALL_NARROW = [
     (dtype, name)
     for dtype in ("bool", "int8", "uint8", "int16", "uint16")

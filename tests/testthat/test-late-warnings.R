@@ -42,7 +42,8 @@ test_that("at the top level a warning comes once, by its read, and passes later 
     "options(warn = 2); message(class(try(sqrt(negative), silent = TRUE)))"
   )
   output <- in_new_process(attach = FALSE, {
-    system2(file.path(R.home("bin"), "Rscript"), "-", input = .(script), stderr = TRUE, stdout = TRUE)
+    rscript <- file.path(R.home("bin"), "Rscript")
+    system2(rscript, "-", input = .(script), stderr = TRUE, stdout = TRUE)
   })
   expected <- c(
     rbind("made", names(warners), "read"), "NaNs", "thrice", "NaNs", "^2$", "try-error"

@@ -19,7 +19,8 @@ test_that("terms that cancel, or overflow on the way, leave base R's totals", {
       c(sum(x$cancelling), sum(x$huge), prod(x$factors)),
       c(sum(cancelling), sum(huge), prod(factors))
     )
-    expect_equal(c(mean(x$cancelling), mean(x$huge) / 2^1000), c(sum(cancelling), sum(huge) / 2^1000) / count)
+    expect_equal(mean(x$cancelling), sum(cancelling) / count)
+    expect_equal(mean(x$huge), sum(huge) / count)
     both <- cbind(cancelling, huge, deparse.level = 0)
     expect_identical(colSums(gpuMatrix(both))[], colSums(both))
     expect_identical(rowSums(gpuMatrix(t(both)))[], colSums(both))

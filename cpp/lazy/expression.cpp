@@ -24,15 +24,20 @@ struct Counting final : Deferred {
 
 void measure_tree(Expression& expression) {
   expression.nodes = 1;
-  expression.arguments =
-      static_cast<int>(expression.operands.size()) + (expression.warning ? 1 : 0);
+  const std::vector<const Array*> inputs = expression.inputs();
+  expression.views = static_cast<int>(inputs.size());
+  const auto is_scalar = [](const Operand& each) { return std::holds_alternative<Scalar>(each); };
+  expression.scalars = static_cast<int>(std::count_if(expression.operands.begin(),
+                                                      expression.operands.end(), is_scalar)) +
+                       (expression.warning ? 1 : 0);
   auto& leaves = expression.leaves;
   leaves.clear();
-  for (const Array* input : expression.inputs()) {
+  for (const Array* input : inputs) {
     const Storage& storage = *input->storage();
     if (const Expression* below = expression_of(storage)) {
       expression.nodes += below->nodes;
-      expression.arguments += below->arguments - 1;
+      expression.views += below->views - 1;
+      expression.scalars += below->scalars;
       leaves.insert(leaves.end(), below->leaves.begin(), below->leaves.end());
     } else if (!is_counting(storage)) {
       leaves.emplace_back(&storage, storage.bytes());
@@ -48,12 +53,13 @@ std::int64_t pinned_bytes(const Expression& expression) {
   return bytes;
 }
 
-// At most: a pointer and a layout for each view and for the result, and the kernel's own.
+// At most: a pointer and a layout for each view and for the result, the scalars, and the kernel's
+// own.
 std::int64_t argument_bytes(const Expression& expression) {
   const Shape& shape = expression.shape;
   const auto axes = std::count_if(shape.begin(), shape.end(), [](auto n) { return n > 1; });
   const std::int64_t view_bytes = 16 + 8 * std::max<std::int64_t>(axes + 1, 3);
-  return (expression.arguments + 2) * view_bytes + 64;
+  return (expression.views + 2) * view_bytes + expression.scalars * std::int64_t{16} + 64;
 }
 
 // Computes operands until what is left makes one kernel of modest size.

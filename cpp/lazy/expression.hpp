@@ -32,8 +32,9 @@ struct Expression final : Deferred {
   /// The size of the tree below, and the computed storages at its leaves, with their sizes.
   int nodes = 1;
   std::vector<std::pair<const Storage*, std::int64_t>> leaves;
-  /// The views and scalars in that tree, each of which is an argument of the kernel.
-  int arguments = 0;
+  /// The kernel's arguments for that tree. A warning's flag counts as a scalar.
+  int views = 0;
+  int scalars = 0;
 
   void compute(const std::shared_ptr<Buffer>& out, const Storage& storage) const override;
   std::vector<const Array*> inputs() const override;

@@ -31,39 +31,37 @@ Array lower_factor(const char* name, const Array& given) {
   const std::int64_t n = given.extent(1);
   if (given.size() == 0) return new_stack(given, n, n);
   // The columns of a span are found from each other, without a product.
-  const std::int64_t span = KNOB("SPAN", kind_of(given.dtype()) == Kind::complex ? 64 : 128);
-  const PanelProgram program(
-      Program("factor/cholesky.cl").define("EARLIER", text(span, " - PANEL")), given,
-      kCholeskyCheck, panel_group(given, KNOB("CHOL_GROUP", 128)));
-  const StackKernel potf2 = program.kernel("potf2");
-  const std::int64_t panel = program.width();
+  const std::int64_t span = kind_of(given.dtype()) == Kind::complex ? 2 * kTile : 4 * kTile;
+  const bool are_many = given.extent(0) > given.device().multiprocessors;
+  const StackKernel potf2 =
+      StackProgram(Program("factor/cholesky.cl").define("EARLIER", span - kTile), given,
+                   kCholeskyCheck, are_many ? 64 : 512)
+          .kernel("potf2");
   const Array a = n <= span ? given : working_copy(given);
   Array l = zero_stack(a, n, n);
   const Array faults = empty({a.extent(0)}, DType::int32, a.device());
-
-  Progress progress("Cholesky factorisation");
-  std::int64_t block_start = 0;
-  for (std::int64_t start = 0; start < n; start += span) {
-    const std::int64_t end = std::min(n, start + span);
-    for (std::int64_t first = start; first < end; first += panel) {
-      const std::int64_t width = std::min(panel, end - first);
-      const std::int64_t parts =
-          std::max<std::int64_t>(1, ceil_div(n - first - width, program.height() - panel));
-      potf2.run({a.extent(0) * parts, program.height() * width * (first - start + width)}, a,
-                Written{l}, Written{faults}, to_int(n), to_int(start), to_int(first), to_int(width),
+  const auto factor_span = [&](std::int64_t start, std::int64_t end) {
+    for (std::int64_t first = start; first < end; first += kTile) {
+      const std::int64_t width = std::min(kTile, end - first);
+      const std::int64_t parts = std::max<std::int64_t>(1, ceil_div(n - first - width, kTile));
+      potf2.run({a.extent(0) * parts, 2 * kTile * kTile * (first - start + width)}, a, Written{l},
+                Written{faults}, to_int(n), to_int(start), to_int(first), to_int(width),
                 to_int(parts));
     }
-    // While much is left, spans are gathered into a block, for a deeper product.
-    const std::int64_t left = n - block_start;
-    const std::int64_t block_end =
-        std::min(n, block_start + (left > KNOB("CHOL_BIG", 3000) ? block_width(left) : span));
-    multiply_add(block(a, end, n - end, end, block_end - end),
-                 block(l, end, n - end, start, end - start),
-                 adjoint(block(l, end, block_end - end, start, end - start)), -1, 1);
-    if (end < block_end) continue;
-    subtract_gram(block(a, end, n - end, end, n - end),
-                  block(l, end, n - end, block_start, end - block_start));
-    block_start = end;
+  };
+
+  Progress progress("Cholesky factorisation");
+  for (std::int64_t start = 0, end = 0; start < n; start = end) {
+    // While much is left, several spans are gathered for a deeper product.
+    end = std::min(n, start + (n - start > 3000 ? block_width(n - start) : span));
+    for (std::int64_t first = start; first < end; first += span) {
+      const std::int64_t next = std::min(first + span, end);
+      factor_span(first, next);
+      multiply_add(block(a, next, n - next, next, end - next),
+                   block(l, next, n - next, first, next - first),
+                   adjoint(block(l, next, end - next, first, next - first)), -1, 1);
+    }
+    subtract_gram(block(a, end, n - end, end, n - end), block(l, end, n - end, start, end - start));
     progress.reach(share_factored(end, n));
   }
 

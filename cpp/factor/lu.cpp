@@ -15,15 +15,29 @@ namespace gpula {
 
 namespace {
 
+// A group too small to have an item for each row still holds this many.
+constexpr std::int64_t kRowsAlone = 256;
+
+// Whether updating all that is left after each panel costs less than gathering panels for a
+// product.
+bool is_small_update(const Array& a, std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t kElementsToAMultiprocessor = 12'000;
+  return rows <= 4 * kTile ||
+         a.extent(0) * rows * columns <= a.device().multiprocessors * kElementsToAMultiprocessor;
+}
+
 LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperation) {
   const std::int64_t count = a.extent(0);
   const std::int64_t m = a.extent(1);
   const std::int64_t n = a.extent(2);
-  const PanelProgram program(Program("factor/lu.cl"), a, kLuCheck,
-                             panel_group(a, KNOB("LU_GROUP", 512)));
+  // A row takes 64 of the 128 registers that each of 512 items can have.
+  const std::int64_t panel = a.dtype() == DType::complex128 ? kTile / 2 : kTile;
+  const StackProgram program(
+      Program("factor/lu.cl").define("PANEL", panel).define("ROWS_ALONE", kRowsAlone), a, kLuCheck,
+      panel_group(a, 512));
+  const std::int64_t height = program.group_size() < 2 * kTile ? kRowsAlone : program.group_size();
   const StackKernel getf2 = program.kernel("getf2");
   const StackKernel laswp = program.kernel("laswp");
-  const std::int64_t panel = program.width();
   const auto for_each_row = [&] { return empty({count, m}, DType::int32, a.device()); };
   LuFactors lu{a, for_each_row(), for_each_row(), empty({count}, DType::int32, a.device())};
   const Array positions = for_each_row();
@@ -39,9 +53,7 @@ LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperat
     for (std::int64_t first = start; first < end; first += panel) {
       const std::int64_t width = std::min(panel, end - first);
       const std::int64_t next = first + width;
-      cooperation.run(getf2,
-                      {count, ceil_div(m - first, program.height()), width + 1,
-                       program.height() * panel, words},
+      cooperation.run(getf2, {count, ceil_div(m - first, height), width + 1, height * panel, words},
                       Written{a}, Written{multipliers}, Written{positions}, Written{lu.pivots},
                       Written{pivot_rows}, Written{lu.order}, Written{lu.faults}, to_int(m),
                       to_int(first), to_int(width));

@@ -61,9 +61,9 @@ Array reflect_by_panels(const Array& a, bool always, Cooperation& cooperation) {
   const std::int64_t k = std::min(m, n);
   Array r = zero_stack(a, k, n);
   const std::int64_t depth = cell_depth(a.dtype());
-  const StackKernel geqr2 = StackProgram(Program("factor/qr.cl").define("DEPTH", depth), a,
-                                         kQrCheck, panel_group(a, KNOB("QR_GROUP", 512)))
-                                .kernel("geqr2");
+  const StackKernel geqr2 =
+      StackProgram(Program("factor/qr.cl").define("DEPTH", depth), a, kQrCheck, panel_group(a, 512))
+          .kernel("geqr2");
   // As HEIGHT in the kernel.
   const std::int64_t height =
       depth * (geqr2.group_size() == 1 ? 8 : std::max<std::int64_t>(2, geqr2.group_size() / kTile));
@@ -71,7 +71,7 @@ Array reflect_by_panels(const Array& a, bool always, Cooperation& cooperation) {
 
   Progress progress("QR factorisation");
   for (std::int64_t start = 0, end = 0; start < k; start = end) {
-    end = std::min(k, start + (k - start <= 512 ? 512 : KNOB("QR_NB", 256)));
+    end = std::min(k, start + (k - start <= 512 ? 512 : 256));
     for (std::int64_t first = start; first < end; first += kTile) {
       const std::int64_t width = std::min(kTile, end - first);
       cooperation.run(
@@ -107,8 +107,7 @@ Array reflect(const Array& a, bool always, bool keep_reflectors, Cooperation& co
   const std::int64_t n = a.extent(2);
   const std::int64_t rows = std::max<std::int64_t>(2048, 4 * n);
   const std::int64_t count = (a.extent(1) - n) / rows;
-  const bool fills_device =
-      a.extent(1) > std::int64_t{256} * a.device().multiprocessors * KNOB("TSQR", 2);
+  const bool fills_device = a.extent(1) > std::int64_t{512} * a.device().multiprocessors;
   if (a.extent(0) > 1 || count < 4 || !fills_device)
     return reflect_by_panels(a, always, cooperation);
 

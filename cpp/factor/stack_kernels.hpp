@@ -13,8 +13,6 @@ inline constexpr std::int64_t kSides = 8;
 
 #include "factor/steps.shared.cl"
 
-#define KNOB(name, usual) \
-  (std::getenv("K_" name) ? std::int64_t{std::atol(std::getenv("K_" name))} : std::int64_t{usual})
 /// Marks an argument that the kernel writes.
 struct Written {
   const Array& array;

@@ -28,8 +28,7 @@ void solve_by_halves(const StackKernel& trsm, const GemmOperand& t, const Array&
   const std::int64_t columns = b.extent(2);
   const std::int64_t groups = b.extent(0) * ceil_div(columns, kSides);
   // Few groups are limited by launches, and many by arithmetic, which a product does faster.
-  const std::int64_t largest =
-      groups <= b.device().multiprocessors ? KNOB("LEAF1", 512) : KNOB("LEAF2", 128);
+  const std::int64_t largest = groups <= b.device().multiprocessors ? 512 : 128;
   if (n <= largest) {
     return trsm.run({groups, kSides * n * (n + kTile)},
                     lower ? t.matrices : flip(flip(t.matrices, 1), 2),

@@ -28,9 +28,9 @@ const GroupCheck kBandCheck{"reductions to a band", reduces_to_band_correctly};
 
 // Enough for each to have a round of columns, and one alone where sharing costs more than it saves.
 std::int64_t groups_to_a_matrix(const Array& a, std::int64_t columns) {
-  if (columns <= KNOB("ALONE", 64)) return 1;
+  if (columns <= 64) return 1;
   const std::int64_t most = ceil_div(a.device().multiprocessors, a.extent(0));
-  return std::min(most, ceil_div(columns + kDeferred, KNOB("COLS", 16)));
+  return std::min(most, ceil_div(columns + kDeferred, 8));
 }
 
 // With both a matrix and a copy of its adjoint, every product with a vector runs along contiguous
@@ -45,11 +45,9 @@ BandReduction reduce_by_panels(const Array& a, bool symmetric, Cooperation& coop
   const std::array factors{new_stack(a, n, kDeferred), new_stack(a, n, kDeferred)};
   const Array vectors = new_stack(a, n + kDeferred + 1, kVectors);
   Program program("spectral/band_reduction.cl");
-  program.define("DEFERRED", kDeferred)
-      .define("BATCH", KNOB("BATCH", a.dtype() == DType::complex128 ? 8 : 16));
+  program.define("DEFERRED", kDeferred).define("BATCH", a.dtype() == DType::complex128 ? 8 : 16);
   const StackKernel kernel =
-      StackProgram(program, a, kBandCheck, panel_group(a, KNOB("BAND_GROUP", 512)))
-          .kernel("reduce_to_band");
+      StackProgram(program, a, kBandCheck, panel_group(a, 512)).kernel("reduce_to_band");
 
   Progress progress("Reducing to a band");
   const std::int64_t reflections = band_rows - 1;

@@ -1,17 +1,34 @@
-#include "factor/panel_rows.cl"
 #include "factor/stacks.cl"
 
-// The columns that are factored between two barriers.
+// A group holds a panel's diagonal block and TILE of the rows below it. They are cut into cells of
+// one row by STRIP columns, in registers.
 #define STRIP 4
+#define HEIGHT (2 * TILE)
+#define CELLS (HEIGHT * TILE / STRIP / GROUP)
 
-// A STRIP x STRIP block on the diagonal. Every item factors it for itself, which is quicker than
-// passing it round.
+#if GROUP >= HEIGHT
+#define KEEP_IN_REGISTERS UNROLL
+#else
+#define KEEP_IN_REGISTERS
+#endif
+#define FOR_MY_CELLS(c) KEEP_IN_REGISTERS for (int c = 0; c < CELLS; ++c)
+#define PLACE(c) (int)(((c)*GROUP + (uint)get_local_id(0)) % HEIGHT)
+#define LEFT(c) (int)(((c)*GROUP + (uint)get_local_id(0)) / HEIGHT * STRIP)
+
+// A STRIP x STRIP block on the diagonal. Each item of its strip factors it for itself, which is
+// quicker than passing it round.
 typedef struct {
   T l[STRIP][STRIP];
   REAL reciprocals[STRIP];
   // The first column, from 1, whose pivot is not positive, or 0.
   int fault;
 } Corner;
+
+// As `quick_quotient`. A value that is not finite is a fault in any case.
+INLINE T over_root(T value, REAL root, REAL reciprocal) {
+  const T first = value * reciprocal;
+  return first + (value - first * root) * reciprocal;
+}
 
 INLINE Corner factored_corner(local const T* rows) {
   Corner corner;
@@ -23,7 +40,7 @@ INLINE Corner factored_corner(local const T* rows) {
         value = less_product(value, corner.l[i][k], conjugate(corner.l[j][k]));
       }
       if (i > j) {
-        corner.l[i][j] = quick_quotient(value, corner.l[j][j], from_real(corner.reciprocals[j]));
+        corner.l[i][j] = over_root(value, real_of(corner.l[j][j]), corner.reciprocals[j]);
         continue;
       }
       const REAL pivot = real_of(value);
@@ -37,91 +54,100 @@ INLINE Corner factored_corner(local const T* rows) {
   return corner;
 }
 
+// Subtracts the products of a cell's row of L with the weights, for `count` earlier columns.
+INLINE void subtract_earlier(T* x, global const T* row, long lead, local const T* weights,
+                             int count) {
+  for (int done = 0; done < count; done += 16) {
+    T own[16];
+    UNROLL for (int j = 0; j < 16; ++j, row += lead) own[j] = *row;
+    UNROLL for (int j = 0; j < 16; ++j) {
+      UNROLL for (int k = 0; k < STRIP; ++k) x[k] =
+          less_product(x[k], own[j], weights[(done + j) * TILE + k]);
+    }
+  }
+}
+
+// Turns a cell into part of L. It lies `below` rows under the corner's first.
+INLINE void solve_cell(T* x, Corner corner, int below) {
+  UNROLL for (int j = 0; j < STRIP; ++j) {
+    T value = x[j];
+    UNROLL for (int k = 0; k < j; ++k) value = less_product(value, x[k], conjugate(corner.l[j][k]));
+    x[j] = below == j ? corner.l[j][j]
+                      : over_root(value, real_of(corner.l[j][j]), corner.reciprocals[j]);
+  }
+}
+
 // Factors `width` columns of A, from `first`, into L (LAPACK's potf2, and trsm for the rows below),
 // after subtracting the share of L's columns from `start`, of which there are at most EARLIER.
-//
-// Each group holds the diagonal block's rows, which saves a launch, and its share of those below.
 // `faults` gets the order of the first minor that is not positive, or 0.
 GROUP_KERNEL(GROUP)
 void potf2(uint first_group, STACK(a), STACK(l), global int* faults, int n, int start, int first,
            int width, int parts) {
-  // The conjugates of the diagonal block's rows of L, by columns: earlier ones, and later a
-  // strip's.
-  local T weights[EARLIER][PANEL] __attribute__((aligned(16)));
+  // The conjugates of the diagonal block's rows of those earlier columns.
+  local T weights[EARLIER][TILE] __attribute__((aligned(16)));
+  local T strip[STRIP][HEIGHT] __attribute__((aligned(16)));
   local T corner_rows[STRIP * STRIP];
+  local int fault;
   const long matrix = GROUP_ID / parts;
   const int part = GROUP_ID % parts;
   global T* factor = &AT(l, 0, 0);
   const long lead = l_layout.column;
-#define PLACE(r) ((r)*GROUP + (int)get_local_id(0))
-#define MY_ROW(r) (first + PLACE(r) + (PLACE(r) < PANEL ? 0 : part * (GROUP * ROWS - PANEL)))
+#define ROW(c) (first + PLACE(c) + (PLACE(c) < TILE ? 0 : part * TILE))
 
-  // A narrow panel is the last, and is padded with the identity.
-  T x[ROWS][PANEL];
-  FOR_MY_ROWS(r) {
-    global const T* row = &AT(a, min(MY_ROW(r), n - 1), first);
-    const int count = MY_ROW(r) < n ? min(width, PLACE(r) + 1) : 0;
-    UNROLL for (int k = 0; k < PANEL; ++k) {
-      x[r][k] = k < count ? row[k * a_layout.column] : from_real(k == PLACE(r));
+  // What lies above the diagonal, or beyond the matrix, is carried along and never used.
+  T x[CELLS][STRIP];
+  FOR_MY_CELLS(c) {
+    UNROLL for (int k = 0; k < STRIP; ++k) {
+      x[c][k] = AT(a, min(ROW(c), n - 1), min(first + LEFT(c) + k, n - 1));
     }
   }
-  _Pragma("unroll 8") FOR_EACH(at, 0, (first - start) * PANEL) {
-    const T value = factor[min(first + at % PANEL, n - 1) + (start + at / PANEL) * lead];
-    weights[at / PANEL][at % PANEL] = at % PANEL < width ? conjugate(value) : ZERO;
+  _Pragma("unroll 6") FOR_EACH(at, 0, (first - start) * TILE) {
+    const uint i = (uint)at % TILE, k = (uint)at / TILE;
+    weights[k][i] = conjugate(factor[min(first + (int)i, n - 1) + (start + k) * lead]);
   }
+  if (get_local_id(0) == 0) fault = 0;
   wait_for_locals();
-  FOR_MY_ROWS(r) {
-    if (MY_ROW(r) >= n) continue;
-    global const T* row = factor + MY_ROW(r) + start * lead;
-    T next[8];
-    UNROLL for (int j = 0; j < 8; ++j) next[j] = first > start ? row[j * lead] : ZERO;
-    for (int done = 0; done < first - start; done += 8) {
-      T own[8];
-      const int ahead = min(done + 8, first - start - 8);
-      UNROLL for (int j = 0; j < 8; ++j) {
-        own[j] = next[j];
-        next[j] = row[(ahead + j) * lead];
+  FOR_MY_CELLS(c) {
+    const bool is_used = ROW(c) < n && PLACE(c) >= LEFT(c);
+    subtract_earlier(x[c], factor + ROW(c) + start * lead, lead, &weights[0][LEFT(c)],
+                     is_used ? first - start : 0);
+  }
+
+  for (int left = 0; left < width; left += STRIP) {
+    bool has_strip = false;
+    FOR_MY_CELLS(c) {
+      has_strip |= LEFT(c) == left;
+      if (LEFT(c) != left || PLACE(c) < left || PLACE(c) >= left + STRIP) continue;
+      UNROLL for (int k = 0; k < STRIP; ++k) corner_rows[(PLACE(c) - left) * STRIP + k] = x[c][k];
+    }
+    wait_for_locals();
+    if (has_strip) {
+      const Corner corner = factored_corner(corner_rows);
+      FOR_MY_CELLS(c) {
+        if (LEFT(c) != left) continue;
+        const int below = PLACE(c) - left;
+        solve_cell(x[c], corner, below);
+        UNROLL for (int j = 0; j < STRIP; ++j) strip[j][PLACE(c)] = x[c][j];
+        const bool is_fault = corner.fault > 0 && left + corner.fault <= width;
+        if (below == 0 && is_fault && fault == 0) fault = first + left + corner.fault;
       }
-      UNROLL for (int j = 0; j < 8; ++j) {
-        UNROLL for (int k = 0; k < PANEL; ++k) x[r][k] =
-            less_product(x[r][k], own[j], weights[done + j][k]);
+    }
+    wait_for_locals();
+    FOR_MY_CELLS(c) {
+      if (LEFT(c) <= left) continue;
+      UNROLL for (int j = 0; j < STRIP; ++j) {
+        UNROLL for (int k = 0; k < STRIP; ++k) {
+          x[c][k] = less_product(x[c][k], strip[j][PLACE(c)], conjugate(strip[j][LEFT(c) + k]));
+        }
       }
     }
   }
 
-  int fault = 0;
-  for (int done = 0; done < width; done += STRIP) {
-    FOR_MY_ROWS(r) {
-      if (PLACE(r) < done || PLACE(r) >= done + STRIP) continue;
-      UNROLL for (int k = 0; k < STRIP; ++k) corner_rows[(PLACE(r) - done) * STRIP + k] = x[r][k];
-    }
-    wait_for_locals();
-    const Corner corner = factored_corner(corner_rows);
-    if (fault == 0 && corner.fault > 0) fault = first + done + corner.fault;
-    FOR_MY_ROWS(r) {
-      const int below = PLACE(r) - done;
-      UNROLL for (int j = 0; j < STRIP; ++j) {
-        T value = x[r][j];
-        UNROLL for (int k = 0; k < j; ++k) value =
-            less_product(value, x[r][k], conjugate(corner.l[j][k]));
-        value = quick_quotient(value, corner.l[j][j], from_real(corner.reciprocals[j]));
-        x[r][j] = below == j ? corner.l[j][j] : value;
-      }
-      UNROLL for (int j = 0; j < STRIP; ++j) {
-        const bool is_stored = below >= j && MY_ROW(r) < n && (PLACE(r) >= PANEL || part == 0);
-        if (is_stored) factor[MY_ROW(r) + (first + done + j) * lead] = x[r][j];
-        if (below >= 0 && PLACE(r) < PANEL) weights[j][below] = conjugate(x[r][j]);
-      }
-    }
-    wait_for_locals();
-    FOR_MY_ROWS(r) {
-      T own[STRIP];
-      UNROLL for (int j = 0; j < STRIP; ++j) own[j] = x[r][j];
-      UNROLL for (int k = STRIP; k < PANEL; ++k) {
-        T value = x[r][k];
-        UNROLL for (int j = 0; j < STRIP; ++j) value = less_product(value, own[j], weights[j][k]);
-        x[r][k - STRIP] = value;
-      }
+  FOR_MY_CELLS(c) {
+    const bool is_mine = ROW(c) < n && (PLACE(c) >= TILE || part == 0);
+    UNROLL for (int k = 0; k < STRIP; ++k) {
+      if (is_mine && PLACE(c) >= LEFT(c) + k)
+        factor[ROW(c) + (first + LEFT(c) + k) * lead] = x[c][k];
     }
   }
   if (part == 0 && get_local_id(0) == 0 && (first == 0 || faults[matrix] == 0))

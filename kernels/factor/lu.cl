@@ -1,9 +1,14 @@
 // Gaussian elimination with partial pivoting, on a matrix with contiguous columns.
 
 #include "factor/mailbox.cl"
-#include "factor/panel_rows.cl"
 #include "factor/pivoting.cl"
 #include "factor/substitution.cl"
+
+// A panel of up to PANEL columns is in registers, with ROWS of its rows to an item. Registers
+// cannot be indexed by a variable, so each step shifts a row to the left as it updates it, and the
+// column in turn is always the first.
+#define ROWS (GROUP < 2 * TILE ? ROWS_ALONE / GROUP : 1)
+#define FOR_MY_ROWS(r) for (int r = 0; r < ROWS; ++r)
 
 // A group's message is its best row, and then that row's Candidate.
 #define CANDIDATE_WORD (PANEL * VALUE_WORDS)

@@ -6,6 +6,7 @@
 #include "array/access.hpp"
 #include "base/text.hpp"
 #include "lazy/kernel_text.hpp"
+#include "lazy/one_offs.hpp"
 
 namespace gpula {
 namespace {
@@ -48,11 +49,14 @@ std::vector<LoopAxis> merged_axes(const std::vector<LoopAxis>& axes) {
 
 Fusion::Fusion(const Array& value) : device_(value.device()), result_{} {
   const Graph::Walk walk(value.storage()->graph());
+  if (const Expression* expression = expression_of(*value.storage()))
+    unfuse_if_one_off(*expression);
   result_ = visit(value);
   visited_.clear();
 }
 
 Fusion::Fusion(const Expression& expression, const Device& device) : device_(device), result_{} {
+  unfuse_if_one_off(expression);
   Axes same(expression.shape.size());
   std::iota(same.begin(), same.end(), 0);
   result_ = visit(expression, same);

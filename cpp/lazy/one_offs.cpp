@@ -1,0 +1,70 @@
+#include "lazy/one_offs.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace gpula {
+
+namespace {
+
+constexpr std::size_t kFormsFusedAtOnce = 1024;
+constexpr int kUsesToRecur = 8;
+constexpr std::size_t kMostFormsCounted = 1 << 16;
+
+// A hash of the operations and types in a tree.
+std::uint64_t form_of(const Expression& expression) {
+  auto form = reinterpret_cast<std::uint64_t>(expression.operation);
+  for (const Operand& operand : expression.operands) {
+    const auto* array = std::get_if<Array>(&operand);
+    const Expression* below = array ? expression_of(*array->storage()) : nullptr;
+    const std::uint64_t part = below   ? form_of(*below)
+                               : array ? 1 + static_cast<int>(array->dtype())
+                                       : 0;
+    form = (form ^ (form >> 29) ^ part) * 0x9E3779B97F4A7C15;
+  }
+  return form;
+}
+
+bool is_worth_fusing(std::uint64_t form) {
+  static std::mutex mutex;
+  static auto& fused = *new std::unordered_set<std::uint64_t>;
+  static auto& uses = *new std::unordered_map<std::uint64_t, int>;
+  const std::lock_guard lock(mutex);
+  if (fused.count(form) > 0) return true;
+  if (fused.size() < kFormsFusedAtOnce) return fused.insert(form).second;
+  if (uses.size() == kMostFormsCounted) uses.clear();
+  int& count = uses[form];
+  count = std::min(count + 1, kUsesToRecur);
+  return count == kUsesToRecur;
+}
+
+void compute_operands(const Expression& expression) {
+  for (const Array* input : expression.inputs()) {
+    if (const Expression* below = expression_of(*input->storage())) {
+      compute_operands(*below);
+      input->storage()->computed();
+    }
+  }
+}
+
+bool has_pending_operand(const Expression& expression) {
+  const std::vector<const Array*> inputs = expression.inputs();
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const Array* input) { return expression_of(*input->storage()); });
+}
+
+}  // namespace
+
+void unfuse_if_one_off(const Expression& expression) {
+  // There are few forms of one or two operations.
+  if (expression.nodes < 3 || !has_pending_operand(expression)) return;
+  if (is_worth_fusing(form_of(expression))) return;
+  try {
+    compute_operands(expression);
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): what is left is fused after all
+  }
+}
+
+}  // namespace gpula

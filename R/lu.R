@@ -37,7 +37,7 @@ expand_lu <- function(x, ...) {
 solve.gpuLU <- function(a, b, ...) {
   zero <- zero_pivot(a)
   if (!is.null(zero)) {
-    abort("solve: system is exactly singular: ", zero, ". For least squares, use qr.coef(qr(a), b).")
+    abort("solve: system is exactly singular: ", zero, ". For least squares, use qr.coef().")
   }
   if (missing(b)) {
     b <- identity_like(a@Dim[1L], a@x, a@x@type)

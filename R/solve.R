@@ -6,20 +6,25 @@ solve.gpuArray <- function(a, b, tol = NULL, ...) {
   b <- if (!missing(b)) on_device(b, like, "solve")
   if (length(a) == 0L) abort("solve: 'a' is 0-diml: it is ", describe_extent(a@extent))
   if (!is.null(b) && NCOL(b) == 0L) abort("solve: no right-hand side in 'b'")
-  if (is.null(tol)) {
-    # Base R estimates a complex matrix's condition only from version 4.4 on.
-    tol <- if (any_complex(a, b) && getRversion() < "4.4.0") 0 else epsilon_of(a)
-  }
-  x <- .Call(C_solve, a, b, checked_number(tol, "tol"))
+  x <- .Call(C_solve, a, b, if (is.null(tol)) usual_tolerance(a, b) else checked_number(tol, "tol"))
+  finish(x, like, solution_labels(x, a, b))
+}
+
+# Base R estimates a complex system's condition only from version 4.4 on.
+usual_tolerance <- function(a, b) {
+  if (any_complex(a, b) && getRversion() < "4.4.0") 0 else epsilon_of(a)
+}
+
+solution_labels <- function(x, a, b) {
   if (rank_of(x) == 1L) {
-    return(finish(x, like, as_labels(colnames(a))))
+    return(as_labels(colnames(a)))
   }
   sides <- if (is.null(b)) labels_if_any(list(NULL, rownames(a))) else b@labels
   # Base R labels a complex solution only if both of its sides have labels.
   if (is_complex(x) && !(length(a@labels) && length(sides))) {
-    return(finish(x, like))
+    return(list())
   }
-  finish(x, like, labels_if_any(list(colnames(a), if (length(sides)) sides[[2L]])))
+  labels_if_any(list(colnames(a), if (length(sides)) sides[[2L]]))
 }
 
 # S3 does not dispatch on `b`.
@@ -116,7 +121,7 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...
 norm_method <- function(x, type = "O", ...) {
   type <- if (missing(type)) "O" else checked_text(type[1L], "type")
   if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
-  if (type == "2" && (is_complex(x) || length(x) == 0L)) {
+  if (type == "2" && length(x) == 0L) {
     return(fetching_call(base::norm, x, type))
   }
   fetched(.Call(C_norm, x, type))

@@ -23,7 +23,7 @@ setMethod("eigen", "gpuArray", function(x, symmetric, only.values = FALSE, EISPA
   if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': ", describe_extent(x@extent))
   if (!all(is.finite(x))) abort("eigen: infinite or missing values in 'x'. Remove or replace them.")
   symmetric <- if (!missing(symmetric)) checked_flag(symmetric, "symmetric")
-  if (is_complex(x) || !(if (is.null(symmetric)) is_nearly_symmetric(x) else symmetric)) {
+  if (!(if (is.null(symmetric)) is_nearly_symmetric(x) else symmetric)) {
     arguments <- list(base::eigen, x, only.values = only.values)
     return(do.call(in_base_r, c(arguments, symmetric = symmetric)))
   }
@@ -40,7 +40,7 @@ gpuGeigen <- function(a, b, only.values = FALSE) {
     x <- device_matrix(x, like, "gpuGeigen")
     # The core says what is wrong with any other matrix.
     if (nrow(x) == ncol(x) && all(is.finite(x)) && !is_nearly_symmetric(x)) {
-      abort("gpuGeigen: '", name, "' is not symmetric. If rounding is the cause, use (x + t(x)) / 2.")
+      abort("gpuGeigen: '", name, "' is not symmetric. If by rounding, use (x + t(x)) / 2.")
     }
     x
   }
@@ -56,9 +56,6 @@ setMethod("svd", "gpuArray", function(x, nu = min(dim(x)), nv = min(dim(x)), ...
   x <- device_matrix(x, x, "svd")
   if (length(x) == 0L) abort("svd: a dimension is zero: ", describe_extent(x@extent))
   counts <- base::pmin(c(u = checked_counts(nu, "nu"), v = checked_counts(nv, "nv")), dim(x))
-  if (is_complex(x)) {
-    return(in_base_r(base::svd, x, nu, nv))
-  }
   if (all(counts == 0)) {
     return(list(d = finish(.Call(C_singular_values, x), x)))
   }

@@ -39,7 +39,7 @@
 \alias{svd,gpuArray-method}
 \title{Base R's Solvers, Decompositions and Covariances on Device Matrices}
 \description{
-  These take device matrices, in float or double, with base R's arguments, names and errors:
+  These take device matrices, in float or double, real or complex, with base R's arguments, names and errors:
   \itemize{
     \item \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve}, \code{forwardsolve};
     \item \code{det}, \code{determinant}, \code{rcond}, \code{norm}, which give plain numbers;
@@ -52,8 +52,8 @@
   Long work can be interrupted, and shows its progress when R is interactive.
 }
 \section{What runs on the host}{
-  These fetch the whole matrix and call base R: \code{eigen} and \code{svd} of a complex matrix,
-  \code{eigen} of a matrix that is not symmetric, \code{qr(LAPACK = TRUE)}, \code{qr} of a complex
+  These fetch the whole matrix and call base R: \code{eigen} of a matrix that is
+  not symmetric or Hermitian, \code{qr(LAPACK = TRUE)}, \code{qr} of a complex
   matrix (which is always LAPACK's pivoted form) and \code{method = "kendall"}.
 
   On a CPU device, base R's LAPACK also serves \code{solve}, \code{det}, \code{chol} without

@@ -1,7 +1,7 @@
 #include "factor/host_lapack.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <cstring>
 
 #include "array/access.hpp"
@@ -32,6 +32,20 @@ bool has_only_finite(const HostStack& stack) {
     carries |= (bits & (0x7FFULL << 52)) + (1ULL << 52);
   }
   return carries >> 63 == 0;
+}
+
+// LAPACK's QR and LU lose digits among subnormal numbers, where the kernels scale their data.
+bool has_tiny_matrix(const HostStack& stack) {
+  constexpr double kTiny = 0x1p-900;
+  const std::int64_t each = stack.shape[1] * stack.shape[2] * item_size(stack.dtype) / 8;
+  const auto* first = static_cast<const double*>(stack.data.get());
+  for (std::int64_t matrix = 0; matrix < stack.shape[0]; ++matrix, first += each) {
+    if (std::all_of(first, first + each, [](double x) { return std::abs(x) < kTiny; }) &&
+        std::any_of(first, first + each, [](double x) { return x != 0; })) {
+      return true;
+    }
+  }
+  return false;
 }
 
 HostStack on_host(const Array& stack) {
@@ -86,7 +100,7 @@ class Results {
       readable(stack);
       const Uncounted uncounted;
       operands.push_back(on_host(stack));
-      if (!has_only_finite(operands.back())) return;
+      if (!has_only_finite(operands.back()) || has_tiny_matrix(operands.back())) return;
     }
     results_ = lent.run(routine, operands, option);
   }

@@ -109,7 +109,7 @@ Array matrix_norm(const Array& matrices, std::string_view name, Dialect dialect)
   }
   if (dialect == Dialect::r &&
       item(reduce(Reduction::any, elementwise("isnan", {matrices}))).integer()) {
-    const DType dtype = working_dtype("norm", matrices);
+    const DType dtype = real_part_of(factor_dtype(matrices));
     return full({matrices.shape().begin(), matrices.shape().end() - 2}, Scalar::na(dtype), dtype,
                 matrices.device());
   }

@@ -7,11 +7,12 @@ from matrices import (
     assert_small,
     general_matrices,
     norm,
+    random_matrix,
     symmetric_matrices,
     wide,
     with_singular_values,
 )
-from support import REALS, assert_matches, check, sweep
+from support import REALS, assert_matches, check, sweep, usable
 
 import gpula
 from gpula import linalg
@@ -52,7 +53,7 @@ def assert_is_eigensystem(a, name="random"):
     values, vectors = linalg.eigh(a)
     assert_orthonormal(vectors, a, name)
     assert_small(
-        wide(vectors) * wide(values)[..., None, :] @ wide(vectors).mT - a, norm(a), a, name
+        wide(vectors) * wide(values)[..., None, :] @ wide(vectors).conj().mT - a, norm(a), a, name
     )
     for found in map(wide, (values, linalg.eigvalsh(a))):
         assert np.all(np.diff(found) >= 0)
@@ -81,6 +82,45 @@ def test_large_matrices_have_numpys_very_factors(shape):
         assert_matches(ours, theirs, atol=1e-10)
     assert_is_svd(a)
     assert_is_eigensystem(a.T @ a)
+
+
+@pytest.mark.parametrize("dtype", sweep(["complex128"], ["complex64", "complex128"]))
+@pytest.mark.parametrize("shape", sweep([(1, 1), (9, 9), (70, 70), (40, 9), (67, 90)], SHAPES))
+def test_complex_matrices_meet_lapacks_threshold_on_the_device(shape, dtype):
+    for name, a in general_matrices(*shape, dtype):
+        assert_is_qr(a, name)
+        assert_is_svd(a, name, full=name == "random")
+    for name, a in symmetric_matrices(shape[0], dtype):
+        assert_is_eigensystem(a, name)
+    on_device = gpula.asarray(random_matrix(shape, dtype))
+    before = gpula.stats()["bytes_downloaded"]
+    first, again = linalg.svd(on_device), linalg.svd(on_device)
+    assert gpula.stats()["bytes_downloaded"] - before <= 100 * max(shape)
+    for ours, repeated in zip(first, again, strict=True):
+        assert_matches(ours, repeated.to_numpy())
+
+
+@pytest.mark.may_be_empty
+@pytest.mark.parametrize(("rows", "columns", "rank"), [(40, 9, 9), (400, 9, 4), (9, 40, 9)])
+def test_what_is_built_on_complex_singular_values(rows, columns, rank):
+    dtype = usable("complex128")
+    a = random_matrix((rows, rank), dtype) @ random_matrix((rank, columns), dtype)
+    b = random_matrix((rows, 2), dtype)
+    close = {"rtol": 1e-9, "atol": 1e-9}
+    for response in (b, b[:, 0].real):
+        found, expected = linalg.lstsq(a, response, 1e-5), np.linalg.lstsq(a, response, 1e-5)
+        assert found[2] == rank
+        for part in (0, 1, 3):
+            assert_matches(found[part], expected[part], **close)
+    huge = np.finfo(dtype).max / 100
+    assert_matches(linalg.lstsq(a * huge, b * huge, 1e-5)[0], np.linalg.pinv(a, 1e-5) @ b, **close)
+    check(lambda xp, a: xp.linalg.pinv(a, 1e-5), a, **close)
+    check(lambda xp, a: xp.linalg.matrix_rank(a), a)
+    check(lambda xp, a: xp.linalg.eigvalsh(a[:9, :9], "U"), a, **close)
+    for order in (2, "nuc"):
+        check(lambda xp, a, order=order: xp.linalg.norm(a, order), a, **close)
+    u, values, vh = linalg.truncated_svd(a, rank)
+    assert_matches(u * values @ vh, a, **close)
 
 
 def test_hard_tall_matrices():

@@ -52,7 +52,7 @@ def check_uncounted(function, a):
             assert_matches(ours, theirs, *[100 * np.finfo(a.dtype).eps] * 2)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
 @pytest.mark.parametrize("leading", [(), (2, 3)])
 def test_results_keep_their_types_and_shapes(leading, dtype):
     for function in ON_ANY_SHAPE.values():
@@ -86,6 +86,11 @@ def test_the_core_still_judges_bad_matrices():
             function(np.diag([np.nan, 1]))
     assert linalg.slogdet(np.ones((2, 2))) == (0, -np.inf)
     assert linalg.det(np.diag([1e200, -1e200])) == -np.inf
+
+
+def test_subnormal_matrices_are_left_to_the_kernels():
+    a = np.array([[3.0, 1], [1, 2], [2, 7]])
+    assert_matches(linalg.qr(a * 2.0**-1070).Q, np.linalg.qr(a).Q, 1e-14)
 
 
 def test_the_loan_can_be_declined(monkeypatch):

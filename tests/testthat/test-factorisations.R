@@ -44,7 +44,8 @@ test_that("chol(pivot = TRUE) has base R's factor, attributes and warning", {
   x <- matrix(rnorm(60 * 40), 60)
   # Past the rank, base R leaves what remains of the matrix.
   trusted <- function(r) {
-    list(r[seq_len(attr(r, "rank")), , drop = FALSE], attr(r, "pivot"), attr(r, "rank"), colnames(r))
+    rank <- attr(r, "rank")
+    list(r[seq_len(rank), , drop = FALSE], attr(r, "pivot"), rank, colnames(r))
   }
   inputs <- list(
     A = labelled(crossprod(x)), B = tcrossprod(x), C = matrix(c(1, 2, 2, 1), 2), D = -diag(2),
@@ -66,6 +67,25 @@ test_that("complex systems are solved on the device", {
   expect_lt(counted(solve(a))$bytes_downloaded, 37^2)
   truth <- 1 / max(colSums(Mod(inputs$A))) / max(colSums(Mod(solve(inputs$A))))
   expect_true(rcond(a) > truth * 0.999 && rcond(a) < 3 * truth)
+})
+
+test_that("complex spectra are found on the device", {
+  set.seed(6)
+  z <- random_complex(70, 40)
+  inputs <- list(Z = z, H = Conj(t(z)) %*% z, adjoint = function(x) Conj(t(x)))
+  expect_as_base_r_on(inputs, alist(
+    eigen(H)$values, with(eigen(H), vectors %*% (adjoint(vectors) * values)), svd(Z, 0, 0),
+    with(svd(Z), u %*% (adjoint(v) * d)), with(svd(t(Z)), u %*% (adjoint(v) * d)), norm(Z, "2"),
+    norm(Z * NA, "2")
+  ))
+  h <- gpuMatrix(inputs$H)
+  expect_lt(counted(list(eigen(h), svd(h)))$bytes_downloaded, 40^2 * 4)
+  expect_equal(gpuGeigen(h, 2 * h)$values[], rep(0.5, 40), tolerance = real_tolerance)
+  skip_if_not_installed("Matrix")
+  # A complex matrix acts as a real one of twice the size.
+  as_real <- function(z) rbind(cbind(Re(z), -Im(z)), cbind(Im(z), Re(z)))
+  expected <- as.matrix(Matrix::expm(as_real(z[1:40, ])))
+  expect_equal(as_real(expm(gpuMatrix(z[1:40, ]))[]), expected, tolerance = real_tolerance)
 })
 
 test_that("on a CPU device, base R's LAPACK serves small matrices under the same rules", {

@@ -13,7 +13,7 @@ Array vector_norm(const Array& array, double order, const ReduceOptions& options
 
 /// A norm of each matrix in a stack (LAPACK's lange). NumPy's names are "fro", "nuc", and "1", "2"
 /// and "inf" with either sign. R's are "O" or "1", "I", "F" or "E", "M" and "2", in either case.
-/// Those that need singular values take real matrices; in R, a missing value makes them NA.
+/// In R, a missing value makes the 2-norm NA.
 Array matrix_norm(const Array& matrices, std::string_view name, Dialect dialect = Dialect::numpy);
 
 }  // namespace gpula

@@ -1,7 +1,7 @@
 """Linear algebra under the names of the Array API standard, NumPy and SciPy.
 
-Matrices are the last two axes, and leading axes are a stack. `eig`, `eigvals` and the spectra of
-complex matrices run in NumPy's LAPACK on the host; everything else runs on the device.
+Matrices are the last two axes, and leading axes are a stack. `eig` and `eigvals` run in NumPy's
+LAPACK on the host. Everything else runs on the device, where a CPU may use that LAPACK too.
 """
 
 from numpy.linalg import LinAlgError as LinAlgError

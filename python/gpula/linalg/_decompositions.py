@@ -11,11 +11,10 @@ from gpula import _core
 from gpula._arguments import integer_of, limit_of, seed_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
-from gpula._elementwise import conj
 from gpula._searching import where
 from gpula._statistics import count_nonzero
 from gpula.linalg import _eigen
-from gpula.linalg._on_host import is_complex, on_host
+from gpula.linalg._arguments import adjoint
 
 __all__ = ["matrix_rank", "pinv", "qr", "svd", "svdvals", "truncated_svd"]
 
@@ -58,16 +57,13 @@ def svd(x: Data, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     x = asarray(x)
     if not compute_uv:
         return svdvals(x)
-    if is_complex(x):
-        return SVDResult(*on_host(np.linalg.svd, x, full_matrices=full_matrices))
     u, values, v = _core.svd(x, full_matrices)
-    return SVDResult(u, values, v.mT)
+    return SVDResult(u, values, adjoint(v))
 
 
 def svdvals(x: Data, /) -> Array:
     """The singular values, descending."""
-    x = asarray(x)
-    return on_host(np.linalg.svdvals, x) if is_complex(x) else _core.singular_values(x)
+    return _core.singular_values(asarray(x))
 
 
 def truncated_svd(
@@ -81,7 +77,7 @@ def truncated_svd(
         raise ValueError(f"truncated_svd: iterations must be from 0 to 2**31 - 1, not {iterations}")
     counts = integer_of(rank, "truncated_svd: the rank"), limit_of(oversamples), iterations
     u, values, v = _core.truncated_svd(asarray(x), *counts, seed_of(seed))
-    return SVDResult(u, values, v.mT)
+    return SVDResult(u, values, adjoint(v))
 
 
 def in_safe_range(x: Array) -> tuple[Array, Array]:
@@ -123,5 +119,4 @@ def pinv(
     x, scales = in_safe_range(asarray(x))
     u, values, vh = svd(x, full_matrices=False)
     kept = _significant(values, x.shape, rcond if rtol is None else rtol)
-    result = ((u * where(kept, 1 / values, 0)[..., None, :]) @ vh).mT / scales
-    return conj(result) if is_complex(x) else result
+    return adjoint((u * where(kept, 1 / values, 0)[..., None, :]) @ vh) / scales

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._core import Triangle
-from gpula.linalg._on_host import is_complex, on_host
 
 __all__ = ["eig", "eigh", "eigvals", "eigvalsh"]
 
@@ -53,7 +53,8 @@ def eigh(
     SciPy's `lower`, if given, overrides `UPLO`.
     """
     if isinstance(b, str):
-        b, UPLO = None, b
+        UPLO = b
+        b = None
     triangle = _triangle_named(UPLO, lower)
     if type not in (1, 2, 3):
         raise ValueError(f"eigh: type must be 1, 2 or 3, not {type!r}")
@@ -63,9 +64,6 @@ def eigh(
             return _core.generalised_eigenvalues(x, b, triangle, int(type))
         return EigResult(*_core.generalised_eigensystem(x, b, triangle, int(type)))
     x = asarray(x)
-    if is_complex(x):
-        found = EigResult(*on_host(np.linalg.eigh, x, UPLO=triangle.name[0]))
-        return found.eigenvalues if eigvals_only else found
     if eigvals_only:
         return _core.symmetric_eigenvalues(x, triangle)
     return EigResult(*_core.symmetric_eigensystem(x, triangle))
@@ -84,15 +82,17 @@ def eigvalsh(
     return eigh(x, b, UPLO, lower=lower, eigvals_only=True, type=type)
 
 
-def _as_complex(x: Array) -> Array:
-    return x.astype(np.result_type(x.dtype, np.complex64))
+def _as_complex_beside(x: Array, found: NDArray[Any]) -> Array:
+    return asarray(found.astype(np.result_type(found.dtype, np.complex64)), device=x.device)
 
 
 def eig(x: Data, /) -> EigResult:
     """Complex eigenvalues and vectors of any square matrix, computed on the host."""
-    return EigResult(*map(_as_complex, on_host(np.linalg.eig, asarray(x))))
+    x = asarray(x)
+    return EigResult(*(_as_complex_beside(x, part) for part in np.linalg.eig(x.to_numpy())))
 
 
 def eigvals(x: Data, /) -> Array:
     """Complex eigenvalues of any square matrix, computed on the host."""
-    return _as_complex(on_host(np.linalg.eigvals, asarray(x)))
+    x = asarray(x)
+    return _as_complex_beside(x, np.linalg.eigvals(x.to_numpy()))

@@ -22,9 +22,6 @@ from gpula.linalg._solvers import inv, slogdet
 
 __all__ = ["cond", "matrix_norm", "norm", "vector_norm"]
 
-# The singular values of a complex matrix come from the host, so the core cannot take these.
-_NORMS_OF_SINGULAR_VALUES = {"nuc": 1, "2": math.inf, "-2": -math.inf}
-
 
 def vector_norm(
     x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
@@ -38,10 +35,7 @@ def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None 
     """A norm of each matrix: "fro", "nuc", or 1, 2 or inf with either sign."""
     x = asarray(x)
     name = "fro" if ord is None else ord if isinstance(ord, str) else f"{ord:.17g}"
-    if x.dtype.kind == "c" and x.ndim > 1 and name in _NORMS_OF_SINGULAR_VALUES:
-        result = vector_norm(svdvals(x), axis=-1, ord=_NORMS_OF_SINGULAR_VALUES[name])
-    else:
-        result = _core.matrix_norm(x, name)
+    result = _core.matrix_norm(x, name)
     return result[..., None, None] if keepdims else result
 
 

@@ -13,10 +13,8 @@ from gpula._conversion import arrays_of, asarray
 from gpula._core import Transposition
 from gpula._creation import eye
 from gpula._dtypes import result_type
-from gpula._elementwise import conj
 from gpula._manipulation import broadcast_to
-from gpula.linalg._arguments import require_finite, transposition_of, triangle_of
-from gpula.linalg._on_host import is_complex, on_host
+from gpula.linalg._arguments import adjoint, require_finite, transposition_of, triangle_of
 
 __all__ = ["det", "expm", "inv", "lstsq", "matrix_power", "slogdet", "solve", "solve_triangular"]
 
@@ -40,9 +38,7 @@ def solve_triangular(
     if check_finite:
         require_finite("solve_triangular", a, b)
     if transposition != Transposition.none:
-        a, lower = a.mT, not lower
-    if transposition == Transposition.adjoint and a.dtype.kind == "c":
-        a = conj(a)
+        a, lower = (adjoint(a) if transposition == Transposition.adjoint else a.mT), not lower
     return _core.solve_triangular(a, b, triangle_of(lower), unit_diagonal)
 
 
@@ -69,9 +65,6 @@ def slogdet(x: Data, /) -> SlogdetResult:
 def lstsq(a: Data, b: Data, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
     """Least squares: the shortest solution, squared residuals, the rank and the singular values."""
     a, b = arrays_of(a, b)
-    if is_complex(a, b):
-        solution, residuals, rank, values = on_host(np.linalg.lstsq, a, b, rcond=rcond)
-        return solution, residuals, int(rank), values
     if rcond is None or rcond < 0:
         epsilon = float(np.finfo(result_type(a, b, 1.0)).eps)
         rcond = epsilon * max(a.shape, default=1) if rcond is None else epsilon

@@ -19,12 +19,9 @@ solution_labels <- function(x, a, b) {
   if (rank_of(x) == 1L) {
     return(as_labels(colnames(a)))
   }
-  sides <- if (is.null(b)) labels_if_any(list(NULL, rownames(a))) else b@labels
-  # Base R labels a complex solution only if both of its sides have labels.
-  if (is_complex(x) && !(length(a@labels) && length(sides))) {
-    return(list())
-  }
-  labels_if_any(list(colnames(a), if (length(sides)) sides[[2L]]))
+  labels <- list(colnames(a), if (is.null(b)) rownames(a) else colnames(b))
+  # Base R labels a complex solution on both axes or on neither.
+  if (is_complex(x) && any(lengths(labels) == 0L)) list() else labels_if_any(labels)
 }
 
 # S3 does not dispatch on `b`.

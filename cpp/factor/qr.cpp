@@ -147,11 +147,13 @@ Qr scaled_qr(std::string_view complaint, const Array& stack, bool always, bool k
 void apply_runs(const Array& reflectors, const Array& c, bool by_adjoint, bool is_identity) {
   if (c.size() == 0) return;
   const std::int64_t k = reflectors.extent(2);
-  const std::int64_t runs = ceil_div(k, kRun);
+  // A run of half the rows needs less room than C itself.
+  const std::int64_t run = std::min(kRun, ceil_div(c.extent(1), 2 * kTile) * kTile);
+  const std::int64_t runs = ceil_div(k, run);
   Progress progress("Applying reflections");
   for (std::int64_t done = 0; done < runs; ++done) {
-    const std::int64_t first = (by_adjoint ? done : runs - 1 - done) * kRun;
-    const std::int64_t count = std::min(kRun, k - first);
+    const std::int64_t first = (by_adjoint ? done : runs - 1 - done) * run;
+    const std::int64_t count = std::min(run, k - first);
     const std::int64_t left = is_identity ? std::min(first, c.extent(2)) : 0;
     const Array v = block(reflectors, first, c.extent(1) - first, first, count);
     const Array rest = block(c, first, c.extent(1) - first, left, c.extent(2) - left);

@@ -43,13 +43,14 @@ class DivideAndConquer {
         rows_(level_.matrices * level_.padded) {}
 
   /// An eigenproblem's vectors are V, and its U has no columns.
-  Svd solve() && {
+  Svd solve(const std::function<void(Array&)>& finish_v) && {
     Progress progress("Finding vectors");
     solve_leaves();
     for (; !level_.is_last; level_.half_size *= 2) {
       level_.is_last = 2 * level_.half_size == level_.padded;
       solve_secular_equations();
       right_ = merged(right_, false);
+      if (level_.is_last) finish_v(right_);
       if (level_.is_singular) left_ = merged(left_, true);
       progress.reach(std::pow(2.0 * level_.half_size / level_.padded, 2));
     }
@@ -178,12 +179,13 @@ class DivideAndConquer {
 }  // namespace
 
 Eigensystem tridiagonal_eigensystem(const Array& band, const Array& exponents) {
-  const Svd found = DivideAndConquer(band, exponents, false).solve();
+  const Svd found = DivideAndConquer(band, exponents, false).solve([](Array&) {});
   return {found.values, found.v};
 }
 
-Svd bidiagonal_svd(const Array& band, const Array& exponents) {
-  return DivideAndConquer(band, exponents, true).solve();
+Svd bidiagonal_svd(const Array& band, const Array& exponents,
+                   const std::function<void(Array&)>& finish_v) {
+  return DivideAndConquer(band, exponents, true).solve(finish_v);
 }
 
 }  // namespace gpula

@@ -73,12 +73,14 @@ Eigensystem jacobi_eigensystem(std::string_view complaint, const Array& stack, b
   return found;
 }
 
-Svd jacobi_svd(std::string_view complaint, const Array& stack, std::int64_t u_columns) {
+Svd jacobi_svd(std::string_view complaint, const Array& stack, std::int64_t u_columns,
+               const std::optional<Array>& exponents) {
   const std::int64_t n = stack.extent(2);
   const Svd found{new_stack(stack, stack.extent(1), u_columns), room_for_values(stack),
                   new_stack(stack, n, std::min(n, u_columns))};
   JacobiLaunch(stack, u_columns)
-      .run(complaint, "jacobi_svd", to_int(stack.extent(1)), to_int(n), Written{found.values},
+      .run(complaint, "jacobi_svd", to_int(stack.extent(1)), to_int(n), int{exponents.has_value()},
+           exponents ? *exponents : empty({0}, DType::int32, stack.device()), Written{found.values},
            Written{found.u}, to_int(u_columns), Written{found.v});
   return found;
 }

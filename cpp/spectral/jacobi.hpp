@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "factor/stack_kernels.hpp"
 #include "gpula/decompositions.hpp"
 
@@ -15,8 +17,10 @@ bool suits_jacobi(const Array& stack, std::int64_t columns);
 /// Of the Hermitian matrices that the lower triangles stand for. Unless wanted, the vectors have no
 /// columns.
 Eigensystem jacobi_eigensystem(std::string_view complaint, const Array& stack, bool wants_vectors);
-/// Of matrices that are not wide. With no `u_columns`, V has no columns either.
-Svd jacobi_svd(std::string_view complaint, const Array& stack, std::int64_t u_columns);
+/// Of matrices that are not wide. With no `u_columns`, V has no columns either. The values are
+/// scaled back by the `exponents` of a `Scaling`, if there was one.
+Svd jacobi_svd(std::string_view complaint, const Array& stack, std::int64_t u_columns,
+               const std::optional<Array>& exponents = {});
 
 // For other programs that include kernels/spectral/jacobi_sweeps.cl
 

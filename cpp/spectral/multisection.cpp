@@ -25,9 +25,9 @@ Array multisect(const Array& band, const Array& exponents, bool is_singular) {
   // A team of k does k times the work for log2(k + 1) times the digits, so it only fills idle room.
   const int team = team_size(device, program.group_size(), count * wanted, 1, 32,
                              device.has_slow_double && band.dtype() == DType::float64 ? 32 : 256);
-  // From the widest first bracket to the kernel's resolution.
+  // From the widest first bracket, that of the tallest matrix's R, to the kernel's resolution.
   const double bits =
-      std::log2(128 * static_cast<double>(n) / std::pow(machine_epsilon(band.dtype()), 2));
+      std::log2(0x1p22 * static_cast<double>(n) / std::pow(machine_epsilon(band.dtype()), 2));
   const auto most_rounds = static_cast<std::int64_t>(bits / std::log2(team + 1)) + 2;
   const std::int64_t rounds = std::clamp<std::int64_t>(kMostRowsInLaunch / n, 1, most_rounds);
 

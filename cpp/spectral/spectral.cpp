@@ -59,26 +59,12 @@ Array in_type_of(const Array& like, const Array& vectors) {
   return converted;
 }
 
-// The reduced matrix is let go, except as far as the reflectors live in it.
-struct ScaledBand : BandReduction {
-  Array exponents;
-};
-
-ScaledBand tridiagonal_band(const Array& stack) {
-  const Scaled scaled = scaled_copy(eigen_complaint(), stack, true);
-  return {tridiagonalise(scaled.matrices), scaled.exponents};
-}
-
-ScaledBand bidiagonal_band(const Array& stack) {
-  const Scaled scaled = scaled_copy(svd_complaint(), stack, false);
-  return {bidiagonalise(scaled.matrices), scaled.exponents};
-}
-
 Eigensystem stack_eigensystem(const Array& stack) {
   if (stack.size() == 0) return {no_values(stack), stack};
   if (suits_jacobi(stack, 0)) return jacobi_eigensystem(eigen_complaint(), stack, true);
-  const ScaledBand reduced = tridiagonal_band(stack);
-  Eigensystem found = tridiagonal_eigensystem(reduced.band, reduced.exponents);
+  const Scaling scaling(eigen_complaint(), stack, true);
+  const BandReduction reduced = tridiagonalise(scaling.working_copy());
+  Eigensystem found = tridiagonal_eigensystem(reduced.band, scaling.exponents());
   found.vectors = in_type_of(stack, found.vectors);
   apply_reflectors(reduced.reflectors[0], below_first_row(found.vectors), false);
   return found;
@@ -87,19 +73,26 @@ Eigensystem stack_eigensystem(const Array& stack) {
 Array stack_eigenvalues(const Array& stack) {
   if (stack.size() == 0) return no_values(stack);
   if (suits_jacobi(stack, 0)) return jacobi_eigensystem(eigen_complaint(), stack, false).values;
-  const ScaledBand reduced = tridiagonal_band(stack);
-  return tridiagonal_eigenvalues(reduced.band, reduced.exponents);
+  const Scaling scaling(eigen_complaint(), stack, true);
+  return tridiagonal_eigenvalues(tridiagonalise(scaling.working_copy()).band, scaling.exponents());
 }
 
-// Takes the matrices over, so that their memory can be used again.
-Svd square_svd(Array stack) {
-  if (suits_jacobi(stack, 0)) return jacobi_svd(svd_complaint(), stack, stack.extent(1));
-  const ScaledBand reduced = bidiagonal_band(Array(std::move(stack)));
-  Svd parts = bidiagonal_svd(reduced.band, reduced.exponents);
-  parts.u = in_type_of(reduced.reflectors[0], parts.u);
-  parts.v = in_type_of(reduced.reflectors[0], parts.v);
-  apply_reflectors(reduced.reflectors[0], parts.u, false);
-  apply_reflectors(reduced.reflectors[1], below_first_row(parts.v), false);
+Qr scaled_qr(const Scaling& scaling, bool keep_reflectors) {
+  return geqrf([&] { return scaling.working_copy(); }, false, keep_reflectors);
+}
+
+// Overwrites the square matrices.
+Svd scaled_svd(const Array& square, const Array& exponents) {
+  if (suits_jacobi(square, 0))
+    return jacobi_svd(svd_complaint(), square, square.extent(1), exponents);
+  BandReduction reduced = bidiagonalise(square);
+  Svd parts = bidiagonal_svd(reduced.band, exponents, [&](Array& v) {
+    v = in_type_of(square, v);
+    apply_reflectors(reduced.reflectors.back(), below_first_row(v), false);
+    reduced.reflectors.pop_back();
+  });
+  parts.u = in_type_of(square, parts.u);
+  apply_reflectors(reduced.reflectors.front(), parts.u, false);
   return parts;
 }
 
@@ -115,9 +108,10 @@ Svd stack_svd(const Array& stack, bool complete) {
     return {identity_stack(stack, m, columns), no_values(stack), identity_stack(stack, n, n)};
   }
   if (suits_jacobi(stack, columns)) return jacobi_svd(svd_complaint(), stack, columns);
-  if (m == n) return square_svd(stack);
-  Qr found = factor_qr(svd_complaint(), stack);
-  const Svd parts = square_svd(std::move(found.r));
+  const Scaling scaling(svd_complaint(), stack, false);
+  if (m == n) return scaled_svd(scaling.working_copy(), scaling.exponents());
+  const Qr found = scaled_qr(scaling, true);
+  const Svd parts = scaled_svd(found.r, scaling.exponents());
   return {expand_by_q(found.reflectors, parts.u, columns), parts.values, parts.v};
 }
 
@@ -125,10 +119,12 @@ Array stack_singular_values(const Array& stack) {
   if (stack.size() == 0) return no_values(stack);
   if (stack.extent(1) < stack.extent(2)) return stack_singular_values(matrix_transpose(stack));
   if (suits_jacobi(stack, 0)) return jacobi_svd(svd_complaint(), stack, 0).values;
-  if (stack.extent(1) > stack.extent(2))
-    return stack_singular_values(factor_r(svd_complaint(), stack));
-  const ScaledBand reduced = bidiagonal_band(stack);
-  return bidiagonal_singular_values(reduced.band, reduced.exponents);
+  const Scaling scaling(svd_complaint(), stack, false);
+  const Array square =
+      stack.extent(1) > stack.extent(2) ? scaled_qr(scaling, false).r : scaling.working_copy();
+  if (suits_jacobi(square, 0))
+    return jacobi_svd(svd_complaint(), square, 0, scaling.exponents()).values;
+  return bidiagonal_singular_values(bidiagonalise(square).band, scaling.exponents());
 }
 
 }  // namespace

@@ -42,8 +42,8 @@ kernel void jacobi_eigensystem(uint first_group, JacobiPacking packing, long cou
 // Of matrices with no fewer `rows` than `columns`, descending. With no `u_columns`, the values
 // alone.
 kernel void jacobi_svd(uint first_group, JacobiPacking packing, long count, STACK(a), int rows,
-                       int columns, global REAL* values, STACK(u), int u_columns, STACK(v),
-                       global int* faults) {
+                       int columns, int is_scaled, global const int* exponents, global REAL* values,
+                       STACK(u), int u_columns, STACK(v), global int* faults) {
   local Workspace space;
   local int has_bad_matrix;
   const Team team = team_of(GROUP_ID, packing.team);
@@ -65,10 +65,12 @@ kernel void jacobi_svd(uint first_group, JacobiPacking packing, long count, STAC
   wait_for_locals();
   report(faults + GROUP_ID, &has_bad_matrix, has_converged);
 
+  const int taken_out = is_scaled && has_matrix ? exponents[matrix] : 0;
   FOR_COLUMNS(j, has_matrix ? max(n, u_columns) : 0, share) {
     const int rank = j < n ? rank_of(problem, n, j, -1) : j;
-    if (j < n && share.first_row == 0)
-      values[matrix * n + rank] = ldexp(problem.values[j], exponent);
+    if (j < n && share.first_row == 0) {
+      values[matrix * n + rank] = ldexp(problem.values[j], exponent + taken_out);
+    }
     if (u_columns == 0) continue;
     FOR_ROWS(i, rows, share) AT(u, i, rank) = A(problem, i, j);
     FOR_ROWS(i, j < n ? n : 0, share) AT(v, i, rank) = V(problem, i, j);

@@ -175,6 +175,8 @@ std::vector<Element> hard_matrices(DType dtype) {
       [=](int i, int j) { return random(i, j) * std::pow(eps, (i + j) / 16.0); },
       [=](int i, int j) { return random(i, j) * huge; },
       [=](int i, int j) { return random(i, j) / huge; },
+      // The squares of most of its columns underflow.
+      [=](int i, int j) { return random(i, j) * std::pow(huge, -(i + j) / 12.0); },
       [=](int i, int j) { return 1.0 / (i + j + 1); },
       [=](int i, int j) { return random(i, j) * eps + (i == j ? 1.0 : 0.0); },
       [=](int i, int j) { return i % 2 == 0 || j % 2 == 0 ? 0 : random(i, j); },
@@ -226,9 +228,29 @@ TEST_CASE("multisection of a long band goes on from launch to launch") {
 
 TEST_CASE("hard matrices are decomposed on each side of the limits of Jacobi's method") {
   const DType dtype = GENERATE(values({real_dtypes().back(), DType::complex64}));
-  const auto [rows, columns] = GENERATE(
-      table<int, int>({{1, 1}, {2, 2}, {7, 7}, {32, 32}, {33, 33}, {32, 5}, {3, 33}, {34, 31}}));
+  const auto [rows, columns] = GENERATE(table<int, int>(
+      {{1, 1}, {2, 2}, {7, 7}, {32, 32}, {33, 33}, {32, 5}, {3, 33}, {34, 31}, {40, 33}}));
   spectra::require_solved(spectra::stack_of(spectra::hard_matrices(dtype), rows, columns, dtype));
+}
+
+TEST_CASE("the truncated SVD of a complex matrix of low rank is exact") {
+  constexpr int kRank = 3;
+  const auto element = [](int i, int j) {
+    spectra::Complex sum = 0;
+    for (int k = 1; k <= kRank; ++k)
+      sum += std::polar(1.0, 3 * (spectra::noise(i, k) + spectra::noise(k, j)));
+    return sum;
+  };
+  const Array a = spectra::stack_of({element}, 12, 9, DType::complex64);
+  const Svd found = truncated_svd(select(a, 0, 0), kRank, 0, 1, 0);
+  const spectra::HostStack u(expand_axis(found.u, 0)), v(expand_axis(found.v, 0));
+  const std::vector<double> values = values_of(found.values);
+  REQUIRE(spectra::norm_of(12, 9, [&](auto i, auto j) {
+            spectra::Complex error = element(i, j);
+            for (int k = 0; k < kRank; ++k)
+              error -= u.at(0, i, k) * values[k] * std::conj(v.at(0, j, k));
+            return error;
+          }) < 1e-4);
 }
 
 TEST_CASE("the values of diagonal matrices are exact") {
@@ -257,19 +279,20 @@ TEST_CASE(
 }
 
 TEST_CASE("a large decomposition repeats its bits, in 4 or 6 times the matrix's memory") {
-  constexpr int n = 770;
+  constexpr int n = 600;
   const DType dtype = real_dtypes().back();
-  const Array a = spectra::stack_of({spectra::hard_matrices(dtype)[0]}, n, n, dtype);
-  const auto require_repeats_within = [&](int matrices, const auto& vectors) {
-    const std::vector<double> first = values_of(vectors());
+  const auto require_repeats_within = [&](int matrices, int rows, const auto& vectors) {
+    const Array a = spectra::stack_of({spectra::hard_matrices(dtype)[0]}, rows, n, dtype);
+    const std::vector<double> first = values_of(vectors(a));
     release_cached_memory(current_device());
     const std::int64_t before = counters(current_device()).bytes_in_use;
-    const Array second = vectors();
+    const Array second = vectors(a);
     REQUIRE(counters(current_device()).bytes_peak - before <= matrices * a.bytes());
     REQUIRE((values_of(second) == first));
   };
-  require_repeats_within(4, [&] { return symmetric_eigensystem(a).vectors; });
-  require_repeats_within(6, [&] { return svd(a).u; });
+  require_repeats_within(4, n, [](const Array& a) { return symmetric_eigensystem(a).vectors; });
+  // Nearly square is the worst, since the reflectors of a QR factorisation are kept too.
+  require_repeats_within(6, n + 40, [](const Array& a) { return svd(a).u; });
 }
 
 }  // namespace gpula::testing

@@ -39,11 +39,9 @@ Array average_ranks(const Array& matrix) {
 }
 
 // The second pass removes the first's rounding, so that a constant column becomes exactly zero.
-Array centred(Array matrix, bool skip_missing) {
-  for (int pass = 0; pass < 2; ++pass) {
-    matrix = elementwise("subtract", {matrix, down_columns(Reduction::mean, matrix, skip_missing)});
-  }
-  return matrix;
+Array centred(const Array& matrix, const Array& means, bool skip_missing) {
+  const Array rough = elementwise("subtract", {matrix, means});
+  return elementwise("subtract", {rough, down_columns(Reduction::mean, rough, skip_missing)});
 }
 
 // Covariances or correlations, and where they are undefined for lack of data or of spread.
@@ -63,10 +61,15 @@ Moments by_product(const Array& x, const std::optional<Array>& y,
     Array scores, norms, has_missing;
   };
   const auto side_of = [&](const Array& matrix) {
-    Array scores = centred(options.ranks ? average_ranks(matrix) : matrix, false);
+    const Array values = options.ranks ? average_ranks(matrix) : matrix;
+    const Array means = down_columns(Reduction::mean, values);
+    Array scores = centred(values, means, false);
     const Array norms = options.correlation ? euclidean_norm(scores, 0) : scores;
     if (options.correlation) scores = elementwise("divide", {scores, norms});
-    return Side{scores, norms, down_columns(Reduction::any, is_missing(matrix))};
+    // Only R tells missing values from infinities of both signs, which takes another pass.
+    return Side{scores, norms,
+                options.dialect == Dialect::r ? down_columns(Reduction::any, is_missing(matrix))
+                                              : is_missing(means)};
   };
   const Side left = side_of(x);
   const Side right = y ? side_of(*y) : left;
@@ -95,7 +98,8 @@ Moments pair_by_pair(const Array& x, const Array& y, const CovarianceOptions& op
     const Array absent = elementwise("logical_or", {is_missing(column), is_missing(y)});
     const auto scores_of = [&](const Array& values) {
       const Array present = elementwise("where", {absent, Scalar::na(x.dtype()), values});
-      const Array scores = centred(options.ranks ? average_ranks(present) : present, true);
+      const Array ranked = options.ranks ? average_ranks(present) : present;
+      const Array scores = centred(ranked, down_columns(Reduction::mean, ranked, true), true);
       return elementwise("where", {absent, 0, scores});
     };
     const Array left = scores_of(column);

@@ -75,7 +75,9 @@ def test_float_products_keep_float_accuracy(scale, positive):
     a, b = rng.standard_normal((2, 256, 4096)) * np.exp(rng.uniform(-3, 0, (2, 256, 4096)))
     a, b = (np.float32(abs(x) if positive else x) for x in (a * scale, b.T * max(scale, 1)))
     error = abs((gpula.asarray(a) @ b).to_numpy() - np.float64(a) @ np.float64(b))
-    assert (error / (abs(np.float64(a)) @ abs(np.float64(b)))).max() < 64 * 2.0**-24
+    # A plain loop over 4096 positive terms loses a little over sqrt(4096) roundings.
+    roundings = 64 if gpula.product_tier("float32") == "tensor" else 96
+    assert (error / (abs(np.float64(a)) @ abs(np.float64(b)))).max() < roundings * 2.0**-24
 
 
 @pytest.mark.parametrize("tier", ["portable", "viennacl"])

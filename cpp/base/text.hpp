@@ -3,9 +3,20 @@
 #include <cstdint>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpula {
+
+/// Grows `target` once for all the parts. Every launch writes its kernel's text, so this is hot.
+template <typename... Parts>
+void append(std::string& target, const Parts&... parts) {
+  const std::size_t size = target.size();
+  target.resize((size + ... + std::string_view(parts).size()));
+  char* end = target.data() + size;
+  const auto put = [&end](std::string_view part) { end += part.copy(end, part.size()); };
+  (put(parts), ...);
+}
 
 /// Joins anything printable into one string.
 template <typename... Parts>

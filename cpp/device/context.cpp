@@ -36,6 +36,9 @@ void drain_all_queues() {
 
 // PoCL compiles on its worker threads, which crash if exit() destroys LLVM's statics under them.
 // The main thread's own objects are destroyed before any static, so this drains the queues in time.
+// They go in reverse order, and Oclgrind has such objects too, so each `Occasion` makes a new one.
+enum class Occasion : std::uint8_t { load, first_launch };
+template <Occasion>
 bool drain_when_main_thread_ends() {
   struct Drain {
     ~Drain() {
@@ -47,7 +50,7 @@ bool drain_when_main_thread_ends() {
 }
 
 // The main thread may load the library, and leave all launches to others.
-[[maybe_unused]] const bool drains_at_exit = drain_when_main_thread_ends();
+[[maybe_unused]] const bool drains_at_exit = drain_when_main_thread_ends<Occasion::load>();
 
 }  // namespace
 
@@ -75,12 +78,14 @@ Context::Context(const Device& device) : device_(device) {
 }
 
 void Context::drain() {
+  const QueuePosition position = main_queue_->position();
+  if (drained_.exchange(position) == position) return;
   if (const Queue* second = second_queue_) cl().clFinish(second->handle());
   cl().clFinish(main_queue_->handle());
 }
 
 void Context::count_launch() {
-  drain_when_main_thread_ends();
+  drain_when_main_thread_ends<Occasion::first_launch>();
   if (!Uncounted::is_on()) ++kernels_launched_;
 }
 

@@ -63,6 +63,7 @@ class Context {
   Transfers* transfers_ = nullptr;
   WarningFlags* warnings_ = nullptr;
   GroupVerdicts* verdicts_ = nullptr;
+  std::atomic<QueuePosition> drained_{0};
   std::atomic<bool> is_queue_shared_{false};
   std::atomic<std::int64_t> kernels_launched_{0};
 };

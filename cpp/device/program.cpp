@@ -41,7 +41,7 @@ Program Program::verbatim(std::string source, std::string options) {
 }
 
 Program& Program::define(std::string_view name, std::string_view value) {
-  preamble_.append("#define ").append(name).append(" ").append(value).append("\n");
+  append(preamble_, "#define ", name, " ", value, "\n");
   return *this;
 }
 
@@ -50,8 +50,14 @@ Program& Program::define(std::string_view name, std::int64_t value) {
 }
 
 Program& Program::prepend(std::string_view code) {
-  preamble_.append(code).append("\n");
+  append(preamble_, code, "\n");
   return *this;
+}
+
+std::string Program::key(std::int64_t group) const {
+  std::string key;
+  append(key, file_, "\n", options_, "\n", preamble_, std::to_string(group));
+  return key;
 }
 
 std::string Program::source(std::int64_t group) const {

@@ -22,7 +22,7 @@ class Program {
 
   bool is_users() const { return file_.empty(); }
   /// Stands for the whole source in the in-memory cache.
-  std::string key() const { return file_ + '\n' + options_ + '\n' + preamble_; }
+  std::string key(std::int64_t group) const;
   /// `group` is defined as GROUP in gpula's own programs.
   std::string source(std::int64_t group) const;
   const std::string& file() const { return file_; }

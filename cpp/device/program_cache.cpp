@@ -90,7 +90,7 @@ BuiltProgram::~BuiltProgram() {
 
 std::shared_ptr<BuiltProgram> ProgramCache::get(const Program& program, std::int64_t group,
                                                 std::int64_t least_group) {
-  const std::shared_ptr<Entry> entry = entry_for(program.key().append(std::to_string(group)));
+  const std::shared_ptr<Entry> entry = entry_for(program.key(group));
   const std::lock_guard lock(entry->building);
   if (!entry->built) {
     entry->built = build_to_fit(context_, program, group, least_group);

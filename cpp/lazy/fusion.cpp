@@ -11,6 +11,8 @@
 namespace gpula {
 namespace {
 
+constexpr std::string_view kOperandNames = "abc";
+
 // Host data, views and users' kernels can put any byte in a boolean. As in NumPy, all but 0 are
 // true.
 const char* load_suffix(DType dtype) { return dtype == DType::boolean ? " != 0" : ""; }
@@ -51,6 +53,7 @@ Fusion::Fusion(const Array& value) : device_(value.device()), result_{} {
   const Graph::Walk walk(value.storage()->graph());
   if (const Expression* expression = expression_of(*value.storage()))
     unfuse_if_one_off(*expression);
+  reserve_room();
   result_ = visit(value);
   visited_.clear();
 }
@@ -59,12 +62,20 @@ Fusion::Fusion(const Expression& expression, const Device& device) : device_(dev
   unfuse_if_one_off(expression);
   Axes same(expression.shape.size());
   std::iota(same.begin(), same.end(), 0);
+  reserve_room();
   result_ = visit(expression, same);
   visited_.clear();
 }
 
 Fusion::Fusion(const Scalar& value, const Device& device)
     : device_(device), result_(visit(value)) {}
+
+// Growing step by step would be a good part of a tiny operation's time.
+void Fusion::reserve_room() {
+  visited_.reserve(8);
+  leaves_.reserve(4);
+  body_.reserve(512);
+}
 
 Fusion::Value Fusion::visit(const Array& view) {
   for (const auto& [seen, value] : visited_) {
@@ -96,6 +107,7 @@ Fusion::Value Fusion::visit(const Scalar& scalar) {
 
 Fusion::Value Fusion::visit(const Expression& expression, const Axes& axes) {
   std::vector<Value> operands;
+  operands.reserve(expression.operands.size());
   for (const Operand& operand : expression.operands) {
     const auto* array = std::get_if<Array>(&operand);
     operands.push_back(array ? visit(along_axes(*array, axes)) : visit(std::get<Scalar>(operand)));
@@ -128,10 +140,10 @@ Fusion::Value Fusion::applied(const Expression& expression, const std::vector<Va
   Value result = declared(expression.result_dtype, "");
   body_ += "  {\n";
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    body_.append("    const ").append(kernel_type(operands[i].dtype)).append(1, ' ');
-    body_.append(1, static_cast<char>('a' + i)).append(" = " + operands[i].name + ";\n");
+    append(body_, "    const ", kernel_type(operands[i].dtype), " ", kOperandNames.substr(i, 1),
+           " = ", operands[i].name, ";\n");
   }
-  body_ += "    " + result.name + " = " + operation_text(expression) + ";\n";
+  append(body_, "    ", result.name, " = ", operation_text(expression), ";\n");
   if (expression.warning) flag_warning(expression, warning_condition(expression, result.name));
   body_ += "  }\n";
   if (expression.operation->formula(expression.operand_dtype).needs_helpers) {
@@ -156,14 +168,14 @@ void Fusion::launched() const {
 
 Fusion::Value Fusion::declared(DType dtype, const std::string& initial) {
   Value value{"v" + std::to_string(variables_++), dtype};
-  body_.append("  ").append(kernel_type(dtype)).append(1, ' ').append(value.name);
-  body_.append(initial.empty() ? "" : " = ").append(initial).append(";\n");
+  append(body_, "  ", kernel_type(dtype), " ", value.name, initial.empty() ? "" : " = ", initial,
+         ";\n");
   return value;
 }
 
 void Fusion::add_parameter(const std::string& type, const std::string& name) {
-  extra_parameters_ += ", " + type + ' ' + name;
-  extra_names_ += ", " + name;
+  append(extra_parameters_, ", ", type, " ", name);
+  append(extra_names_, ", ", name);
 }
 
 LoopAxis Fusion::loop_axis(int axis, std::int64_t extent) const {
@@ -176,32 +188,36 @@ LoopAxis Fusion::loop_axis(int axis, std::int64_t extent) const {
 void Fusion::define_in(Program& program, const std::vector<LoopAxis>& axes, bool flat) const {
   std::string parameters;
   std::string names;
-  std::string loads;
+  std::string element = "INLINE RESULT element(const long* index OPERAND_PARAMETERS) {\n";
+  parameters.reserve(256);
+  names.reserve(64);
+  element.reserve(256 + body_.size());
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     const std::string number = std::to_string(i);
-    const char* type = kernel_type(leaves_[i].dtype);
-    std::string address = flat ? "at" + number + ".offset" : "address(at" + number + ", index)";
-    if (flat && axes[0].strides[i] != 0) address += " + *index";
-    loads.append("  const ").append(type).append(" x").append(number).append(" = ");
+    const std::string_view type = kernel_type(leaves_[i].dtype);
+    const std::string_view before = flat ? "at" : "address(at";
+    const std::string_view after = !flat                     ? ", index)"
+                                   : axes[0].strides[i] == 0 ? ".offset"
+                                                             : ".offset + *index";
     if (leaves_[i].buffer) {
-      parameters.append(", global const ").append(type).append("* in").append(number);
-      names.append(", in").append(number);
-      loads.append("in").append(number).append("[").append(address).append("]");
-      loads.append(load_suffix(leaves_[i].dtype)).append(";\n");
+      append(parameters, ", global const ", type, "* in", number, ", Layout at", number);
+      append(names, ", in", number, ", at", number);
+      append(element, "  const ", type, " x", number, " = in", number, "[", before, number, after,
+             "]", load_suffix(leaves_[i].dtype), ";\n");
     } else {
-      loads.append(address).append(";\n");
+      append(parameters, ", Layout at", number);
+      append(names, ", at", number);
+      append(element, "  const ", type, " x", number, " = ", before, number, after, ";\n");
     }
-    parameters.append(", Layout at").append(number);
-    names.append(", at").append(number);
   }
+  append(element, body_, "  return ", result_.name, ";\n}");
   program.define("RANK", static_cast<std::int64_t>(axes.size()))
       .define("RESULT", kernel_type(result_.dtype))
-      .define("OPERAND_PARAMETERS", parameters + extra_parameters_)
-      .define("OPERANDS", names + extra_names_)
+      .define("OPERAND_PARAMETERS", parameters.append(extra_parameters_))
+      .define("OPERANDS", names.append(extra_names_))
       .prepend("#include \"lazy/fused.cl\"");
   for (const DType dtype : helper_dtypes_) program.prepend(helpers_text(dtype));
-  program.prepend("INLINE RESULT element(const long* index OPERAND_PARAMETERS) {\n" + loads +
-                  body_ + "  return " + result_.name + ";\n}");
+  program.prepend(element);
 }
 
 void Fusion::add_arguments(Arguments& arguments, const std::vector<LoopAxis>& axes) const {

@@ -64,6 +64,7 @@ class Fusion {
     DType dtype;
   };
 
+  void reserve_room();
   Value visit(const Array& view);
   Value visit(const Scalar& scalar);
   /// `axes` maps the kernel's axes to the expression's.

@@ -71,7 +71,7 @@ class Routine:
         return [self.tall, *squares] if self.tall and ON_GPU else squares
 
 
-SPECTRAL_SIZES = tuple(sorted(n for n in (*SIZES, 400) if n <= 4096))
+SPECTRAL_SIZES = tuple(sorted((*SIZES, 400)))
 ROUTINES = {
     "solve": Routine("solve", system),
     "float-solve": Routine("solve", system, "float32"),

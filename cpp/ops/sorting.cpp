@@ -30,7 +30,7 @@ SortedKeys radix_sorted(SortedKeys data, std::int64_t bits) {
   constexpr std::int64_t kTeam = 32;
   const std::int64_t usual = group_size_for(device);
   const std::int64_t group = trusted_group_size(device, kSortCheck, usual < kTeam ? 1 : usual);
-  const std::int64_t batch = group == 1 ? 16384 : device.local_memory_bytes >= 48 * 1024 ? 16 : 4;
+  const std::int64_t batch = group == 1 ? 16384 : device.local_memory_bytes >= 48 * 1024 ? 20 : 4;
   Program program("ops/sort.cl");
   program.define("KEY", kernel_type(data.keys.dtype()))
       .define("COUNT", kernel_type(count_dtype(count)))

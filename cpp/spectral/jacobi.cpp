@@ -108,7 +108,7 @@ JacobiPacking jacobi_packing(const Array& like, std::int64_t group, std::int64_t
 Work jacobi_work(const JacobiPacking& packing, std::int64_t count) {
   constexpr std::int64_t kUsualSweeps = 10;
   Work work(ceil_div(count, packing.matrices),
-            4 * kUsualSweeps * packing.matrices * packing.rows * packing.side * packing.side);
+            kUsualSweeps * packing.matrices * packing.rows * packing.side * packing.side);
   work.is_even = false;
   return work;
 }

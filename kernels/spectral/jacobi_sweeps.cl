@@ -92,9 +92,11 @@ INLINE int2 pair_of(int side, int round, int pair) {
 }
 
 // Of the smaller angle that makes (first, coupling; conjugate(coupling), second) diagonal.
-INLINE T tangent_for(REAL first, REAL second, T coupling) {
+INLINE T tangent_for(REAL first, REAL second, T coupling, const bool may_underflow) {
   const REAL half_gap = (second - first) / 2;
-  return coupling / (half_gap + copysign(hypot(half_gap, modulus_of(coupling)), half_gap));
+  const REAL radius = may_underflow ? hypot(half_gap, modulus_of(coupling))
+                                    : sqrt(half_gap * half_gap + modulus_squared(coupling));
+  return coupling / (half_gap + copysign(radius, half_gap));
 }
 
 INLINE Rotation rotation_by(T tangent) {
@@ -118,7 +120,8 @@ INLINE void rotate(T* x, T* y, REAL cosine, T sine) {
 }
 
 // Makes the 2 x 2 block of these rows and columns diagonal, and returns the rotation that did so.
-INLINE Rotation annihilate(Problem problem, int2 pair) {
+// A sweep of slight rotations leaves only rounding errors off the diagonal, and so is the last.
+INLINE Rotation annihilate(Problem problem, int2 pair, bool* is_slight) {
   const REAL first = real_of(A(problem, pair.x, pair.x));
   const REAL second = real_of(A(problem, pair.y, pair.y));
   const T coupling = hermitian_element(problem, pair.x, pair.y);
@@ -126,11 +129,14 @@ INLINE Rotation annihilate(Problem problem, int2 pair) {
   if (modulus_squared(coupling) <= squared * (fabs(first * second) / 4 + squared)) {
     return no_rotation();
   }
-  const T tangent = tangent_for(first, second, coupling);
+  const T tangent = tangent_for(first, second, coupling, false);
   const REAL shift = real_of(times(conjugate(tangent), coupling));
   A(problem, pair.x, pair.x) = from_real(first - shift);
   A(problem, pair.y, pair.y) = from_real(second + shift);
   set_hermitian_element(problem, pair.x, pair.y, ZERO);
+  const REAL slight = EPSILON / kJacobiSide;
+  *is_slight = modulus_squared(tangent) < slight &&
+               modulus_squared(coupling) < slight * fabs(first * second);
   return rotation_by(tangent);
 }
 
@@ -149,7 +155,7 @@ INLINE Rotation orthogonalising(Problem problem, int2 pair) {
       modulus_of(coupling) <= tolerance * sqrt(first) * sqrt(second)) {
     return no_rotation();
   }
-  return rotation_by(tangent_for(first, second, coupling));
+  return rotation_by(tangent_for(first, second, coupling, true));
 }
 
 INLINE void rotate_columns(Problem problem, local T* matrix, int rows, Share share, int round) {
@@ -209,10 +215,11 @@ INLINE bool sweep_until_idle(local Workspace* space, JacobiPacking packing, Team
     FOR_EACH(slot, 0, packing.matrices * pairs) {
       const Problem owner = problem_at(space, packing, slot / pairs);
       const int2 pair = pair_of(packing.side, round, slot % pairs);
+      bool is_slight = false;
       const Rotation rotation =
-          is_singular ? orthogonalising(owner, pair) : annihilate(owner, pair);
+          is_singular ? orthogonalising(owner, pair) : annihilate(owner, pair, &is_slight);
       space->rotations[slot] = rotation;
-      if (turns(rotation)) space->last_busy_sweep = sweep;
+      if (turns(rotation) && !is_slight) space->last_busy_sweep = sweep;
     }
     wait_for_locals();
     if (is_singular) {

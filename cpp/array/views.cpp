@@ -91,10 +91,13 @@ Array transpose(const Array& array) {
 }
 
 Array swap_axes(const Array& array, int first, int second) {
-  Axes axes = axes_in_order(array.rank());
-  std::swap(axes[checked_axis("swap_axes", first, array.rank())],
-            axes[checked_axis("swap_axes", second, array.rank())]);
-  return permute_axes(array, axes);
+  first = checked_axis("swap_axes", first, array.rank());
+  second = checked_axis("swap_axes", second, array.rank());
+  Shape shape = array.shape();
+  Strides strides = array.strides();
+  std::swap(shape[first], shape[second]);
+  std::swap(strides[first], strides[second]);
+  return view_of(array, std::move(shape), std::move(strides));
 }
 
 Array move_axis(const Array& array, int from, int to) {

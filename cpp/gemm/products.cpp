@@ -55,6 +55,7 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, bool s
   const std::int64_t n = b.extent(-1);
   const Array transposed = empty(with_matrix(stack, n, m), a.dtype(), a.device());
   const auto stacked = [&](const Array& operand, std::int64_t rows, std::int64_t columns) {
+    if (stack.empty()) return expand_axis(operand, 0);
     return reshape(broadcast_to(operand, with_matrix(stack, rows, columns)), {-1, rows, columns});
   };
   gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(transposed, n, m), 1, 2), 1, 0,

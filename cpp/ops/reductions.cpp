@@ -39,10 +39,10 @@ std::int64_t pace_of(const LoopAxis& axis) {
   return pace;
 }
 
-// More loads in flight help one long sum, but slow a matrix times a vector.
-std::int64_t batch_for(std::int64_t results, std::int64_t length) {
-  return results == 1 && length >= 1 << 24 ? 16 : 8;
-}
+// The loads that an item has in flight.
+constexpr std::int64_t kBatch = 8;
+// Two full waves, where a multiprocessor has the registers for five groups.
+constexpr std::int64_t kGroupsToAMultiprocessor = 10;
 
 /// How a reduction's elements are shared among work-items: see kernels/ops/reduce.cl.
 struct Division {
@@ -61,14 +61,14 @@ struct Division {
       const std::int64_t width = length < 64 ? group : std::min<std::int64_t>(group, 64);
       lane_bits = bits_to_cover(group, group) - bits_to_cover(results, width);
     }
-    const std::int64_t step = batch_for(results, length) << lane_bits;
+    const std::int64_t step = kBatch << lane_bits;
     groups_per_part = ceil_div(results, group >> lane_bits);
     // On a CPU, short parts keep the lines that neighbouring results share in the cache.
     constexpr std::int64_t kMostShortParts = 1 << 19;
     const std::int64_t wanted =
         group == 1 && !along_memory
             ? std::min(ceil_div(length, 256), kMostShortParts / results)
-            : ceil_div(std::int64_t{device.multiprocessors} * 8, groups_per_part);
+            : device.multiprocessors * kGroupsToAMultiprocessor / groups_per_part;
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
     // Launches can be cut only between groups, so none may have much to do.
     constexpr std::int64_t kMostInGroup = 1 << 20;
@@ -122,7 +122,7 @@ void run_reduction(Reduction reduction, const Array& values, const Axes& reduced
   const std::int64_t length = values.size() / results;
   const bool along_memory = results == 1 || pace_of(axes[0]) <= pace_of(axes[reduced_rank]);
   Program program = reduction_program(reduction, values, out.dtype(), options.dialect);
-  program.define("REDUCED_RANK", reduced_rank).define("BATCH", batch_for(results, length));
+  program.define("REDUCED_RANK", reduced_rank).define("BATCH", kBatch);
   fusion.define_in(program, axes);
   const Module module(device, program, wanted_group);
   const std::int64_t group = module.group_size();

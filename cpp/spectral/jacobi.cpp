@@ -23,13 +23,18 @@ std::int64_t capacity_for(const Array& like) {
 std::int64_t even_side(std::int64_t columns) { return columns + columns % 2; }
 std::int64_t odd_stride(std::int64_t rows) { return even_side(rows) + 1; }
 
+// A lone matrix wants many items. In a large stack, those that idle take the others' time.
+std::int64_t group_for(const Array& stack) {
+  return stack.extent(0) > 4 * std::int64_t{stack.device().multiprocessors} ? 128 : 256;
+}
+
 // One launch of a kernel of jacobi.cl, whose groups each report a fault.
 class JacobiLaunch {
  public:
   JacobiLaunch(const Array& stack, std::int64_t kept_columns)
       : stack_(stack),
         program_(jacobi_program("spectral/jacobi.cl", stack), stack,
-                 group_check(SpectralFamily::jacobi, stack.dtype())),
+                 group_check(SpectralFamily::jacobi, stack.dtype()), group_for(stack)),
         packing_(jacobi_packing(stack, program_.group_size(), stack.extent(0), stack.extent(1),
                                 stack.extent(2), kept_columns)) {}
 

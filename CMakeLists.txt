@@ -44,18 +44,19 @@ target_compile_options(gpula-probe PRIVATE -fno-exceptions)
 target_link_options(gpula-probe PRIVATE LINKER:--as-needed)
 target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER sources EXCLUDE REGEX "_probe.cpp$")
-add_library(gpula STATIC ${sources} ${embedded_kernels})
-# Parsing the standard headers once for several files more than halves an installation's time.
-set_target_properties(gpula PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS sources)
-  string(REGEX REPLACE ".*/cpp/([a-z]+)/.*" "\\1" folder ${source})
-  # The files of vcl/ configure ViennaCL differently.
-  if(NOT folder STREQUAL "vcl")
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endif()
+# The files of vcl/ configure ViennaCL differently, so each stands alone.
+file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp)
+# Parsing the standard headers once for a folder more than halves an installation's time. Unlike
+# those of UNITY_BUILD, these files hold no absolute path, so ccache serves R's temporary builds.
+foreach(folder base os discovery device doctor array lazy ops gemm factor spectral stats sparse)
+  file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
+  list(FILTER parts EXCLUDE REGEX "_probe.cpp$")
+  list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN parts "" includes)
+  file(GENERATE OUTPUT folders/${folder}.cpp CONTENT "${includes}")
+  list(APPEND sources ${PROJECT_BINARY_DIR}/folders/${folder}.cpp)
 endforeach()
+add_library(gpula STATIC ${sources} ${embedded_kernels})
 add_dependencies(gpula gpula-probe)
 target_include_directories(gpula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
                                         $<INSTALL_INTERFACE:include> PRIVATE cpp kernels)

@@ -41,8 +41,13 @@ std::int64_t pace_of(const LoopAxis& axis) {
 
 // The loads that an item has in flight.
 constexpr std::int64_t kBatch = 8;
-// Two full waves, where a multiprocessor has the registers for five groups.
-constexpr std::int64_t kGroupsToAMultiprocessor = 10;
+
+// About two full waves, where a multiprocessor has the registers for five groups.
+std::int64_t parts_to_fill(const Device& device, std::int64_t groups_per_part) {
+  const std::int64_t multiprocessors = device.multiprocessors;
+  return groups_per_part == 1 ? 10 * multiprocessors
+                              : ceil_div(8 * multiprocessors, groups_per_part);
+}
 
 /// How a reduction's elements are shared among work-items: see kernels/ops/reduce.cl.
 struct Division {
@@ -65,10 +70,9 @@ struct Division {
     groups_per_part = ceil_div(results, group >> lane_bits);
     // On a CPU, short parts keep the lines that neighbouring results share in the cache.
     constexpr std::int64_t kMostShortParts = 1 << 19;
-    const std::int64_t wanted =
-        group == 1 && !along_memory
-            ? std::min(ceil_div(length, 256), kMostShortParts / results)
-            : device.multiprocessors * kGroupsToAMultiprocessor / groups_per_part;
+    const std::int64_t wanted = group == 1 && !along_memory
+                                    ? std::min(ceil_div(length, 256), kMostShortParts / results)
+                                    : parts_to_fill(device, groups_per_part);
     const std::int64_t shortest = group == 1 ? 256 : 2 * step;
     // Launches can be cut only between groups, so none may have much to do.
     constexpr std::int64_t kMostInGroup = 1 << 20;

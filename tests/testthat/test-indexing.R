@@ -53,6 +53,7 @@ test_that("subsets stay on the device and a single element does not", {
   expect_s4_class(x[1, ], "gpuVector")
   expect_s4_class(x[, -1], "gpuMatrix")
   expect_identical(x[2, 3], 6L)
-  row_of <- function(x, i, j) x[i, j]
-  expect_identical(row_of(x, 2)[], c(2L, 4L, 6L))
+  # Once Matrix has given `[` S4 methods, R itself evaluates the missing argument.
+  row <- in_new_process((function(x, i, j) x[i, j])(gpuMatrix(1:6, 2), 2)[])
+  expect_identical(row, c(2L, 4L, 6L))
 })

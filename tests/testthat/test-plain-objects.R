@@ -9,7 +9,7 @@ extended_functions <- function(all = nzchar(Sys.getenv("GPULA_TEST_ALL"))) {
   members <- lapply(groups, getGroupMembers, recursive = TRUE)
   homes <- c("base", "stats", "utils", "methods", "graphics")
   masked <- intersect(getNamespaceExports(namespace), unlist(lapply(homes, getNamespaceExports)))
-  masked <- c(masked, "expand", "expm", "lu")
+  masked <- c(grep("^[.]__", masked, invert = TRUE, value = TRUE), "expand", "expm", "lu")
   s3 <- if (all) getNamespaceInfo(namespace, "S3methods")[, 1L]
   if (!all) members <- lapply(members, `[`, 1L)
   setdiff(c(generics, unlist(members), masked, s3), c(groups, "Ops"))
@@ -69,6 +69,8 @@ outcomes_along <- function(...) {
   steps <- substitute(list(...))
   names <- setdiff(extended_functions(), c("hist", "image", "plot"))
   in_new_process(attach = FALSE, {
+    # R CMD check would abort on the bad arguments that some of the calls give base R.
+    Sys.unsetenv(c("_R_CHECK_LENGTH_1_LOGIC2_", "_R_CHECK_LENGTH_1_CONDITION_"))
     outcomes_of <- .(outcomes_of)
     look <- function() {
       loaded <- isNamespaceLoaded("Matrix")

@@ -1,7 +1,7 @@
 """Memory and the cache folder over many expressions: python bench/soak_programs.py [COUNT].
 
-It takes as long as about 1,000 builds do. PoCL before 4.0 keeps the mappings of programs that it has
-released, which the bound on them allows for.
+It takes as long as about 1,000 builds do. PoCL before 4.0 keeps the mappings of programs that it
+has released, which the bound on them allows for.
 """
 
 import itertools

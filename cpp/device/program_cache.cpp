@@ -53,7 +53,7 @@ std::shared_ptr<BuiltProgram> build_to_fit(Context& context, const Program& prog
                  (!is_last && kernel.local_bytes > device.local_memory_bytes);
         });
     if (unfit == built->kernels.end()) return built;
-    // Rusticl 22 reports its sub-group's size for every kernel. A launch that is too large fails.
+    // Rusticl 22.3 reports 32 for kernels that it runs with 256. A launch that is too large fails.
     if (is_last && platforms()[device.platform].name == "rusticl") {
       for (BuiltProgram::Kernel& kernel : built->kernels) {
         kernel.max_group_size = device.max_group_size;

@@ -133,7 +133,7 @@ Qr scaled_qr(std::string_view complaint, const Array& stack, bool always, bool k
   const Array scales =
       elementwise("where", {elementwise("isfinite", {found_scales}), found_scales, 1});
   const Array reciprocals = elementwise("divide", {1.0, scales});
-  const Qr found = geqrf(
+  Qr found = geqrf(
       [&] {
         return working_copy(elementwise("multiply", {stack, reciprocals}));
       },

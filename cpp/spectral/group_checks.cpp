@@ -33,10 +33,9 @@ double known_value(bool is_singular, int k) {
 // With contiguous columns.
 template <typename Element>
 Array checked_stack(const Device& device, DType dtype, int rows, int columns, Element element) {
-  std::vector<double> elements;
-  for (int at = 0; at < kCheckedMatrices * rows * columns; ++at) {
-    elements.push_back(element(at % rows, at / rows % columns));
-  }
+  const int count = kCheckedMatrices * rows * columns;
+  std::vector<double> elements(count);
+  for (int at = 0; at < count; ++at) elements[at] = element(at % rows, at / rows % columns);
   return matrix_transpose(send(elements, {kCheckedMatrices, columns, rows}, dtype, device));
 }
 

@@ -72,7 +72,7 @@ bool suits_jacobi(const Array& stack, std::int64_t columns) {
 
 Eigensystem jacobi_eigensystem(std::string_view complaint, const Array& stack, bool wants_vectors) {
   const std::int64_t n = stack.extent(1);
-  const Eigensystem found{room_for_values(stack), new_stack(stack, n, wants_vectors ? n : 0)};
+  Eigensystem found{room_for_values(stack), new_stack(stack, n, wants_vectors ? n : 0)};
   JacobiLaunch(stack, n).run(complaint, "jacobi_eigensystem", to_int(n), Written{found.values},
                              Written{found.vectors}, int{wants_vectors});
   return found;
@@ -81,8 +81,8 @@ Eigensystem jacobi_eigensystem(std::string_view complaint, const Array& stack, b
 Svd jacobi_svd(std::string_view complaint, const Array& stack, std::int64_t u_columns,
                const std::optional<Array>& exponents) {
   const std::int64_t n = stack.extent(2);
-  const Svd found{new_stack(stack, stack.extent(1), u_columns), room_for_values(stack),
-                  new_stack(stack, n, std::min(n, u_columns))};
+  Svd found{new_stack(stack, stack.extent(1), u_columns), room_for_values(stack),
+            new_stack(stack, n, std::min(n, u_columns))};
   JacobiLaunch(stack, u_columns)
       .run(complaint, "jacobi_svd", to_int(stack.extent(1)), to_int(n), int{exponents.has_value()},
            exponents ? *exponents : empty({0}, DType::int32, stack.device()), Written{found.values},

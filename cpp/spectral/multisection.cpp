@@ -32,7 +32,7 @@ Array multisect(const Array& band, const Array& exponents, bool is_singular) {
   const std::int64_t rounds = std::clamp<std::int64_t>(kMostRowsInLaunch / n, 1, most_rounds);
 
   const Array brackets = empty({count * wanted, 2}, band.dtype(), device);
-  const Array values = empty({count, wanted}, band.dtype(), device);
+  Array values = empty({count, wanted}, band.dtype(), device);
   Work work(ceil_div(count * wanted * team, program.group_size()),
             3 * n * rounds * program.group_size());
   work.is_even = rounds == most_rounds;

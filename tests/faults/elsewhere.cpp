@@ -11,7 +11,7 @@ extern "C" int gethostname(char* name, size_t room) {
 extern "C" time_t time(time_t* out) noexcept {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
-  now.tv_sec += std::atol(std::getenv("FAULT_SECONDS_LATER"));
+  if (const char* later = std::getenv("FAULT_SECONDS_LATER")) now.tv_sec += std::atol(later);
   if (out) *out = now.tv_sec;
   return now.tv_sec;
 }

@@ -57,7 +57,9 @@ def check_solve(a, sides):
 
 
 def check_cholesky(a):
-    a = a @ adjoint(a) + (100 * np.finfo(a.dtype).eps) * a.shape[-1] * np.eye(a.shape[-1], dtype=a.dtype)
+    a = a @ adjoint(a) + (100 * np.finfo(a.dtype).eps) * a.shape[-1] * np.eye(
+        a.shape[-1], dtype=a.dtype
+    )
     lower = linalg.cholesky(np.tril(a)).to_numpy()
     assert np.array_equal(lower, np.tril(lower))
     assert_small(lower @ adjoint(lower) - a, a)
@@ -96,11 +98,15 @@ def test_awkward_matrices(kind, dtype):
 
 
 @pytest.mark.parametrize("dtype", TYPES)
-@pytest.mark.parametrize("shape", sweep([(70, 33), (33, 70), (1100, 35)], [(600, 1300), (70_000, 70)]))
+@pytest.mark.parametrize(
+    "shape", sweep([(70, 33), (33, 70), (1100, 35)], [(600, 1300), (70_000, 70)])
+)
 def test_qr_has_lapacks_signs_and_takes_dependent_columns(shape, dtype):
     a = normal(shape, dtype)
     tolerance = np.finfo(dtype).eps ** 0.5 * 10
-    np.testing.assert_allclose(check_qr(a), np.linalg.qr(a, "r"), atol=tolerance * max(shape) ** 0.5)
+    np.testing.assert_allclose(
+        check_qr(a), np.linalg.qr(a, "r"), atol=tolerance * max(shape) ** 0.5
+    )
     a[:, 7], a[:, 20] = 0, a[:, 3]
     check_qr(a)
 
@@ -146,7 +152,8 @@ WAITING = f"""
     import hashlib
     random = np.random.default_rng(0)
     a = random.standard_normal((1000, 40)).astype("{REAL}")
-    parts = gpula.linalg.lu_factor(a[:700])[0], gpula.linalg.qr(a, "r"), gpula.linalg.eigvalsh(a[:70] @ a[:70].T)
+    parts = [gpula.linalg.lu_factor(a[:700])[0], gpula.linalg.qr(a, "r")]
+    parts.append(gpula.linalg.eigvalsh(a[:70] @ a[:70].T))
     print(hashlib.sha1(b"".join(part.to_numpy().tobytes() for part in parts)).hexdigest())
 """
 

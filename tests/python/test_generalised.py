@@ -19,7 +19,9 @@ def pencil(n, dtype, condition):
     return (x + x.conj().T).astype(dtype), ((b + b.conj().T) / 2).astype(dtype)
 
 
-@pytest.mark.parametrize("dtype", sweep(["float64", "complex128"], ["float64", "float32", "complex128"]))
+@pytest.mark.parametrize(
+    "dtype", sweep(["float64", "complex128"], ["float64", "float32", "complex128"])
+)
 @pytest.mark.parametrize("kind", [1, 2, 3])
 @pytest.mark.parametrize(("n", "condition"), [(1, 1), (45, 10), (45, 1e4)])
 def test_each_type_of_problem_from_either_triangle(n, condition, kind, dtype):

@@ -152,6 +152,7 @@ void require_bands_solved(const std::vector<Element>& bands, int n, DType dtype)
   }
   // The solvers are promised a zero matrix's own exponent.
   std::vector<double> exponents;
+  exponents.reserve(bands.size());
   for (const Element& band : bands)
     exponents.push_back(band(0, 0) == 0.0 && band(0, 1) == 0.0 ? kAllZero : 0);
   const Array powers = make(exponents, DType::int32);
@@ -257,8 +258,8 @@ TEST_CASE("the values of diagonal matrices are exact") {
   const int n = GENERATE(6, 40);
   const Array a = spectra::stack_of({[](int i, int j) { return i == j ? i / 2 : 0; }}, n, n,
                                     real_dtypes().back());
-  std::vector<double> expected;
-  for (int i = 0; i < n; ++i) expected.push_back(i / 2);  // NOLINT(bugprone-integer-division)
+  std::vector<double> expected(n);
+  for (int i = 0; i < n; ++i) expected[i] = std::floor(i / 2.0);
   REQUIRE(values_of(symmetric_eigenvalues(a)) == expected);
   REQUIRE(values_of(symmetric_eigensystem(a).values) == expected);
   REQUIRE(values_of(flip(singular_values(a), 1)) == expected);

@@ -1,4 +1,4 @@
-# What the R binding costs: the time of a tiny operation and of solve(), and memory over a long loop.
+# What the R binding costs: the times of a tiny operation and solve(), and memory over a long loop.
 library(gpula, warn.conflicts = FALSE)
 print(currentDevice())
 

@@ -15,6 +15,7 @@ extended_functions <- function(all = nzchar(Sys.getenv("GPULA_TEST_ALL"))) {
   setdiff(c(generics, unlist(members), masked, s3), c(groups, "Ops"))
 }
 
+# nolint start: object_usage_linter. These two functions quote code for other processes.
 # The outcome of each call to the functions `names`, as `package::name` or else by the bare name.
 # It runs in other processes.
 outcomes_of <- function(names, package, with_matrix) {
@@ -83,6 +84,7 @@ outcomes_along <- function(...) {
     Filter(function(step) inherits(step, "look"), .(steps))
   })
 }
+# nolint end
 
 expect_same_outcomes <- function(found, expected) {
   kinds <- vapply(expected, function(each) if (is.character(each[[1L]])) each[[1L]][1L] else "", "")

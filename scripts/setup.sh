@@ -8,7 +8,7 @@ export LC_ALL=C.UTF-8
 export PATH="$PWD/build/venv/bin:/usr/lib/ccache:$PATH" R_LIBS="$PWD/build/R"
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 # R builds the package in a new temporary folder each time; these let ccache see through that.
-export CCACHE_DIR="$PWD/build/ccache" CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1
+export CCACHE_DIR="$PWD/build/ccache" CCACHE_BASEDIR="$PWD" CCACHE_NOHASHDIR=1
 
 # Installs what gpula needs, PoCL for machines with no GPU, and any further Debian packages given.
 install_system_packages() {

@@ -11,6 +11,7 @@
 #include "factor/panels.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
+#include "factor/triangular.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"

@@ -47,7 +47,7 @@ std::string profile_preamble(const Device& device) {
 }
 
 cl_program load_binary(const Context& context, const std::string& binary,
-                       const std::string& options) {
+                       const std::string& options, std::string* log = nullptr) {
   cl_device_id id = context.device_handle();
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -58,8 +58,23 @@ cl_program load_binary(const Context& context, const std::string& binary,
   if (cl().clBuildProgram(handle, 1, &id, options.c_str(), nullptr, nullptr) == CL_SUCCESS) {
     return handle;
   }
+  if (log) *log = build_log(handle, id);
   cl().clReleaseProgram(handle);
   return nullptr;
+}
+
+// NVIDIA's binaries are PTX text. Opens the comments of kernels/device/hopper.cl, if it has any.
+bool reveal_hopper_instructions(std::string& ptx) {
+  constexpr std::string_view kTarget = ".target sm_90";
+  if (!contains(ptx, "/*sm_90a") || !contains(ptx, kTarget)) return false;
+  for (const std::string_view mark : {"/*sm_90a", "sm_90a*/"}) {
+    for (auto at = ptx.find(mark); at != std::string::npos; at = ptx.find(mark, at)) {
+      ptx.replace(at, mark.size(), mark.size(), ' ');
+    }
+  }
+  const std::size_t end = ptx.find(kTarget) + kTarget.size();
+  if (ptx[end] != 'a') ptx.insert(end, "a");
+  return true;
 }
 
 }  // namespace
@@ -92,10 +107,17 @@ cl_program compile(const Context& context, const Program& program, std::int64_t 
     throw DeviceError(text("building kernel ", name, " for ", device.id, " failed with ",
                            describe_status(status), ". The compiler said:\n", log));
   }
-  if (cacheable) {
-    const std::string binary = binary_of(handle);
-    if (!binary.empty()) remember(device, disk_key, binary);
+  std::string binary = cacheable ? binary_of(handle) : "";
+  if (is_own && device.compute_capability == 90 && reveal_hopper_instructions(binary)) {
+    cl().clReleaseProgram(handle);
+    std::string log;
+    handle = load_binary(context, binary, options, &log);
+    if (!handle) {
+      throw DeviceError(text("building kernel ", name, " for sm_90a on ", device.id,
+                             " failed. The compiler said:\n", log));
+    }
   }
+  if (!binary.empty()) remember(device, disk_key, binary);
   return handle;
 }
 

@@ -9,9 +9,14 @@ namespace gpula {
 
 namespace {
 
-constexpr std::array kWarningTexts{"", "NaNs produced", "NAs produced by integer overflow",
+constexpr std::array kWarningTexts{"",
+                                   "NaNs produced",
+                                   "NAs produced by integer overflow",
                                    "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'",
-                                   "the standard deviation is zero"};
+                                   "the standard deviation is zero",
+                                   "NAs produced",
+                                   "non-integer x",
+                                   "'k' must be integer, and is rounded"};
 
 using Flags = std::array<cl_int, kWarningTexts.size()>;
 

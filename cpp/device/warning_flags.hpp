@@ -15,6 +15,9 @@ enum class Warning : std::uint8_t {
   integer_overflow,
   cumsum_overflow,
   zero_deviation,
+  na_drawn,
+  fractional_count,
+  rounded_count,
 };
 
 /// One int on the device for each `Warning`. Kernels set them, and the host looks when it has to

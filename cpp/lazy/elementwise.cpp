@@ -77,6 +77,9 @@ DType output_dtype(const Expression& expression) {
 
 std::shared_ptr<Warning> r_warning(const Expression& expression) {
   if (expression.dialect != Dialect::r) return nullptr;
+  if (expression.operation->warns_if) {
+    return std::make_shared<Warning>(expression.operation->warning);
+  }
   const DType dtype = expression.operand_dtype;
   if (kind_of(dtype) == Kind::real && expression.operation->na_rule == NaRule::warn) {
     return std::make_shared<Warning>(Warning::nan_produced);
@@ -190,7 +193,7 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
   const auto first = std::find_if(operands.begin(), operands.end(), [](const Operand& operand) {
     return std::holds_alternative<Array>(operand);
   });
-  if (row.typing == Typing::internal || static_cast<int>(operands.size()) != row.arity ||
+  if (row.typing >= Typing::draw || static_cast<int>(operands.size()) != row.arity ||
       first == operands.end()) {
     throw TypeError(text(operation, " takes ", row.arity, " operands, at least one on a device"));
   }
@@ -245,6 +248,29 @@ Array look_up(const Array& table, const Array& addresses, const Scalar& otherwis
   expression.strides = contiguous_strides(addresses.shape(), order);
   expression.table = table;
   return defer(std::move(expression), table.device());
+}
+
+Array drawn(std::string_view distribution, const Array& indices, std::uint64_t seed,
+            std::uint64_t first_block, const std::vector<Operand>& parameters, DType dtype,
+            Dialect dialect) {
+  Expression expression;
+  expression.operation = &operation_named(distribution);
+  expression.dialect = dialect;
+  expression.operands = {indices, Scalar(seed).to(DType::uint64),
+                         Scalar(first_block).to(DType::uint64)};
+  for (const Operand& parameter : parameters) {
+    if (const auto* array = std::get_if<Array>(&parameter)) {
+      require_same_device("random numbers", indices, *array);
+      expression.operands.emplace_back(broadcast_to(*array, indices.shape()));
+    } else {
+      expression.operands.emplace_back(std::get<Scalar>(parameter).to(dtype));
+    }
+  }
+  expression.operand_dtype = expression.result_dtype = dtype;
+  expression.shape = indices.shape();
+  expression.strides = indices.strides();
+  expression.warning = r_warning(expression);
+  return defer(std::move(expression), indices.device());
 }
 
 void warn_if(const Array& condition, Warning warning) {

@@ -11,7 +11,7 @@
 namespace gpula {
 namespace {
 
-constexpr std::string_view kOperandNames = "abc";
+constexpr std::string_view kOperandNames = "abcdef";
 
 // Host data, views and users' kernels can put any byte in a boolean. As in NumPy, all but 0 are
 // true.
@@ -146,10 +146,8 @@ Fusion::Value Fusion::applied(const Expression& expression, const std::vector<Va
   append(body_, "    ", result.name, " = ", operation_text(expression), ";\n");
   if (expression.warning) flag_warning(expression, warning_condition(expression, result.name));
   body_ += "  }\n";
-  if (expression.operation->formula(expression.operand_dtype).needs_helpers) {
-    const DType dtype = expression.operand_dtype;
-    helper_dtypes_.insert(is_r_type(dtype) ? DType::int32 : dtype);
-  }
+  add_helpers(helpers_, expression);
+  helpers_cost_ += expression.operation->formula(expression.operand_dtype).cost;
   return result;
 }
 
@@ -216,7 +214,7 @@ void Fusion::define_in(Program& program, const std::vector<LoopAxis>& axes, bool
       .define("OPERAND_PARAMETERS", parameters.append(extra_parameters_))
       .define("OPERANDS", names.append(extra_names_))
       .prepend("#include \"lazy/fused.cl\"");
-  for (const DType dtype : helper_dtypes_) program.prepend(helpers_text(dtype));
+  for (const Helper& helper : helpers_) program.prepend(helper_text(helper));
   program.prepend(element);
 }
 

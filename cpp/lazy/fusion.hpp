@@ -1,10 +1,10 @@
 #pragma once
 
-#include <set>
 #include <string>
 
 #include "device/kernel.hpp"
 #include "lazy/expression.hpp"
+#include "lazy/kernel_text.hpp"
 
 namespace gpula {
 
@@ -52,7 +52,7 @@ class Fusion {
   void add_arguments(Arguments& arguments, const std::vector<LoopAxis>& axes) const;
   /// Roughly, for one element: see `Pace`.
   std::int64_t operations() const {
-    return 1 + static_cast<std::int64_t>(leaves_.size()) + 4 * variables_;
+    return 1 + static_cast<std::int64_t>(leaves_.size()) + 4 * variables_ + helpers_cost_;
   }
   /// Says that the kernel is enqueued, so that no later one repeats its warnings.
   void launched() const;
@@ -83,7 +83,8 @@ class Fusion {
   std::vector<std::shared_ptr<Warning>> warnings_;
   std::string extra_parameters_;
   std::string extra_names_;
-  std::set<DType> helper_dtypes_;
+  std::vector<Helper> helpers_;
+  std::int64_t helpers_cost_ = 0;
   std::string body_;
   int variables_ = 0;
   Value result_;

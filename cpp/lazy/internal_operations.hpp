@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/warning_flags.hpp"
-#include "gpula/array.hpp"
+#include "gpula/elementwise.hpp"
 
 /// Element-wise work that only the core asks for.
 namespace gpula {
@@ -11,6 +11,11 @@ Array ensure_dtype(const Array& array, DType dtype);
 
 /// The elements of `table`'s memory at int64 `addresses`, and `otherwise` where those are negative.
 Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order);
+
+/// The random numbers of a row of `Typing::draw`, at dense `indices` of a seed's stream.
+Array drawn(std::string_view distribution, const Array& indices, std::uint64_t seed,
+            std::uint64_t first_block, const std::vector<Operand>& parameters, DType dtype,
+            Dialect dialect);
 
 /// Gives R's warning if the boolean of one element is true, without waiting to learn that.
 void warn_if(const Array& condition, Warning warning);

@@ -1,6 +1,9 @@
 #include "lazy/kernel_text.hpp"
 
+#include <algorithm>
+
 #include "array/access.hpp"
+#include "base/text.hpp"
 
 namespace gpula {
 namespace {
@@ -22,7 +25,9 @@ bool can_be_na(DType dtype) { return is_floating(dtype) || is_r_type(dtype); }
 template <typename Test>
 std::string any_operand(const Expression& expression, Test test) {
   std::string condition = test("a", expression.operand_dtype);
-  if (expression.operands.size() > 1) condition += " || " + test("b", expression.operand_dtype);
+  for (std::size_t i = 1; i < expression.operands.size(); ++i) {
+    condition += " || " + test({static_cast<char>('a' + i)}, expression.operand_dtype);
+  }
   return condition;
 }
 
@@ -51,6 +56,7 @@ std::string plain_conversion(const std::string& value, DType from, DType to) {
 }  // namespace
 
 DType operand_dtype(const Expression& expression, std::size_t operand) {
+  if (expression.operation->typing == Typing::draw && operand < 3) return DType::uint64;
   if (operand > 0 || expression.operation->typing != Typing::selection) {
     return expression.operand_dtype;
   }
@@ -87,16 +93,38 @@ std::string operation_text(const Expression& expression) {
 }
 
 std::string warning_condition(const Expression& expression, const std::string& result) {
+  if (expression.operation->warns_if) {
+    std::string condition = expression.operation->warns_if;
+    const std::size_t at = condition.find('#');
+    return at == std::string::npos ? condition : condition.replace(at, 1, result);
+  }
   return is_missing_text(result, expression.result_dtype) + " && !(" +
          any_operand(expression, is_missing_text) + ')';
 }
 
-std::string helpers_text(DType dtype) {
-  const char* file = is_integer(dtype)              ? "lazy/math_integer.cl"
-                     : kind_of(dtype) == Kind::real ? "lazy/math_real.cl"
-                                                    : "lazy/math_complex.cl";
-  return std::string("#define T ") + kernel_type(dtype) + "\n#define T_PART " +
-         kernel_type(real_part_of(dtype)) + "\n#include \"" + file + "\"\n#undef T\n#undef T_PART";
+void add_helpers(std::vector<Helper>& helpers, const Expression& expression) {
+  const Formula& formula = expression.operation->formula(expression.operand_dtype);
+  const DType dtype = is_r_type(expression.operand_dtype) ? DType::int32 : expression.operand_dtype;
+  const auto add = [&](std::string_view file) {
+    const Helper helper{file, dtype};
+    if (std::find(helpers.begin(), helpers.end(), helper) == helpers.end()) {
+      helpers.push_back(helper);
+    }
+  };
+  if (formula.needs_helpers) {
+    add(is_integer(dtype)              ? "lazy/math_integer.cl"
+        : kind_of(dtype) == Kind::real ? "lazy/math_real.cl"
+                                       : "lazy/math_complex.cl");
+  }
+  for (const std::string_view file : formula.helper_files) add(file);
+}
+
+std::string helper_text(const Helper& helper) {
+  std::string text;
+  append(text, "#define T ", kernel_type(helper.second), "\n#define T_PART ",
+         kernel_type(real_part_of(helper.second)), "\n#include \"", helper.first,
+         "\"\n#undef T\n#undef T_PART");
+  return text;
 }
 
 void describe_value_type(Program& program, DType dtype, Dialect dialect) {

@@ -12,12 +12,16 @@ namespace gpula {
 DType operand_dtype(const Expression& expression, std::size_t operand);
 
 std::string conversion_text(const std::string& value, DType from, DType to);
-/// The table's expression in `a`, `b` and `c`, with R's rules for NA around it if they apply.
+/// The table's expression in `a` to `f`, with R's rules for NA around it if they apply.
 std::string operation_text(const Expression& expression);
 /// True where `result` is missing though no operand is.
 std::string warning_condition(const Expression& expression, const std::string& result);
-/// Defines the table's helper functions for a type.
-std::string helpers_text(DType dtype);
+
+/// A file of the table's helper functions, and the type to define them for.
+using Helper = std::pair<std::string_view, DType>;
+/// Appends those that the expression needs and the list lacks.
+void add_helpers(std::vector<Helper>& helpers, const Expression& expression);
+std::string helper_text(const Helper& helper);
 
 /// Defines the macros that kernels/lazy/missing.cl needs.
 void describe_value_type(Program& program, DType dtype, Dialect dialect);

@@ -184,6 +184,7 @@ const Operation& operation_named(std::string_view name) {
   static const auto by_name = [] {
     std::unordered_map<std::string_view, const Operation*> rows;
     for (const Operation& row : operation_table()) rows[row.name] = &row;
+    for (const Operation& row : special_table()) rows[row.name] = &row;
     return rows;
   }();
   const auto found = by_name.find(name);
@@ -193,8 +194,10 @@ const Operation& operation_named(std::string_view name) {
 
 std::vector<OperationInfo> operations() {
   std::vector<OperationInfo> listed;
-  for (const Operation& row : operation_table()) {
-    if (row.typing != Typing::internal) listed.push_back({row.name, row.arity});
+  for (const auto* table : {&operation_table(), &special_table()}) {
+    for (const Operation& row : *table) {
+      if (row.typing < Typing::draw) listed.push_back({row.name, row.arity});
+    }
   }
   return listed;
 }

@@ -25,6 +25,9 @@ enum class Typing : std::uint8_t {
   logic,
   /// A boolean, then two values of their common type.
   selection,
+  /// A random number: its index, the seed and the first block, all uint64, then parameters of the
+  /// result's type. For `drawn` alone.
+  draw,
   /// Not for `elementwise`: the core sets the types.
   internal,
 };
@@ -39,7 +42,12 @@ enum class NaRule : std::uint8_t {
   own,
 };
 
-/// OpenCL C in the operands `a`, `b` and `c`, and what it needs. `$` stands for their type and `@`
+enum class Warning : std::uint8_t;
+
+/// Files under kernels/, each after those whose functions it calls.
+using HelperFiles = std::vector<std::string_view>;
+
+/// OpenCL C in the operands `a` to `f`, and what it needs. `$` stands for their type and `@`
 /// for the type of its parts. Null refuses that kind of type.
 struct Formula {
   const char* text = nullptr;
@@ -47,6 +55,10 @@ struct Formula {
   bool needs_helpers = false;
   /// It gives NA, with R's warning, where an integer result does not fit.
   bool can_overflow = false;
+  /// The other files whose functions it calls.
+  HelperFiles helper_files;
+  /// Roughly, the arithmetic operations that those take.
+  int cost = 0;
 
   Formula(const char* text = nullptr) : text(text) {}
 };
@@ -63,11 +75,16 @@ struct Operation {
   Formula for_complex;
   /// For R's integers and logicals, where they differ from NumPy's.
   Formula for_r_type{};
+  /// A warning of R's that no rule covers, and its condition, in which `#` is the result.
+  Warning warning{};
+  const char* warns_if = nullptr;
 
   const Formula& formula(DType dtype) const;
 };
 
 const std::vector<Operation>& operation_table();
+/// Special functions, distribution functions and random numbers.
+const std::vector<Operation>& special_table();
 const Operation& operation_named(std::string_view name);
 
 }  // namespace gpula

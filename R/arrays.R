@@ -3,6 +3,13 @@
 
 is_device <- function(x) isS4(x) && inherits(x, "gpuArray")
 
+extent_of <- function(x) x@extent
+
+type_of <- function(x) x@type
+
+# The dimnames, a vector's names in a list, or an empty list.
+labels_of <- function(x) x@labels
+
 rank_of <- function(x) length(x@extent)
 
 family_of <- function(x) if (substr(class(x), 2L, 4L) == "vcl") "vcl" else "gpu"

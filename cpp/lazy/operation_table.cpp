@@ -132,6 +132,8 @@ const std::vector<Operation>& operation_table() {
       floating("copysign", 2, propagate, "copysign(a, b)"),
       floating("nextafter", 2, propagate, "nextafter(a, b)"),
       floating("logaddexp", 2, propagate, helped("logaddexp_$(a, b)")),
+      floating("ldexp", 2, propagate, "ldexp(a, (int)clamp(b, ($)-9999, ($)9999))"),
+      floating("binary_exponent", 1, propagate, "isfinite(a) && a != 0 ? ilogb(a) + 1 : 0"),
 
       comparison("equal", "a == b", "a.x == b.x && a.y == b.y"),
       comparison("not_equal", "a != b", "a.x != b.x || a.y != b.y"),
@@ -152,6 +154,8 @@ const std::vector<Operation>& operation_table() {
       bitwise("bitwise_or", 2, "a | b", "a | b"),
       bitwise("bitwise_xor", 2, "a ^ b", "a ^ b"),
       bitwise("bitwise_invert", 1, "!a", "~a"),
+      bitwise("bitwise_count", 1, "a", "popcount(a < 0 ? 0 - (ulong)a : (ulong)a)"),
+      bitwise("gcd", 2, nullptr, helped("gcd_$(a, b)")),
       bitwise("bitwise_left_shift", 2, nullptr, helped("shift_left_$(a, b)")),
       bitwise("bitwise_right_shift", 2, nullptr, helped("shift_right_$(a, b)")),
 

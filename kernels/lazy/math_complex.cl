@@ -96,7 +96,9 @@ T NAMED(tanh)(T z) {
   if (z.y == 0) return (T)(tanh(z.x), z.y);
   if (z.x == 0) return (T)(z.x, tan(z.y));
   if (isinf(z.x) && !isfinite(z.y)) return (T)(sign(z.x), 0);
-  if (fabs(z.x) > 20) return (T)(sign(z.x) + z.y * 0, 2 * sin(2 * z.y) * exp(-2 * fabs(z.x)));
+  if (fabs(z.x) > 20) {
+    return (T)(sign(z.x) + z.y * 0, 4 * sin(z.y) * cos(z.y) * exp(-2 * fabs(z.x)));
+  }
   const T_PART tangent = tan(z.y);
   const T_PART secant_squared = 1 + tangent * tangent;
   const T_PART sine = sinh(z.x);

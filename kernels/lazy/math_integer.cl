@@ -25,6 +25,16 @@ T NAMED(pow)(T base, T exponent) {
   return (T)power;
 }
 
+T NAMED(gcd)(T a, T b) {
+  ulong divisor = a < 0 ? 0 - (ulong)a : (ulong)a;
+  for (ulong rest = b < 0 ? 0 - (ulong)b : (ulong)b; rest != 0;) {
+    const ulong next = divisor % rest;
+    divisor = rest;
+    rest = next;
+  }
+  return (T)divisor;
+}
+
 T NAMED(shift_left)(T a, T b) { return (ulong)b < 8 * sizeof(T) ? (T)((ulong)a << b) : 0; }
 
 T NAMED(shift_right)(T a, T b) { return (ulong)b < 8 * sizeof(T) ? a >> b : a < 0 ? -1 : 0; }

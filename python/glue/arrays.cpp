@@ -1,7 +1,6 @@
 #include "casters.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/stored.hpp"
-#include "gpula/views.hpp"
 
 namespace gpula::python {
 namespace {
@@ -73,12 +72,12 @@ void bind_handle(py::module_& module) {
 }
 
 void bind_transfers(py::module_& module) {
-  module.def("upload", &upload_numpy);
+  module.def("upload", giving_writable(&upload_numpy));
   module.def("download", &download_numpy);
   module.def("store", &stored_bytes);
   module.def("open_stored", &open_stored_bytes);
   module.def("item", &item, WithoutGil());
-  module.def("to_device", &to_device, WithoutGil());
+  module.def("to_device", giving_writable(&to_device), WithoutGil());
   module.def("synchronize", py::overload_cast<const std::vector<Array>&>(&synchronize),
              WithoutGil());
   module.def("synchronize_all", py::overload_cast<>(&synchronize), WithoutGil());
@@ -87,7 +86,7 @@ void bind_transfers(py::module_& module) {
 void bind_creation(py::module_& module) {
   module.def("checked_dtype", [](DType dtype) { return dtype; });
   module.def("default_dtype", &default_dtype, WithoutGil());
-  module.def("empty", &empty, WithoutGil());
+  module.def("empty", giving_writable(&empty), WithoutGil());
   module.def("arange", &arange, WithoutGil());
   module.def("linspace", &linspace, WithoutGil());
   module.def("eye", &eye, WithoutGil());
@@ -95,26 +94,8 @@ void bind_creation(py::module_& module) {
   module.def("upper_triangle", &upper_triangle, WithoutGil());
   module.def("concatenate", &concatenate, "arrays"_a, "axis"_a, "dialect"_a = Dialect::numpy,
              WithoutGil());
-  module.def("tile", &tile, WithoutGil());
+  module.def("tile", giving_writable(&tile), WithoutGil());
   module.def("roll", &roll, WithoutGil());
-}
-
-void bind_views(py::module_& module) {
-  module.def("slice", &slice);
-  module.def("select", &select);
-  module.def("permute_axes", &permute_axes);
-  module.def("transpose", &transpose);
-  module.def("swap_axes", &swap_axes);
-  module.def("move_axis", &move_axis);
-  module.def("flip", &flip);
-  module.def("expand_axis", &expand_axis);
-  module.def("diagonal", &diagonal);
-  module.def("broadcast_shapes", &broadcast_shapes);
-  module.def("broadcast_to", &broadcast_to);
-  module.def("reshape_view", &reshape_view);
-  module.def("complex_part", &complex_part);
-  module.def("reshape", &reshape, WithoutGil());
-  module.def("reinterpret", &reinterpret, WithoutGil());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "casters.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace gpula::python {
@@ -12,6 +13,15 @@ py::handle array_type;
 py::handle handle_slot;
 py::handle numpy_scalar_type;
 std::array<py::handle, kNumpyTypes> numpy_dtypes;
+std::array<py::handle, kNumpyTypes> scalar_types;
+
+py::object instance_of(py::handle type, Array array) {
+  auto object = py::reinterpret_steal<py::object>(
+      PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 0));
+  if (!object) throw py::error_already_set();
+  py::setattr(object, handle_slot, py::cast(Handle{std::move(array)}));
+  return object;
+}
 
 Scalar integer_from(py::handle object) {
   int overflow = 0;
@@ -33,6 +43,16 @@ void set_array_class(const py::type& array_class) {
   }
 }
 
+void set_scalar_class(DType dtype, const py::type& scalar_class) {
+  scalar_types.at(static_cast<int>(dtype)) = scalar_class.inc_ref();
+}
+
+bool is_device_scalar(py::handle object) {
+  const py::handle type = py::type::handle_of(object);
+  return std::any_of(scalar_types.begin(), scalar_types.end(),
+                     [&](py::handle each) { return each.is(type); });
+}
+
 std::optional<Array> array_from(py::handle object) {
   if (!PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type.ptr()))) {
     return std::nullopt;
@@ -47,11 +67,21 @@ Array array_or_upload(py::handle object) {
 }
 
 py::object to_python(Array array) {
-  auto object = py::reinterpret_steal<py::object>(
-      PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(array_type.ptr()), 0));
-  if (!object) throw py::error_already_set();
-  py::setattr(object, handle_slot, py::cast(Handle{std::move(array)}));
-  return object;
+  const py::handle type =
+      array.rank() > 0 ? array_type : scalar_types.at(static_cast<int>(array.dtype()));
+  return instance_of(type, std::move(array));
+}
+
+py::object to_python(Writable made) { return instance_of(array_type, std::move(made.array)); }
+
+py::object view_to_python(Array view, py::handle parent) {
+  const py::handle type = py::type::handle_of(parent);
+  if (type.is(array_type) || is_device_scalar(parent)) {
+    return instance_of(array_type, std::move(view));
+  }
+  const std::optional<Array> source = array_from(parent);
+  const bool is_shared = source && source->storage() == view.storage();
+  return instance_of(is_shared ? type : array_type, std::move(view));
 }
 
 std::optional<Scalar> scalar_from(py::handle object) {

@@ -25,11 +25,23 @@ struct Handle {
 /// may hold a lock of its own.
 using WithoutGil = py::call_guard<ReleasedGil>;
 
+/// An array that stays one with no axes, where a plain Array would reach Python as a scalar.
+struct Writable {
+  Array array;
+};
+
 void set_array_class(const py::type& array_class);
+/// The subclasses of gpula.Array for immutable scalars, one for each type.
+void set_scalar_class(DType dtype, const py::type& scalar_class);
+bool is_device_scalar(py::handle object);
 std::optional<Array> array_from(py::handle object);
 /// Anything else goes through `gpula.asarray`, which names what it cannot take.
 Array array_or_upload(py::handle object);
+/// A result with no axes is a scalar, so it must share its memory with no array that is written.
 py::object to_python(Array array);
+py::object to_python(Writable made);
+/// `view` as an array that is read-only if `parent`, of which it is a view, is.
+py::object view_to_python(Array view, py::handle parent);
 
 std::optional<Scalar> scalar_from(py::handle object);
 py::object to_python(const Scalar& scalar);
@@ -39,6 +51,7 @@ py::object to_python(DType dtype);
 
 void bind_devices(py::module_& module);
 void bind_arrays(py::module_& module);
+void bind_views(py::module_& module);
 void bind_operations(py::module_& module);
 void bind_linalg(py::module_& module);
 void bind_lent_lapack(py::module_& module);
@@ -60,6 +73,12 @@ struct LateCaster {
   }
 };
 
+/// For a function that makes or converts arrays, as opposed to computing a result.
+template <typename... Parameters>
+auto giving_writable(Array (*function)(Parameters...)) {
+  return [function](Parameters... arguments) { return Writable{function(arguments...)}; };
+}
+
 }  // namespace gpula::python
 
 namespace pybind11::detail {
@@ -71,6 +90,11 @@ struct type_caster<gpula::Array> : gpula::python::LateCaster<gpula::Array> {
     value = gpula::python::array_or_upload(object);
     return true;
   }
+};
+
+template <>
+struct type_caster<gpula::python::Writable> : gpula::python::LateCaster<gpula::python::Writable> {
+  static constexpr auto name = const_name("gpula.Array");
 };
 
 template <>

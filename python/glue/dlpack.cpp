@@ -103,9 +103,10 @@ void bind_dlpack(py::module_& module) {
     }
     return capsule;
   });
-  module.def("from_capsule", [](const py::capsule& capsule) {
-    const std::optional<Array> array = array_in<Versioned>(capsule);
-    return array ? array : array_in<Unversioned>(capsule);
+  module.def("from_capsule", [](const py::capsule& capsule) -> py::object {
+    std::optional<Array> array = array_in<Versioned>(capsule);
+    if (!array) array = array_in<Unversioned>(capsule);
+    return array ? to_python(Writable{std::move(*array)}) : py::none();
   });
 }
 

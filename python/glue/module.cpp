@@ -67,6 +67,7 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   py::register_local_exception_translator(translate);
   module.attr("version") = gpula::version();
   module.def("set_array_class", &set_array_class);
+  module.def("set_scalar_class", &set_scalar_class);
   bind_devices(module);
   bind_arrays(module);
   bind_operations(module);

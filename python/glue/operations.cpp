@@ -27,7 +27,7 @@ void update(std::string_view name, const Array& target, const Operand& other) {
       (!both_integers && kind_of(result.dtype()) > kind_of(target.dtype()))) {
     throw TypeError(std::string(name) + " in place: a result of type " + name_of(result.dtype()) +
                     " cannot be stored in an array of type " + name_of(target.dtype()) +
-                    ". Write x = x + y, or convert x first.");
+                    ". Assign the result to a name instead, or convert the array first.");
   }
   if (result.shape() != target.shape()) {
     throw ValueError(std::string(name) + " in place: a result of shape " +
@@ -45,9 +45,10 @@ void bind_elementwise(py::module_& module) {
       },
       WithoutGil());
   module.def("update", &update, WithoutGil());
-  module.def("astype", &astype, WithoutGil());
-  module.def("copy", &copy, WithoutGil());
-  module.def("contiguous", &contiguous, WithoutGil());
+  module.def("astype", giving_writable(&astype), WithoutGil());
+  module.def("copy", giving_writable(&copy), WithoutGil());
+  module.def(
+      "scalar_of", [](const Array& element) { return copy(element); }, WithoutGil());
   module.def("assign", &assign, WithoutGil());
 }
 

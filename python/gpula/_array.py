@@ -110,9 +110,19 @@ class Array:
             raise ValueError("to_device: gpula has one queue per device, so stream must be None")
         return _core.to_device(self, device_of(device))
 
-    def item(self) -> Any:
-        """The value of an array of one element, as a Python number."""
-        return _core.item(self)
+    def get(self) -> NDArray[Any]:
+        """`to_numpy()`, under CuPy's name."""
+        return self.to_numpy()
+
+    def item(self, *index: Any) -> Any:
+        """The only element, or the one at a flat position or at coordinates, as a Python number."""
+        if not index:
+            return _core.item(self)
+        coordinates = index[0] if isinstance(index[0], tuple) else index
+        return _core.item((self.reshape(-1) if len(coordinates) == 1 else self)[coordinates])
+
+    def _before_write(self) -> None:
+        """Scalars and read-only views object here."""
 
     def tolist(self) -> Any:
         """Downloads the values as nested lists."""

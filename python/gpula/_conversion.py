@@ -13,6 +13,7 @@ from gpula._arguments import device_of, dtype_or
 from gpula._array import Array, Data
 from gpula._host import warn
 from gpula._host_data import contiguous_host_array
+from gpula._scalars import SCALAR_CLASSES
 from gpula._typing import DeviceLike, DType, Scalar
 
 __all__ = ["asarray"]
@@ -44,12 +45,15 @@ def asarray(
     Data keeps its type. On a device without doubles, data with no stated `dtype` becomes float32,
     with one warning. A device array stays where it is unless `device` is given.
     """
+    if type(obj) is Array and dtype is None and device is None and not copy:
+        return obj
     wanted = None if dtype is None else _core.checked_dtype(dtype)
     if isinstance(obj, Array):
         target = obj.device if device is None else device_of(device)
         wanted = dtype_or(wanted, obj.dtype, target)
         if wanted == obj.dtype and target == obj.device:
-            return _core.copy(obj, None) if copy else obj
+            is_copied = copy or (copy is None and type(obj) in SCALAR_CLASSES)
+            return _core.copy(obj, None) if is_copied else obj
         if copy is False:
             raise ValueError("asarray: another type or device needs a copy, but copy is False")
         return _converted(obj, wanted, target)

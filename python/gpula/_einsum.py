@@ -10,6 +10,7 @@ from gpula._array import Array, Data
 from gpula._conversion import arrays_of
 from gpula._dtypes import result_type
 from gpula._manipulation import broadcast_to, diagonal, permute_dims
+from gpula._scalars import as_result
 
 __all__ = ["einsum"]
 
@@ -100,4 +101,4 @@ def einsum(subscripts: str, /, *operands: Data, optimize: object = False) -> Arr
     while others:
         term = others.pop(0)
         result = _contracted(result, term, output + "".join(labels for _, labels in others))
-    return _permuted(_simplified(result, output), output)
+    return as_result(_permuted(_simplified(result, output), output))

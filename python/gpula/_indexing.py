@@ -11,6 +11,7 @@ from gpula import _core
 from gpula._array import Array
 from gpula._conversion import asarray
 from gpula._dtypes import astype
+from gpula._scalars import SCALAR_CLASSES
 
 
 @dataclass
@@ -39,6 +40,8 @@ def known_in_bounds(index: Any, extent: int) -> bool:
 def _checked_item(item: Any, device: _core.Device) -> Any:
     if item is None or item is Ellipsis or type(item) is int or isinstance(item, slice):
         return item
+    if type(item) in SCALAR_CLASSES and item.dtype.kind in "iu":
+        return int(item)
     if not isinstance(item, Array):
         host = np.asarray(item)
         if host.size == 0 and not isinstance(item, np.ndarray):
@@ -126,9 +129,10 @@ def read(x: Array, key: Any) -> Array:
     if not selection.arrays:
         # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
         items = key if type(key) is tuple else (key,)
-        is_element = selection.view.ndim == 0 and not any(item is Ellipsis for item in items)
+        if selection.view.ndim == 0 and not any(item is Ellipsis for item in items):
+            return _core.scalar_of(selection.view)
         # A 0-d array picks what an integer would, but as any array does, it gives a copy.
-        is_copy = is_element or any(isinstance(item, np.ndarray) for item in items)
+        is_copy = any(isinstance(item, np.ndarray) for item in items)
         return _core.copy(selection.view, None) if is_copy else selection.view
     if (mask := selection.mask) is not None:
         return _core.masked_select(selection.view, selection.axis, mask, _core.Order.C)
@@ -136,12 +140,13 @@ def read(x: Array, key: Any) -> Array:
 
 
 def write(x: Array, key: Any, value: Any) -> None:
-    if isinstance(value, (int, float, complex, np.number, np.bool_)):
+    if isinstance(value, Array):
+        if value.dtype.kind == "c":
+            value = astype(value, x.dtype, copy=False)
+    elif isinstance(value, (int, float, complex, np.number, np.bool_)):
         value = x.dtype.type(value)
-    elif not isinstance(value, Array):
+    else:
         value = asarray(value, x.dtype, device=x.device)
-    elif value.dtype.kind == "c":
-        value = astype(value, x.dtype, copy=False)
     selection = _select(x, key)
     if not selection.arrays:
         _core.assign(selection.view, value)

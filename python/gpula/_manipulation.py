@@ -20,6 +20,7 @@ from gpula._arguments import (
 )
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
+from gpula._read_only import read_only
 from gpula._typing import AxisLike, OrderName, ShapeLike
 
 __all__ = [
@@ -44,7 +45,7 @@ def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
 
 def broadcast_to(x: Array, /, shape: ShapeLike) -> Array:
     """A read-only view in a larger shape."""
-    return _core.broadcast_to(x, integers_of(shape))
+    return read_only(_core.broadcast_to(x, integers_of(shape)))
 
 
 def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
@@ -134,8 +135,8 @@ def flip(x: Array, /, axis: AxisLike = None) -> Array:
 
 
 def diagonal(x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
-    """A view of a diagonal, which becomes the last axis."""
-    return _core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), limit_of(offset))
+    """A read-only view of a diagonal, which becomes the last axis."""
+    return read_only(_core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), limit_of(offset)))
 
 
 def _byte_bounds(x: Array) -> tuple[int, int]:

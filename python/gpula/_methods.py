@@ -25,9 +25,11 @@ from gpula import (
 )
 from gpula._array import Array, Data, Operator
 from gpula._conversion import operands_of
+from gpula._scalars import SCALAR_CLASSES
 from gpula._typing import OrderName, ShapeLike
 
 _OPERAND_TYPES = (int, float, complex, np.generic, np.ndarray, list, tuple)
+_PLAIN_OPERANDS = SCALAR_CLASSES | {Array, float}
 
 
 def _is_operand(other: object) -> bool:
@@ -38,7 +40,7 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, reflected and in-place forms of one operator."""
 
     def plain(self: Array, other: Any, /) -> Any:
-        if type(other) in (Array, float):  # The checks below are a tenth of a tiny operation.
+        if type(other) in _PLAIN_OPERANDS:  # The checks below are a tenth of a tiny operation.
             return _core.elementwise(name, (self, other))
         if not _is_operand(other):
             return NotImplemented
@@ -46,7 +48,9 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
             return _products.dot(self.reshape(1, -1) if self.ndim == 1 else self, other)
         return _core.elementwise(name, operands_of((self, other)))
 
-    def reflected(self: Array, other: Data, /) -> Any:
+    def reflected(self: Array, other: Any, /) -> Any:
+        if type(other) in _PLAIN_OPERANDS:
+            return _core.elementwise(name, (other, self))
         if not _is_operand(other):
             return NotImplemented
         if name == "multiply" and isinstance(other, np.matrix):
@@ -207,7 +211,9 @@ class _Methods(Array):
         return _exchange.dlpack_device(self.device)
 
     def __reduce__(self) -> tuple[Callable[[bytes], Any], tuple[bytes]]:
-        return _storage.restore_array, (_core.store(self),)
+        is_scalar = type(self) in SCALAR_CLASSES
+        restore = _storage.restore_scalar if is_scalar else _storage.restore_array
+        return restore, (_core.store(self),)
 
 
 def complete_array_class() -> None:

@@ -39,6 +39,7 @@ def store(result: Array, out: Any) -> Array:
         raise TypeError(f"a result of type {result.dtype} cannot be stored as {out.dtype}")
     if result.ndim >= out.ndim and result.shape != out.shape:
         raise ValueError(f"a result of shape {result.shape} cannot be stored in shape {out.shape}")
+    out._before_write()
     _core.assign(out, result)
     return out
 

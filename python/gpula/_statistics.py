@@ -21,6 +21,7 @@ from gpula._creation import full_like
 from gpula._elementwise import isclose, isnan, sqrt
 from gpula._host_data import host_numbers
 from gpula._manipulation import along_axis, broadcast_to, concat
+from gpula._scalars import as_result
 from gpula._typing import AxisLike
 
 __all__ = [
@@ -180,7 +181,7 @@ def quantile(
     probabilities = host_numbers(q, np.dtype(float))
     kind = _QUANTILE_METHODS.index(method) + 1
     found = _core.quantiles(x, probabilities.ravel().tolist(), kind, _options(axis, keepdims))
-    return found.reshape(probabilities.shape + found.shape[1:])
+    return as_result(found.reshape(probabilities.shape + found.shape[1:]))
 
 
 def percentile(

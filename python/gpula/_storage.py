@@ -13,6 +13,10 @@ from gpula._host import warn
 from gpula.sparse._matrix import restore_sparse as restore_sparse
 
 
+def restore_scalar(stored: bytes) -> Any:
+    return restore_array(stored)[()]
+
+
 def restore_array(stored: bytes) -> Array | NDArray[Any]:
     """The array on the current device, or in NumPy if there is none that can hold it whole."""
     host = _core.open_stored(stored)

@@ -50,6 +50,11 @@ void bind_elementwise(py::module_& module) {
   module.def(
       "scalar_of", [](const Array& element) { return copy(element); }, WithoutGil());
   module.def("assign", &assign, WithoutGil());
+  module.def("assign_from_list", [](const Array& target, const py::list& holder) {
+    Array value = array_or_upload(holder.attr("pop")());
+    const ReleasedGil released;
+    assign(target, std::move(value));
+  });
 }
 
 void bind_reductions(py::module_& module) {

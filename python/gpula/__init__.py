@@ -15,6 +15,7 @@ from gpula import random as random
 from gpula import sparse as sparse
 from gpula import streamed as streamed
 from gpula._array import *
+from gpula._calculus import *
 from gpula._conversion import *
 from gpula._covariance import *
 from gpula._creation import *
@@ -24,13 +25,18 @@ from gpula._dtypes import *
 from gpula._einsum import *
 from gpula._elementwise import *
 from gpula._exchange import *
+from gpula._flat import *
 from gpula._info import *
 from gpula._kernel import *
 from gpula._manipulation import *
+from gpula._more_ufuncs import *
+from gpula._nan_reductions import *
 from gpula._products import *
+from gpula._quantiles import *
 from gpula._resources import *
 from gpula._searching import *
 from gpula._statistics import *
+from gpula._ufunc import *
 
 __version__: str = _core.version
 

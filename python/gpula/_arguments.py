@@ -25,6 +25,8 @@ def device_of(device: DeviceLike) -> _core.Device:
 def dtype_or(dtype: Any, unstated: Any, device: _core.Device) -> DType:
     if dtype is None:
         return _core.default_dtype(unstated, device)
+    if dtype is float or dtype is complex:  # Python's types name no precision.
+        return _core.default_dtype(dtype, device)
     return _core.checked_dtype(dtype)
 
 

@@ -6,17 +6,17 @@ import math
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from types import GenericAlias, ModuleType
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gpula import _core
-from gpula._arguments import device_of
-from gpula._typing import DType, OrderName, ShapeLike
+from gpula._arguments import device_of, integers_of
+from gpula._typing import DType, ShapeLike
 
-__all__ = ["Array"]
+__all__ = ["Array", "ndarray"]
 
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -34,15 +34,24 @@ class Array:
     __slots__ = ("__weakref__", "_handle")
     __module__ = "gpula"
     __array_priority__ = 100
-    __pandas_priority__ = 5000
     _handle: _core.Handle
 
     def __init__(self, *args: object) -> None:
         raise TypeError("make an Array with gpula.asarray, gpula.gpuMatrix or gpula.gpuVector")
 
+    def __class_getitem__(cls, parameters: Any) -> GenericAlias:
+        return GenericAlias(cls, parameters)
+
     @property
     def shape(self) -> tuple[int, ...]:
         return self._handle.shape
+
+    @shape.setter
+    def shape(self, shape: ShapeLike) -> None:
+        view = _core.reshape_view(self, integers_of(shape), _core.Order.C)
+        if view is None:
+            raise AttributeError(f"this view needs a copy to take shape {shape}. Use reshape().")
+        self._handle = view._handle
 
     @property
     def ndim(self) -> int:
@@ -94,11 +103,21 @@ class Array:
     def real(self) -> Array:
         return _core.complex_part(self, 0) if self.dtype.kind == "c" else self
 
+    @real.setter
+    def real(self, value: Data) -> None:
+        self.real[...] = value
+
     @property
     def imag(self) -> Array:
         if self.dtype.kind == "c":
             return _core.complex_part(self, 1)
         return _core.elementwise("imag", [self])
+
+    @imag.setter
+    def imag(self, value: Data) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError(f"a {self.dtype} array has no imaginary part to set")
+        self.imag[...] = value
 
     def to_numpy(self) -> NDArray[Any]:
         """Downloads the values."""
@@ -128,13 +147,22 @@ class Array:
         """Downloads the values as nested lists."""
         return self.to_numpy().tolist()
 
-    def flatten(self, order: OrderName = "C") -> Array:
-        """A one-dimensional copy."""
-        return self.reshape(-1, order=order, copy=True)
+    def tobytes(self, order: Any = "C") -> bytes:
+        """Downloads the elements' bytes."""
+        return self.to_numpy().tobytes(order)
 
-    def view(self, dtype: DTypeLike) -> Array:
-        """The same bits as another type of the same size."""
-        return _core.reinterpret(self, dtype)
+    def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
+        """Downloads the elements into a file, as bytes or as text."""
+        self.to_numpy().tofile(fid, sep, format)
+
+    def flatten(self, order: str = "C") -> Array:
+        """A one-dimensional copy."""
+        flat = self.ravel(order)
+        return _core.copy(flat, None) if _core.shares_storage(flat, self) else flat
+
+    def view(self, dtype: Any = None) -> Array:
+        """The same bytes, as another type if one is given."""
+        return _core.reinterpret(self, self.dtype if dtype is None or dtype is Array else dtype)
 
     def fill(self, value: complex) -> None:
         """Sets every element."""
@@ -202,10 +230,9 @@ class Array:
 
     if TYPE_CHECKING:  # What `_methods` adds.
 
-        def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array: ...
-        def copy(self, order: OrderName | Literal["K"] = "C") -> Array: ...
+        def copy(self, order: str | None = "C") -> Array: ...
         def reshape(
-            self, shape: ShapeLike, /, *more: int, order: OrderName = "C", copy: bool | None = None
+            self, shape: ShapeLike, /, *more: int, order: str = "C", copy: bool | None = None
         ) -> Array: ...
         def transpose(self, *axes: Any) -> Array: ...
         def conj(self) -> Array: ...
@@ -225,6 +252,7 @@ class Array:
 
         _method = cast(Callable[..., "Array"], ...)
         _operator = cast(Operator, ...)
+        astype = choose = compress = conjugate = searchsorted = _method
         all = any = argmax = argmin = argsort = clip = cumprod = cumsum = _method
         diagonal = dot = max = mean = min = prod = ravel = repeat = round = squeeze = _method
         std = sum = swapaxes = take = trace = var = _method
@@ -237,6 +265,9 @@ class Array:
         __xor__ = __rxor__ = __ixor__ = __lt__ = __le__ = __gt__ = __ge__ = _operator
         __lshift__ = __rlshift__ = __ilshift__ = __rshift__ = __rrshift__ = __irshift__ = _operator
         __eq__ = __ne__ = _operator  # type: ignore[assignment]
+
+
+ndarray = Array
 
 
 def heading(x: Array) -> str:

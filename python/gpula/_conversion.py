@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gpula import _core
-from gpula._arguments import device_of, dtype_or
+from gpula._arguments import device_of, dtype_or, order_of
 from gpula._array import Array, Data
 from gpula._host import warn
 from gpula._host_data import contiguous_host_array
 from gpula._scalars import SCALAR_CLASSES
 from gpula._typing import DeviceLike, DType, Scalar
 
-__all__ = ["asarray"]
+__all__ = ["asanyarray", "asarray"]
 
 
 def _converted(x: Array, dtype: DType, device: _core.Device) -> Array:
@@ -33,9 +33,9 @@ def _converted(x: Array, dtype: DType, device: _core.Device) -> Array:
 
 
 def asarray(
-    obj: Data,
-    /,
+    a: Data,
     dtype: DTypeLike | None = None,
+    order: str | None = None,
     *,
     device: DeviceLike = None,
     copy: bool | None = None,
@@ -45,26 +45,57 @@ def asarray(
     Data keeps its type. On a device without doubles, data with no stated `dtype` becomes float32,
     with one warning. A device array stays where it is unless `device` is given.
     """
-    if type(obj) is Array and dtype is None and device is None and not copy:
-        return obj
+    if order in ("C", "F"):
+        made, layout = asarray(a, dtype, device=device, copy=copy), order_of(order)
+        laid_out = _core.contiguous(made, layout)
+        if _core.shares_storage(made, laid_out):
+            return made
+        if copy is False:
+            raise ValueError("asarray: another order needs a copy, but copy is False")
+        return laid_out
+    if order not in (None, "K", "A"):
+        raise ValueError(f"order must be 'C', 'F', 'A' or 'K', not {order!r}")
+    if type(a) is Array and dtype is None and device is None and not copy:
+        return a
     wanted = None if dtype is None else _core.checked_dtype(dtype)
-    if isinstance(obj, Array):
-        target = obj.device if device is None else device_of(device)
-        wanted = dtype_or(wanted, obj.dtype, target)
-        if wanted == obj.dtype and target == obj.device:
-            is_copied = copy or (copy is None and type(obj) in SCALAR_CLASSES)
-            return _core.copy(obj, None) if is_copied else obj
+    if isinstance(a, Array):
+        target = a.device if device is None else device_of(device)
+        wanted = dtype_or(dtype, a.dtype, target)
+        if wanted == a.dtype and target == a.device:
+            is_copied = copy or (copy is None and type(a) in SCALAR_CLASSES)
+            return _core.copy(a, None) if is_copied else a
         if copy is False:
             raise ValueError("asarray: another type or device needs a copy, but copy is False")
-        return _converted(obj, wanted, target)
+        return _converted(a, wanted, target)
     if copy is False:
         raise ValueError("asarray: host data must be copied to the device, but copy is False")
-    if isinstance(obj, (list, tuple)) and obj and isinstance(obj[0], Array):
-        rows = [_core.expand_axis(row, 0) for row in arrays_of(*obj)]
-        return asarray(_core.concatenate(rows, 0), wanted, device=device)
-    host = contiguous_host_array(obj, wanted)
+    if isinstance(a, (list, tuple)) and (home := _device_within(a)) is not None:
+        return asarray(_stacked(a, home), dtype, device=device)
+    host = contiguous_host_array(a, wanted)
     target = device_of(device)
-    return _core.upload(host, target, dtype_or(wanted, host.dtype, target))
+    return _core.upload(host, target, dtype_or(dtype, host.dtype, target))
+
+
+asanyarray = asarray
+
+
+def _device_within(items: Sequence[Any], depth: int = 0) -> _core.Device | None:
+    """Of a long list only the ends are looked at. NumPy would download any that this misses."""
+    for item in items if len(items) <= (16 if depth < 2 else 2) else (items[0], items[-1]):
+        if isinstance(item, Array):
+            return item.device
+        is_nested = type(item) in (list, tuple) and depth < 4
+        if is_nested and (found := _device_within(item, depth + 1)) is not None:
+            return found
+    return None
+
+
+def _stacked(items: Sequence[Any], device: _core.Device) -> Array:
+    rows = [item if isinstance(item, Array) else asarray(item, device=device) for item in items]
+    if any(row.shape != rows[0].shape for row in rows):
+        shapes = list(dict.fromkeys(row.shape for row in rows))
+        raise ValueError(f"asarray: the items have different shapes, {shapes[0]} and {shapes[1]}")
+    return _core.concatenate([_core.expand_axis(row, 0) for row in rows], 0)
 
 
 def device_among(values: Sequence[object]) -> _core.Device | None:
@@ -92,8 +123,9 @@ def operands_of(values: Sequence[Any]) -> list[Array | Scalar]:
         elif not isinstance(value, (float, complex, np.number, np.bool_)):
             operands[position] = asarray(value, device=device_among(values))
             has_array = True
-    if not has_array:
-        operands[0] = asarray(values[0])
+    if not has_array:  # One that has a type of its own, if any, so that the others still adapt.
+        first = next((i for i, value in enumerate(values) if isinstance(value, np.generic)), 0)
+        operands[first] = asarray(values[first])
     return operands
 
 

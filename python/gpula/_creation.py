@@ -22,7 +22,7 @@ from gpula._arguments import (
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._host_data import host_numbers
-from gpula._manipulation import broadcast_arrays
+from gpula._manipulation import broadcast_arrays, layout_name
 from gpula._typing import DeviceLike, OrderName, Scalar, ShapeLike
 
 __all__ = [
@@ -40,9 +40,9 @@ def array(
     return made if made.ndim >= ndmin else made.reshape((1,) * (ndmin - made.ndim) + made.shape)
 
 
-def copy(x: Array, /, order: OrderName | Literal["K"] = "K") -> Array:
-    """An independent copy, by default laid out like `x`."""
-    return _core.copy(x, None if order == "K" else order_of(order))
+def copy(a: Data, order: str | None = "K", subok: bool = False) -> Array:
+    """An independent copy, by default laid out like `a`."""
+    return _core.copy(asarray(a), None if order == "K" else order_of(layout_name(a, order)))
 
 
 def gpuMatrix(

@@ -124,7 +124,10 @@ def _as_integers(x: Array, axis: int, item: Array) -> list[Array]:
     return _core.nonzero(item)
 
 
-def read(x: Array, key: Any) -> Array:
+def read(x: Array, key: Any, /) -> Array:
+    if type(key) is int and x.ndim > 0 and -(2**63) < key < 2**63:
+        view = _core.select(x, 0, key)
+        return view if view.ndim else _core.scalar_of(view)
     selection = _select(x, key)
     if not selection.arrays:
         # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
@@ -139,7 +142,7 @@ def read(x: Array, key: Any) -> Array:
     return _core.gather(selection.view, selection.axis, selection.arrays, selection.in_bounds)
 
 
-def write(x: Array, key: Any, value: Any) -> None:
+def write(x: Array, key: Any, value: Any, /) -> None:
     if isinstance(value, Array):
         if value.dtype.kind == "c":
             value = astype(value, x.dtype, copy=False)

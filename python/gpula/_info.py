@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gpula import _core, _dtypes
+from gpula import _core
 from gpula._arguments import device_of
-from gpula._typing import DeviceLike, DType
+from gpula._typing import DTYPES, DeviceLike, DType
 
 __all__ = ["__array_api_version__", "__array_namespace_info__"]
 
@@ -28,10 +28,10 @@ class NamespaceInfo:
     def default_dtypes(self, *, device: DeviceLike = None) -> dict[str, DType]:
         has_double = device_of(device).has_double
         return {
-            "real floating": _dtypes.float64 if has_double else _dtypes.float32,
-            "complex floating": _dtypes.complex128 if has_double else _dtypes.complex64,
-            "integral": _dtypes.int64,
-            "indexing": _dtypes.int64,
+            "real floating": np.dtype("float64" if has_double else "float32"),
+            "complex floating": np.dtype("complex128" if has_double else "complex64"),
+            "integral": np.dtype("int64"),
+            "indexing": np.dtype("int64"),
         }
 
     def dtypes(
@@ -39,11 +39,9 @@ class NamespaceInfo:
     ) -> dict[str, DType]:
         lacking = () if device_of(device).has_double else ("float64", "complex128")
         return {
-            name: dtype
-            for name, dtype in vars(_dtypes).items()
-            if isinstance(dtype, np.dtype)
-            and name not in lacking
-            and (kind is None or np.isdtype(dtype, kind))
+            dtype.name: dtype
+            for dtype in DTYPES
+            if dtype.name not in lacking and (kind is None or np.isdtype(dtype, kind))
         }
 
 

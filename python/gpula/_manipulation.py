@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Sequence
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from gpula import _core
@@ -20,19 +22,46 @@ from gpula._arguments import (
 )
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
+from gpula._flat import is_contiguous
 from gpula._read_only import read_only
-from gpula._typing import AxisLike, OrderName, ShapeLike
+from gpula._typing import AxisLike, ShapeLike
 
 __all__ = [
     "broadcast_arrays", "broadcast_shapes", "broadcast_to", "column_stack", "concat", "concatenate",
     "diagonal", "expand_dims", "flip", "hstack", "matrix_transpose", "may_share_memory", "moveaxis",
-    "permute_dims", "ravel", "repeat", "reshape", "roll", "squeeze", "stack", "swapaxes", "tile",
-    "transpose", "unstack", "vstack",
+    "ndim", "permute_dims", "ravel", "repeat", "reshape", "roll", "shape", "size", "squeeze",
+    "stack", "swapaxes", "tile", "transpose", "unstack", "vstack",
 ]  # fmt: skip
 
 
 def _axes_or_all(x: Array, axis: AxisLike) -> tuple[int, ...]:
     return tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axes_of(axis), x.ndim)
+
+
+def shape(a: Data) -> tuple[int, ...]:
+    """The extent of each axis. Host data stays where it is."""
+    return a.shape if isinstance(a, Array) else np.shape(a)
+
+
+def ndim(a: Data) -> int:
+    """The number of axes."""
+    return len(shape(a))
+
+
+def size(a: Data, axis: AxisLike = None) -> int:
+    """The number of elements, in all or along some axes."""
+    extents = shape(a)
+    if axis is not None:
+        extents = tuple(extents[each] for each in normalize_axis_tuple(axis, len(extents)))
+    return math.prod(extents)
+
+
+def layout_name(x: Data, order: str | None) -> str:
+    """NumPy's order "A" is "F" for an array that is laid out only so, and else "C"."""
+    if order == "A":
+        (x,) = arrays_of(x)
+        return "F" if is_contiguous(x, "F") and not is_contiguous(x, "C") else "C"
+    return order or "C"
 
 
 def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
@@ -55,11 +84,9 @@ def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
     return tuple(_core.broadcast_to(x, shape) for x in on_device)
 
 
-def reshape(
-    x: Array, /, shape: ShapeLike, order: OrderName = "C", *, copy: bool | None = None
-) -> Array:
+def reshape(x: Array, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> Array:
     """The same elements in a new shape, of which one extent may be -1."""
-    extents, layout = integers_of(shape), order_of(order)
+    extents, layout = integers_of(shape), order_of(layout_name(x, order))
     if copy is not False:
         return _core.reshape(_core.copy(x, layout) if copy else x, extents, layout)
     view = _core.reshape_view(x, extents, layout)
@@ -70,8 +97,12 @@ def reshape(
     return view
 
 
-def ravel(x: Array, /, order: OrderName = "C") -> Array:
+def ravel(a: Data, order: str = "C") -> Array:
     """The elements as a vector: a view if they are contiguous in that order, and else a copy."""
+    (x,) = arrays_of(a)
+    if order == "K":
+        x = permute_dims(x, sorted(range(x.ndim), key=lambda axis: -abs(x.strides[axis])))
+    order = "C" if order == "K" else layout_name(x, order)
     return reshape(_core.contiguous(x, order_of(order)), -1, order)
 
 

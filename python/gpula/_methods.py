@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,11 +12,13 @@ from gpula import (
     _core,
     _creation,
     _display,
-    _dtypes,
     _elementwise,
     _exchange,
+    _flat,
     _indexing,
+    _labelled,
     _manipulation,
+    _more_ufuncs,
     _numpy_dispatch,
     _products,
     _searching,
@@ -24,70 +26,93 @@ from gpula import (
     _storage,
 )
 from gpula._array import Array, Data, Operator
-from gpula._conversion import operands_of
+from gpula._conversion import asarray, operands_of
+from gpula._float_errors import error_state
+from gpula._output import require_castable, store
 from gpula._scalars import SCALAR_CLASSES
-from gpula._typing import OrderName, ShapeLike
+from gpula._typing import ShapeLike
 
-_OPERAND_TYPES = (int, float, complex, np.generic, np.ndarray, list, tuple)
+_OPERAND_TYPES = (int, float, complex, np.generic, np.ndarray, list, tuple, range)
 _PLAIN_OPERANDS = SCALAR_CLASSES | {Array, float}
 
 
+def _is_plain(other: Any) -> bool:
+    """Whether the core can take an operand as it is, with no floating-point errors to look for."""
+    kind = type(other)
+    is_ready = kind in _PLAIN_OPERANDS or (kind is int and -(2**63) <= other < 2**64)
+    return is_ready and error_state(None) is None
+
+
 def _is_operand(other: object) -> bool:
-    return isinstance(other, (Array, _OPERAND_TYPES)) or hasattr(other, "iloc")
+    return isinstance(other, (Array, _OPERAND_TYPES)) or _labelled.is_labelled(other)
+
+
+def _product_for_matrix(left: Any, right: Any) -> Array:
+    """For NumPy's `matrix`, * is the product, and a vector beside one is a row."""
+    return _products.dot(*(x.reshape(1, -1) if x.ndim == 1 else x for x in (left, right)))
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, reflected and in-place forms of one operator."""
+    function = getattr(_elementwise, name)
 
-    def plain(self: Array, other: Any, /) -> Any:
-        if type(other) in _PLAIN_OPERANDS:  # The checks below are a tenth of a tiny operation.
-            return _core.elementwise(name, (self, other))
-        if not _is_operand(other):
-            return NotImplemented
-        if name == "multiply" and isinstance(other, np.matrix):  # For these, * is the product.
-            return _products.dot(self.reshape(1, -1) if self.ndim == 1 else self, other)
-        return _core.elementwise(name, operands_of((self, other)))
-
-    def reflected(self: Array, other: Any, /) -> Any:
-        if type(other) in _PLAIN_OPERANDS:
-            return _core.elementwise(name, (other, self))
+    def general(left: Any, right: Any, other: Any) -> Any:
         if not _is_operand(other):
             return NotImplemented
         if name == "multiply" and isinstance(other, np.matrix):
-            return _products.dot(other, self.reshape(1, -1) if self.ndim == 1 else self)
-        return _core.elementwise(name, operands_of((other, self)))
+            return _product_for_matrix(left, right)
+        return function(left, right)
 
-    def in_place(self: Array, other: Data, /) -> Any:
-        if not _is_operand(other):
-            return NotImplemented
-        _core.update(name, self, operands_of((self, other))[1])
+    def plain(self: Array, other: Any, /) -> Any:
+        if _is_plain(other):
+            return _core.elementwise(name, (self, other))
+        return general(self, other, other)
+
+    def reflected(self: Array, other: Any, /) -> Any:
+        if _is_plain(other):
+            return _core.elementwise(name, (other, self))
+        return general(other, self, other)
+
+    def in_place(self: Array, other: Any, /) -> Any:
+        if not _is_plain(other):
+            if not _is_operand(other):
+                return NotImplemented
+            if error_state(None) is not None:
+                return function(self, other, out=self)
+            other = operands_of((self, other))[1]
+        _core.update(name, self, other)
         return self
 
     return plain, reflected, in_place
 
 
-def _method(function: Callable[..., Array]) -> Callable[..., Array]:
-    def method(self: Array, /, *args: Any, **kwargs: Any) -> Any:
-        return _numpy_dispatch.call(function, (self, *args), kwargs)
+def _unary(function: Callable[[Array], Array]) -> Callable[..., Array]:
+    return lambda self: function(self)
 
-    method.__name__ = function.__name__
-    method.__doc__ = f"The same as `gpula.{function.__name__}(self, ...)`."
-    return method
+
+def _method(function: Callable[..., Array]) -> Callable[..., Array]:
+    """A function whose first argument is an array serves as it is."""
+    return function
 
 
 class _Methods(Array):
     """Never made. Being a subclass has these checked against the class's declarations."""
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+    def astype(
+        self, dtype: DTypeLike, order: str = "K", casting: str = "unsafe", subok: bool = True,
+        copy: bool = True,
+    ) -> Array:  # fmt: skip
         """Converts the elements."""
-        return _dtypes.astype(self, dtype, copy=copy)
+        if casting != "unsafe":
+            require_castable(self.dtype, dtype, casting)
+        return asarray(self, float if dtype is None else dtype, order, copy=copy or None)
 
-    def copy(self, order: OrderName | Literal["K"] = "C") -> Array:
+    def copy(self, order: str | None = "C") -> Array:
         """An independent copy."""
         return _creation.copy(self, order)
 
     def reshape(
-        self, shape: ShapeLike, /, *more: int, order: OrderName = "C", copy: bool | None = None
+        self, shape: ShapeLike, /, *more: int, order: str = "C", copy: bool | None = None
     ) -> Array:
         """The same elements in a new shape: a view where possible."""
         extents: Any = (shape, *more) if more else shape
@@ -100,6 +125,13 @@ class _Methods(Array):
     def conj(self) -> Array:
         """The complex conjugate. As in NumPy, a real array gives itself."""
         return _elementwise.conj(self) if self.dtype.kind == "c" else self
+
+    conjugate = conj
+
+    def setflags(self, write: bool | None = None) -> None:
+        """Forbids writes to this array and to views that are taken from it, or allows them."""
+        if write is not None:
+            _flat.Flags(self).writeable = write
 
     def sort(self, axis: int = -1) -> None:
         """Sorts in place."""
@@ -130,10 +162,10 @@ class _Methods(Array):
     trace = _method(_products.trace)
     var = _method(_statistics.var)
 
-    __abs__ = _method(_elementwise.abs)
-    __invert__ = _method(_elementwise.bitwise_invert)
-    __neg__ = _method(_elementwise.negative)
-    __pos__ = _method(_elementwise.positive)
+    __abs__ = _unary(_elementwise.abs)
+    __invert__ = _unary(_elementwise.bitwise_invert)
+    __neg__ = _unary(_elementwise.negative)
+    __pos__ = _unary(_elementwise.positive)
 
     __add__, __radd__, __iadd__ = _operators("add")
     __sub__, __rsub__, __isub__ = _operators("subtract")
@@ -154,6 +186,12 @@ class _Methods(Array):
     __eq__ = _operators("equal")[0]
     __ne__ = _operators("not_equal")[0]
 
+    def __divmod__(self, other: Data, /) -> Any:
+        return _more_ufuncs.divmod(self, other) if _is_operand(other) else NotImplemented
+
+    def __rdivmod__(self, other: Data, /) -> Any:
+        return _more_ufuncs.divmod(other, self) if _is_operand(other) else NotImplemented
+
     def __matmul__(self, other: Data, /) -> Array:
         return _products.matmul(self, other) if _is_operand(other) else NotImplemented
 
@@ -161,13 +199,10 @@ class _Methods(Array):
         return _products.matmul(other, self) if _is_operand(other) else NotImplemented
 
     def __imatmul__(self, other: Data, /) -> Array:
-        return _numpy_dispatch.store(_products.matmul(self, other), self)
+        return store(_products.matmul(self, other), self)
 
-    def __getitem__(self, key: Any, /) -> Array:
-        return _indexing.read(self, key)
-
-    def __setitem__(self, key: Any, value: Data, /) -> None:
-        _indexing.write(self, key, value)
+    __getitem__ = _indexing.read
+    __setitem__ = _indexing.write
 
     def __repr__(self) -> str:
         return _display.as_repr(self)
@@ -216,7 +251,18 @@ class _Methods(Array):
         return restore, (_core.store(self),)
 
 
+_PROPERTIES = {
+    "flat": property(_flat.flatiter, lambda x, value: _flat.flatiter(x).__setitem__(..., value)),
+    "flags": property(_flat.Flags),
+    "name": property(_labelled.name_for_pandas),
+    "_typ": property(_labelled.kind_for_pandas),
+    "__pandas_priority__": property(_labelled.priority_for_pandas),
+}
+
+
 def complete_array_class() -> None:
+    for name, attribute in _PROPERTIES.items():
+        setattr(Array, name, attribute)
     for name, member in vars(_Methods).items():
         if callable(member) or name == "__hash__":
             setattr(Array, name, member)

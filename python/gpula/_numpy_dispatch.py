@@ -8,50 +8,47 @@ from typing import Any
 
 import numpy as np
 
-from gpula import _core
 from gpula._array import Array
-from gpula._conversion import asarray
 
-_RENAMED = {
-    "absolute": "abs", "amax": "max", "amin": "min", "arccos": "acos", "arccosh": "acosh",
-    "arcsin": "asin", "arcsinh": "asinh", "arctan": "atan", "arctan2": "atan2", "arctanh": "atanh",
-    "around": "round", "conjugate": "conj", "invert": "bitwise_invert",
-    "left_shift": "bitwise_left_shift", "power": "pow", "right_shift": "bitwise_right_shift",
-    "rint": "round",
+# For each of NumPy's modules, the path to ours.
+_MODULES = {
+    "numpy": (), "numpy.linalg": ("linalg",), "numpy.fft": ("fft",),
+    "numpy.lib.stride_tricks": ("lib", "stride_tricks"), "numpy.lib.scimath": ("emath",),
 }  # fmt: skip
-
-_METHODS = {
-    ("add", "reduce"): "sum", ("multiply", "reduce"): "prod", ("maximum", "reduce"): "max",
-    ("minimum", "reduce"): "min", ("logical_and", "reduce"): "all", ("logical_or", "reduce"): "any",
-    ("add", "accumulate"): "cumsum", ("multiply", "accumulate"): "cumprod",
-}  # fmt: skip
-
-_ATTRIBUTES = ("shape", "ndim", "size")
+# Their answers are not device arrays, whatever they are given.
+_DESCRIPTIONS = {"can_cast", "may_share_memory", "result_type", "shares_memory"}
 
 
-def store(result: Array, out: Any) -> Array:
-    if not isinstance(out, Array):
-        raise TypeError(
-            "a device result cannot be written into a host array. "
-            "Write a = a + x for a += x, or fetch x with to_numpy()."
-        )
-    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
-        raise TypeError(f"a result of type {result.dtype} cannot be stored as {out.dtype}")
-    if result.ndim >= out.ndim and result.shape != out.shape:
-        raise ValueError(f"a result of shape {result.shape} cannot be stored in shape {out.shape}")
-    out._before_write()
-    _core.assign(out, result)
-    return out
+def refusal(name: str) -> str:
+    return (
+        f"{name} has no device version in gpula, and arrays are not downloaded unasked. "
+        f"Fetch them with to_numpy(), and call {name} on those."
+    )
 
 
-def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    """Calls one of our functions, adding NumPy's `out`."""
-    if not kwargs:
-        return function(*args)
-    options = dict(kwargs)
-    out = options.pop("out", None)
-    result = function(*args, **options)
-    return result if out is None else store(result, out)
+def fetched(value: Any) -> Any:
+    """`value` with the device arrays in it downloaded. Scalars become NumPy's."""
+    if isinstance(value, Array):
+        host = value.to_numpy()
+        return host[()] if np.isscalar(value) else host
+    if type(value) in (list, tuple):
+        return type(value)(map(fetched, value))
+    if type(value) is dict:
+        return {key: fetched(each) for key, each in value.items()}
+    return value
+
+
+def _needs_the_host(value: Any) -> bool:
+    """Text, dates and objects, which no device result could hold."""
+    if type(value) in (list, tuple):
+        return len(value) <= 32 and any(map(_needs_the_host, value))
+    return isinstance(value, np.ndarray) and value.dtype.kind not in "biufc"
+
+
+def _member(namespace: Any, *path: str) -> Any:
+    for name in path:
+        namespace = vars(namespace).get(name) if namespace else None
+    return namespace
 
 
 def array_ufunc(
@@ -61,20 +58,16 @@ def array_ufunc(
     inputs: Sequence[Any],
     kwargs: dict[str, Any],
 ) -> Any:
-    name = _RENAMED.get(ufunc.__name__, ufunc.__name__)
-    options = {key: value for key, value in kwargs.items() if value is not None or key == "axis"}
-    if "out" in options:
-        options["out"] = options["out"][0]
-    if (name, method) in _METHODS:
-        return call(getattr(namespace, _METHODS[name, method]), inputs, {"axis": 0, **options})
-    if method not in ("__call__", "outer") or not hasattr(namespace, name):
-        return NotImplemented
-    if method == "outer":
-        first, second = (asarray(each) for each in inputs)
-        inputs = (first.reshape(first.shape + (1,) * second.ndim), second)
-    if (dtype := options.pop("dtype", None)) is not None and np.dtype(dtype) != bool:
-        inputs = [each if np.isscalar(each) else asarray(each, dtype) for each in inputs]
-    return call(getattr(namespace, name), inputs, options)
+    name = ufunc.__name__
+    targets = inputs[:1] if method == "at" else kwargs.get("out", ())
+    if any(isinstance(target, np.ndarray) for target in targets):  # As in `host += x`.
+        return getattr(ufunc, method)(*fetched(tuple(inputs)), **fetched(kwargs))
+    is_numpys = name in vars(np)
+    ours = _member(namespace, name) if is_numpys else _member(namespace, "special", name)
+    if ours is None or not hasattr(ours, method):
+        shown = name if method == "__call__" else f"{name}.{method}"
+        raise TypeError(refusal(f"numpy.{shown}" if is_numpys else shown))
+    return getattr(ours, method)(*inputs, **kwargs)
 
 
 def array_function(
@@ -83,10 +76,12 @@ def array_function(
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
 ) -> Any:
-    name = _RENAMED.get(function.__name__, function.__name__)
-    if name in _ATTRIBUTES and len(args) == 1 and not kwargs:
-        return getattr(args[0], name)
-    module = {"numpy": namespace, "numpy.linalg": namespace.linalg}.get(function.__module__)
-    if module is None or not hasattr(module, name):
-        return NotImplemented
-    return call(getattr(module, name), args, kwargs)
+    name, module = function.__name__, function.__module__
+    ours = _member(namespace, *_MODULES[module], name) if module in _MODULES else None
+    if ours is None:
+        raise TypeError(refusal(f"{module}.{name}"))
+    if ours is function:  # Ours is NumPy's own, which must not be dispatched again.
+        return function._implementation(*args, **kwargs)  # type: ignore[attr-defined]
+    if name not in _DESCRIPTIONS and _needs_the_host(tuple(args)):
+        return function(*fetched(tuple(args)), **fetched(dict(kwargs)))
+    return ours(*args, **kwargs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -15,16 +16,21 @@ from gpula._arguments import (
     axis_of,
 )
 from gpula._array import Array, Data
-from gpula._conversion import arrays_of
+from gpula._conversion import arrays_of, asarray
 from gpula._elementwise import conj
+from gpula._labelled import labelled_product
 from gpula._manipulation import diagonal, moveaxis
+from gpula._output import store
 
 __all__ = ["dot", "inner", "matmul", "outer", "tensordot", "trace", "vecdot"]
 
 
-def matmul(x1: Data, x2: Data, /) -> Array:
+def matmul(x1: Data, x2: Data, /, out: Any = None, *, dtype: DTypeLike | None = None) -> Array:
     """The matrix product `x1 @ x2`. Leading axes are a stack of matrices."""
-    return _core.matmul(*arrays_of(x1, x2))
+    if type(x1) is Array and type(x2) is Array and out is None and dtype is None:
+        return _core.matmul(x1, x2)
+    product = _core.matmul(*(asarray(x, dtype) for x in arrays_of(x1, x2)))
+    return labelled_product(product, x1, x2) if out is None else store(product, out)
 
 
 def tensordot(x1: Data, x2: Data, /, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:

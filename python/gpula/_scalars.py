@@ -131,6 +131,12 @@ class _IntegerScalar(DeviceScalar):
     def __index__(self) -> int:
         return int(self.item())
 
+    def __call__(self, frame: Any) -> Any:
+        """pandas' `iloc` takes only the host's integers, or a function that gives one."""
+        if not hasattr(type(frame), "iloc"):
+            raise TypeError(f"a {self.dtype} scalar is not callable")
+        return self.on_host()
+
     def __mul__(self, other: Any) -> Any:
         return other * self.item() if type(other) in (list, tuple) else super().__mul__(other)
 

@@ -2,220 +2,213 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Sequence
+import builtins
+import math
+from typing import Any
 
-import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
 from gpula import _core
-from gpula._arguments import (
-    axes_of,
-    axis_of,
-)
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._core import Reduction
 from gpula._creation import full_like
-from gpula._elementwise import isclose, isnan, sqrt
-from gpula._host_data import host_numbers
-from gpula._manipulation import along_axis, broadcast_to, concat
-from gpula._scalars import as_result
+from gpula._dtypes import result_type
+from gpula._elementwise import inexact, isclose, isnan, maximum, sqrt
+from gpula._labelled import is_labelled, labelled_like, labelled_reduction
+from gpula._manipulation import along_axis, broadcast_shapes, concat
+from gpula._output import store
+from gpula._reduction import chosen, mask_for, options_of, reduced, reduced_axes
 from gpula._typing import AxisLike
 
 __all__ = [
-    "all", "allclose", "any", "argmax", "argmin", "array_equal", "count_nonzero", "cumprod",
-    "cumsum", "cumulative_prod", "cumulative_sum", "diff", "max", "mean", "median", "min", "nanmax",
-    "nanmean", "nanmin", "nanstd", "nansum", "nanvar", "percentile", "prod", "quantile", "std",
-    "sum", "var",
+    "all", "allclose", "amax", "amin", "any", "argmax", "argmin", "array_equal", "array_equiv",
+    "average", "count_nonzero", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "max",
+    "mean", "min", "prod", "ptp", "std", "sum", "var",
 ]  # fmt: skip
-
-# NumPy's names for Hyndman and Fan's types 1 to 9.
-_QUANTILE_METHODS = (
-    "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf",
-    "hazen", "weibull", "linear", "median_unbiased", "normal_unbiased",
-)  # fmt: skip
-
-
-def _options(
-    axis: AxisLike, keepdims: bool, dtype: DTypeLike | None = None, skip_nan: bool = False
-) -> _core.ReduceOptions:
-    return _core.ReduceOptions(None if axis is None else axes_of(axis), keepdims, skip_nan, dtype)
-
-
-def _reduce(reduction: Reduction, x: Data, options: _core.ReduceOptions) -> Array:
-    return _core.reduce(reduction, asarray(x), options)
 
 
 def sum(
-    x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
-) -> Array:
+    a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
+    keepdims: bool = False, initial: Any = None, where: Any = True,
+) -> Array:  # fmt: skip
     """The sum over some axes, by default all."""
-    return _reduce(Reduction.sum, x, _options(axis, keepdims, dtype))
+    return reduced(Reduction.sum, a, axis, dtype, out, keepdims, initial, where)
 
 
 def prod(
-    x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
-) -> Array:
+    a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
+    keepdims: bool = False, initial: Any = None, where: Any = True,
+) -> Array:  # fmt: skip
     """The product over some axes, by default all. Only the final value can overflow."""
-    return _reduce(Reduction.prod, x, _options(axis, keepdims, dtype))
+    return reduced(Reduction.prod, a, axis, dtype, out, keepdims, initial, where)
 
 
 def mean(
-    x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
-) -> Array:
+    a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
+    keepdims: bool = False, *, where: Any = True,
+) -> Array:  # fmt: skip
     """The mean over some axes, by default all."""
-    return _reduce(Reduction.mean, x, _options(axis, keepdims, dtype))
+    if where is True:
+        return reduced(Reduction.mean, a, axis, dtype, out, keepdims)
+    x = inexact(asarray(a, dtype))
+    total, count = sum(x, axis, None, None, keepdims, where=where), mask_for(x, where)
+    return store(total / sum(count, axis, keepdims=keepdims).astype(x.real.dtype), out)
 
 
-def min(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def min(
+    a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, initial: Any = None,
+    where: Any = True,
+) -> Array:  # fmt: skip
     """The least element, or NaN if there is one."""
-    return _reduce(Reduction.min, x, _options(axis, keepdims))
+    return reduced(Reduction.min, a, axis, None, out, keepdims, initial, where)
 
 
-def max(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def max(
+    a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, initial: Any = None,
+    where: Any = True,
+) -> Array:  # fmt: skip
     """The greatest element, or NaN if there is one."""
-    return _reduce(Reduction.max, x, _options(axis, keepdims))
+    return reduced(Reduction.max, a, axis, None, out, keepdims, initial, where)
 
 
-def argmin(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+amin, amax = min, max
+
+
+def ptp(a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False) -> Array:
+    """The greatest element less the least."""
+    (x,) = arrays_of(a)
+    return store(max(x, axis, None, keepdims) - min(x, axis, None, keepdims), out)
+
+
+def _position(reduction: Reduction, a: Any, axis: int | None, out: Any, keepdims: bool) -> Array:
+    if is_labelled(a):  # A Series' method, which NumPy would call, passes over NaN.
+        last = math.inf if reduction is Reduction.argmin else -math.inf
+        a = asarray(a.fillna(last) if a.ndim == 1 else a)
+    return reduced(reduction, a, axis, None, out, keepdims)
+
+
+def argmin(a: Data, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The first position of the least element, along an axis or in the flattened array."""
-    return _reduce(Reduction.argmin, x, _options(axis, keepdims))
+    return _position(Reduction.argmin, a, axis, out, keepdims)
 
 
-def argmax(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+def argmax(a: Data, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The first position of the greatest element, along an axis or in the flattened array."""
-    return _reduce(Reduction.argmax, x, _options(axis, keepdims))
+    return _position(Reduction.argmax, a, axis, out, keepdims)
 
 
-def any(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def any(
+    a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Array:
     """Whether any element is true."""
-    return _reduce(Reduction.any, x, _options(axis, keepdims))
+    return reduced(Reduction.any, a, axis, None, out, keepdims, None, where)
 
 
-def all(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def all(
+    a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Array:
     """Whether every element is true."""
-    return _reduce(Reduction.all, x, _options(axis, keepdims))
+    return reduced(Reduction.all, a, axis, None, out, keepdims, None, where)
 
 
-def count_nonzero(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
+def count_nonzero(a: Data, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not zero."""
-    return sum(asarray(x, bool), axis, keepdims=keepdims)
+    return sum(asarray(a, bool), axis, keepdims=keepdims)
+
+
+def variance(
+    a: Data, axis: AxisLike, dtype: DTypeLike | None, correction: float, keepdims: bool,
+    where: Any, centre: Any, skip_nan: bool,
+) -> Array:  # fmt: skip
+    (x,), skip_nan = arrays_of(a), skip_nan or is_labelled(a)
+    if dtype is not None:
+        x = x.astype(dtype, copy=False)
+    if where is True and centre is None:
+        return _core.variance(x, float(correction), options_of(axis, keepdims, None, skip_nan))
+    x = inexact(x)
+    mask = mask_for(x, where) & ~isnan(x) if skip_nan else mask_for(x, where)
+    if centre is None:
+        centre = mean(x, axis, keepdims=True, where=mask)
+    squares = sum(abs(x - centre) ** 2, axis, keepdims=keepdims, where=mask)
+    count = sum(mask, axis, keepdims=keepdims).astype(squares.dtype)
+    return squares / maximum(count - float(correction), 0)
 
 
 def var(
-    x: Array,
-    /,
-    axis: AxisLike = None,
-    dtype: DTypeLike | None = None,
-    *,
+    a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
+    ddof: float = 0, keepdims: bool = False, *, where: Any = True, mean: Any = None,
     correction: float = 0.0,
-    ddof: float = 0,
-    keepdims: bool = False,
-) -> Array:
+) -> Array:  # fmt: skip
     """The variance, in two passes. The divisor is the count less `correction`, or `ddof`."""
-    return _core.variance(asarray(x, dtype), float(correction or ddof), _options(axis, keepdims))
+    result = variance(a, axis, dtype, correction or ddof, keepdims, where, mean, False)
+    return labelled_reduction(store(result, out), a, axis)
 
 
 def std(
-    x: Array,
-    /,
-    axis: AxisLike = None,
-    dtype: DTypeLike | None = None,
-    *,
+    a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
+    ddof: float = 0, keepdims: bool = False, *, where: Any = True, mean: Any = None,
     correction: float = 0.0,
-    ddof: float = 0,
-    keepdims: bool = False,
-) -> Array:
+) -> Array:  # fmt: skip
     """The square root of `var`."""
-    return sqrt(var(x, axis, dtype, correction=correction, ddof=ddof, keepdims=keepdims))
+    result = variance(a, axis, dtype, correction or ddof, keepdims, where, mean, False)
+    return labelled_reduction(store(sqrt(result), out), a, axis)
 
 
-def nansum(
-    x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
-) -> Array:
-    """`sum`, leaving out NaN."""
-    return _reduce(Reduction.sum, x, _options(axis, keepdims, dtype, skip_nan=True))
+def _weights_for(x: Array, weights: Array, axis: AxisLike) -> Array:
+    if weights.shape == x.shape:
+        return weights
+    if axis is None:
+        raise TypeError(f"average: give an axis for weights of shape {weights.shape} in {x.shape}")
+    axes = reduced_axes(x, axis)
+    if weights.shape != tuple(x.shape[each] for each in axes):
+        raise ValueError(
+            f"average: weights of shape {weights.shape} do not fit axis {axis} of shape {x.shape}"
+        )
+    in_order = weights.transpose(sorted(range(len(axes)), key=axes.__getitem__))
+    return in_order.reshape([n if each in axes else 1 for each, n in enumerate(x.shape)])
 
 
-def nanmean(
-    x: Array, /, axis: AxisLike = None, dtype: DTypeLike | None = None, *, keepdims: bool = False
-) -> Array:
-    """`mean`, leaving out NaN."""
-    return _reduce(Reduction.mean, x, _options(axis, keepdims, dtype, skip_nan=True))
-
-
-def nanmin(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
-    """`min`, leaving out NaN."""
-    return _reduce(Reduction.min, x, _options(axis, keepdims, skip_nan=True))
-
-
-def nanmax(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
-    """`max`, leaving out NaN."""
-    return _reduce(Reduction.max, x, _options(axis, keepdims, skip_nan=True))
-
-
-def nanvar(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
-    """`var`, leaving out NaN."""
-    return _core.variance(x, float(ddof), _options(axis, keepdims, skip_nan=True))
-
-
-def nanstd(x: Array, /, axis: AxisLike = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
-    """`std`, leaving out NaN."""
-    return sqrt(nanvar(x, axis, ddof=ddof, keepdims=keepdims))
-
-
-def quantile(
-    x: Array,
-    /,
-    q: float | Sequence[float],
-    axis: AxisLike = None,
-    *,
-    method: str = "linear",
+def average(
+    a: Data, axis: AxisLike = None, weights: Data | None = None, returned: bool = False, *,
     keepdims: bool = False,
+) -> Any:  # fmt: skip
+    """The weighted mean, and if `returned` the sum of the weights too."""
+    if weights is None:
+        x = asarray(a)
+        result = mean(x, axis, keepdims=keepdims)
+        count = x.size / builtins.max(result.size, 1)
+        return (result, full_like(result, count)[()]) if returned else result
+    x, given = arrays_of(a, weights)
+    given = _weights_for(x, given, axis).astype(result_type(inexact(x), given), copy=False)
+    total = sum(given, axis, keepdims=keepdims)
+    if any(total == 0):
+        raise ZeroDivisionError("average: the weights sum to zero")
+    result = sum(x * given, axis, keepdims=keepdims) / total
+    return (result, full_like(result, total)[()]) if returned else result
+
+
+def _scan(reduction: Reduction, a: Data, axis: int | None, dtype: DTypeLike | None) -> Array:
+    if not is_labelled(a):
+        return _core.scan(reduction, *along_axis(a, axis), dtype)
+    x = asarray(a)  # NumPy would call pandas' method, which passes over NaN.
+    is_missing = isnan(x)
+    totals = _scan(reduction, chosen(is_missing, reduction is Reduction.prod, x), axis or 0, dtype)
+    return labelled_like(chosen(is_missing, x, totals).astype(totals.dtype), a)
+
+
+def cumsum(
+    a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None
 ) -> Array:
-    """Quantiles, by one of Hyndman and Fan's nine methods. The axes of `q` come first."""
-    if method not in _QUANTILE_METHODS:
-        raise ValueError(f"quantile: method must be one of {_QUANTILE_METHODS}, not {method!r}")
-    probabilities = host_numbers(q, np.dtype(float))
-    kind = _QUANTILE_METHODS.index(method) + 1
-    found = _core.quantiles(x, probabilities.ravel().tolist(), kind, _options(axis, keepdims))
-    return as_result(found.reshape(probabilities.shape + found.shape[1:]))
-
-
-def percentile(
-    x: Array,
-    /,
-    q: float | Sequence[float],
-    axis: AxisLike = None,
-    *,
-    method: str = "linear",
-    keepdims: bool = False,
-) -> Array:
-    """`quantile`, with `q` from 0 to 100."""
-    return quantile(
-        x, (host_numbers(q, None) / 100).tolist(), axis, method=method, keepdims=keepdims
-    )
-
-
-def median(x: Array, /, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
-    """The middle value, or the mean of the middle two."""
-    return quantile(x, 0.5, axis, keepdims=keepdims)
-
-
-def _scan(reduction: Reduction, x: Array, axis: int | None, dtype: DTypeLike | None) -> Array:
-    return _core.scan(reduction, *along_axis(x, axis), dtype)
-
-
-def cumsum(x: Array, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
     """Running sums along an axis, or through the flattened array."""
-    return _scan(Reduction.sum, x, axis, dtype)
+    return store(_scan(Reduction.sum, a, axis, dtype), out, "unsafe")
 
 
-def cumprod(x: Array, /, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+def cumprod(
+    a: Data, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None
+) -> Array:
     """Running products along an axis, or through the flattened array."""
-    return _scan(Reduction.prod, x, axis, dtype)
+    return store(_scan(Reduction.prod, a, axis, dtype), out, "unsafe")
 
 
 def _cumulative(
@@ -236,62 +229,41 @@ def _cumulative(
 
 
 def cumulative_sum(
-    x: Array,
-    /,
-    *,
-    axis: int | None = None,
-    dtype: DTypeLike | None = None,
+    x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None,
     include_initial: bool = False,
-) -> Array:
+) -> Array:  # fmt: skip
     """Running sums, starting from 0 if `include_initial`."""
-    return _cumulative(Reduction.sum, x, axis, dtype, include_initial)
+    return store(_cumulative(Reduction.sum, x, axis, dtype, include_initial), out, "unsafe")
 
 
 def cumulative_prod(
-    x: Array,
-    /,
-    *,
-    axis: int | None = None,
-    dtype: DTypeLike | None = None,
+    x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None,
     include_initial: bool = False,
-) -> Array:
+) -> Array:  # fmt: skip
     """Running products, starting from 1 if `include_initial`."""
-    return _cumulative(Reduction.prod, x, axis, dtype, include_initial)
-
-
-def diff(
-    x: Array, /, n: int = 1, axis: int = -1, prepend: Data | None = None, append: Data | None = None
-) -> Array:
-    """Differences of neighbours along an axis, taken `n` times."""
-    x, n = asarray(x), operator.index(n)
-    if n < 0:
-        raise ValueError(f"diff: n must not be negative, but is {n}")
-    if n == 0:
-        return x
-    (axis,) = normalize_axis_tuple(axis_of(axis), x.ndim)
-    if prepend is not None or append is not None:
-        edge = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
-        parts = arrays_of(*(part for part in (prepend, x, append) if part is not None))
-        x = concat([part if part.ndim else broadcast_to(part, edge) for part in parts], axis)
-    before = (slice(None),) * axis
-    if n >= x.shape[axis]:
-        return _core.copy(x[(*before, slice(0))], None)
-    for _ in range(n):
-        later, earlier = x[(*before, slice(1, None))], x[(*before, slice(-1))]
-        x = later != earlier if x.dtype.kind == "b" else later - earlier
-    return x
+    return store(_cumulative(Reduction.prod, x, axis, dtype, include_initial), out, "unsafe")
 
 
 def allclose(
-    x1: Data, x2: Data, /, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    a: Data, b: Data, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
     """Whether `isclose` holds throughout."""
-    return bool(all(isclose(x1, x2, rtol, atol, equal_nan)))
+    return bool(all(isclose(a, b, rtol, atol, equal_nan)))
 
 
-def array_equal(x1: Data, x2: Data, /, equal_nan: bool = False) -> bool:
+def array_equal(a1: Data, a2: Data, equal_nan: bool = False) -> bool:
     """Whether shapes and elements are the same."""
-    a, b = arrays_of(x1, x2)
+    a, b = arrays_of(a1, a2)
     if a.shape != b.shape:
         return False
     return bool(all((a == b) | (isnan(a) & isnan(b)) if equal_nan else a == b))
+
+
+def array_equiv(a1: Data, a2: Data) -> bool:
+    """Whether the shapes broadcast together and the elements are then the same."""
+    a, b = arrays_of(a1, a2)
+    try:
+        broadcast_shapes(a.shape, b.shape)
+    except ValueError:
+        return False
+    return bool(all(a == b))

@@ -92,7 +92,7 @@ def test_every_way_in(form):
     data, index = form(sample((3, 3))), form(np.array([2, 0, 1]))
     plain, positions = np.array(data, REAL), np.array(index, int)
     x = gpula.zeros((3, 3), REAL)
-    assert_matches(x + data, plain)
+    assert_matches(gpula.asarray(x + data), plain)
     x[index] = data
     expected = np.zeros_like(plain)
     expected[positions] = plain

@@ -32,9 +32,8 @@ def test_numpys_functions_run_on_the_device(call):
 def test_a_function_with_no_device_version_is_refused():
     x = gpula.ones(4)
     for call, says in [
-        (np.fft.fft, r"no implementation found for 'numpy\.fft\.fft'"),
-        (np.spacing, "all returned NotImplemented.*spacing"),
-        (lambda x: np.add(x, x, out=np.ones(4)), "cannot be written into a host array"),
+        (np.isnat, r"numpy\.isnat has no device version.*to_numpy\(\)"),
+        (np.datetime_as_string, r"numpy\.datetime_as_string has no device version.*to_numpy\(\)"),
     ]:
         with pytest.raises(TypeError, match=says):
             call(x)

@@ -48,7 +48,7 @@ target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp)
 # Parsing the standard headers once for a folder more than halves an installation's time. Unlike
 # those of UNITY_BUILD, these files hold no absolute path, so ccache serves R's temporary builds.
-foreach(folder base os discovery device doctor array lazy ops gemm factor spectral stats sparse)
+foreach(folder base os discovery device doctor array lazy ops ozaki gemm factor spectral stats sparse)
   file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
   list(FILTER parts EXCLUDE REGEX "_probe.cpp$")
   list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")

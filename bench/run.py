@@ -9,6 +9,7 @@ from pathlib import Path
 
 import arrays
 import factorisations
+import int8_products
 import products
 import sparse_algebra
 import streaming
@@ -20,6 +21,8 @@ GROUPS = {
     "products": products.square,
     "shapes": products.other_shapes,
     "tiers": products.tiers,
+    "ozaki": int8_products.doubles,
+    "integers": int8_products.small_integers,
     "host": products.beside_the_host,
     "transfers": arrays.transfers,
     "elementwise": arrays.elementwise,

@@ -22,7 +22,8 @@ productTier(type = "double", device = NULL)
 }
 \value{
   \code{gpuTune} gives a data frame of the winners, with the speed before and after.
-  \code{productTier} gives \code{"tensor"}, \code{"portable"} or \code{"viennacl"}.
+  \code{productTier} names the tier of large products: \code{"ozaki"} (int8 units),
+  \code{"tensor"}, \code{"portable"} or \code{"viennacl"}.
 }
 \examples{
 if (any(listDevices()$available)) productTier("float")

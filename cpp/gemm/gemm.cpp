@@ -7,6 +7,7 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "gemm/by_int8.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
@@ -175,6 +176,7 @@ void viennacl_gemm(const Gemm& product) {
 void gemm(Gemm product) {
   product.a = with_unit_stride(product.a);
   product.b = product.symmetric ? swap_axes(product.a, 1, 2) : with_unit_stride(product.b);
+  if (gemm_by_int8(product)) return;
   const DType dtype = product.c.dtype();
   for (const KernelFamily family : kernel_families(product.c.device(), dtype)) {
     if (family == KernelFamily::tensor && dtype == DType::float32) {
@@ -193,6 +195,10 @@ void gemm(Gemm product) {
 }
 
 std::string product_tier(const Device& device, DType dtype) {
+  return serves_large_products(device, dtype) ? "ozaki" : native_tier(device, dtype);
+}
+
+std::string native_tier(const Device& device, DType dtype) {
   const Array square = swap_axes(empty({1, 64, 64}, dtype, device), 1, 2);
   for (const KernelFamily family : kernel_families(device, dtype)) {
     if (trusted_plan({square, square, square}, family)) {

@@ -21,6 +21,8 @@ struct Gemm {
   bool symmetric = false;
   /// If false, the upper triangle of a symmetric C may be left as it is.
   bool mirrored = true;
+  /// Keeps it from the ozaki tier, whose guard has refused it.
+  bool is_native = false;
 
   std::int64_t m() const { return c.extent(1); }
   std::int64_t n() const { return c.extent(2); }
@@ -29,6 +31,8 @@ struct Gemm {
 
 /// Runs on the best tier that passes its self-check.
 void gemm(Gemm product);
+/// As `product_tier`, for the products that the ozaki tier leaves.
+std::string native_tier(const Device& device, DType dtype);
 
 /// An operand of `multiply_add`, which is read conjugated or not.
 struct GemmOperand {

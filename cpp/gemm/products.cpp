@@ -5,6 +5,7 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "device/group_check.hpp"
+#include "gemm/by_int8.hpp"
 #include "gemm/gemm.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
@@ -126,11 +127,14 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
   if (kind_of(dtype) == Kind::complex) {
     return complex_product(ensure_dtype(a, dtype), ensure_dtype(b, dtype), stack, dialect);
   }
+  const bool symmetric = is_transpose_of(a, b);
+  a = ensure_dtype(a, dtype);
+  b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, dtype);
+  if (auto c = exact_product(a, b, stack, symmetric, dialect)) return *c;
   // Unsigned sums wrap to the same bits as signed ones.
   const DType working = is_floating(dtype)      ? dtype
                         : item_size(dtype) == 8 ? DType::uint64
                                                 : DType::uint32;
-  const bool symmetric = is_transpose_of(a, b);
   a = ensure_dtype(a, working);
   b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, working);
   if (dialect == Dialect::r) {

@@ -159,9 +159,10 @@ int cpu_vector_width(const Device& device, DType dtype) {
 
 std::vector<KernelFamily> kernel_families(const Device& device, DType dtype) {
   const std::string forced = os::environment("GPULA_GEMM").value_or("");
-  if (!forced.empty() && forced != "tensor" && forced != "portable" && forced != "viennacl") {
+  if (!forced.empty() && forced != "ozaki" && forced != "tensor" && forced != "portable" &&
+      forced != "viennacl") {
     throw ValueError(text("GPULA_GEMM is \"", forced,
-                          "\"; set it to tensor, portable or viennacl, or unset it"));
+                          "\"; set it to ozaki, tensor, portable or viennacl, or unset it"));
   }
   if (forced == "tensor" && device.compute_capability < 80) {
     throw DeviceError(text("GPULA_GEMM is tensor, but ", device.id,

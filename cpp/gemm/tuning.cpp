@@ -49,7 +49,7 @@ Gemm tuning_product(const Device& device, DType dtype, const Tiling& tiling) {
 std::optional<TuningResult> tune_type(const Device& device, DType dtype, double seconds,
                                       const std::function<void(double)>& progress) {
   const auto start = TuningClock::now();
-  const std::string tier = product_tier(device, dtype);
+  const std::string tier = native_tier(device, dtype);
   if (tier == "viennacl") return std::nullopt;
   const std::vector<KernelFamily> families = kernel_families(device, dtype);
   const KernelFamily family = tier == "tensor" ? families.front() : families.back();

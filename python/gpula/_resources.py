@@ -53,7 +53,7 @@ def release_cached_memory(device: DeviceLike = None) -> None:
 
 
 def product_tier(dtype: DTypeLike, device: DeviceLike = None) -> str:
-    """The kernel family that serves products: "tensor", "portable" or "viennacl"."""
+    """The kernel family that serves large products: "ozaki", "tensor", "portable" or "viennacl"."""
     return _core.product_tier(device_of(device), dtype)
 
 

@@ -95,6 +95,7 @@ class Machine:
             "OCL_ICD_FILENAMES": None,
             "GPULA_DEVICE": None,
             "GPULA_GEMM": None,
+            "GPULA_INT8": None,
             "GPULA_PROFILE": None,
             "ROCM_PATH": None,
         }

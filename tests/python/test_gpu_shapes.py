@@ -61,6 +61,12 @@ def test_products_in_each_layout(orders):
     check(lambda xp, a, b: a @ b, a, b)
 
 
+def test_products_by_the_portable_int8_unit(monkeypatch):
+    monkeypatch.setenv("GPULA_GEMM", "ozaki")
+    monkeypatch.setenv("GPULA_INT8", "portable")
+    check(lambda xp, a, b: a @ b, sample((131, 150), "int8", 1), sample((150, 67), "int8", 2))
+
+
 def test_products_with_vectors():
     check(lambda xp, a, b: a @ b, sample((301, 517)), sample(517))
 

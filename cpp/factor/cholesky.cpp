@@ -50,16 +50,19 @@ Array lower_factor(const char* name, const Array& given) {
     }
   };
 
+  const Gathering gathering(a);
   Progress progress("Cholesky factorisation");
   for (std::int64_t start = 0, end = 0; start < n; start = end) {
     // While much is left, several spans are gathered for a deeper product.
-    end = std::min(n, start + (n - start > 3000 ? block_width(n - start) : span));
+    const bool gathers = n - start > 3000 || gathering.is_deep();
+    end = std::min(n, start + (gathers ? gathering.block_width(n - start) : span));
     for (std::int64_t first = start; first < end; first += span) {
       const std::int64_t next = std::min(first + span, end);
       factor_span(first, next);
-      multiply_add(block(a, next, n - next, next, end - next),
-                   block(l, next, n - next, first, next - first),
-                   adjoint(block(l, next, end - next, first, next - first)), -1, 1);
+      const auto [from, to] = gathering.after_panel(start, first, next, end);
+      multiply_add(block(a, next, n - next, next, to - next),
+                   block(l, next, n - next, from, next - from),
+                   adjoint(block(l, next, to - next, from, next - from)), -1, 1);
     }
     subtract_gram(block(a, end, n - end, end, n - end), block(l, end, n - end, start, end - start));
     progress.reach(share_factored(end, n));

@@ -46,10 +46,19 @@ LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperat
   // A row of the panel, and its Candidate.
   const std::int64_t words = panel * item_size(a.dtype()) / 4 + 4;
 
+  // Of the columns from `next` to `to`, by the factored ones from `from` to `next`.
+  const auto update = [&](std::int64_t from, std::int64_t next, std::int64_t to, bool has_u) {
+    const Array u = block(a, from, next - from, next, to - next);
+    if (!has_u) solve_lower(block(a, from, next - from, from, next - from), u, kUnitDiagonal);
+    multiply_add(block(a, next, m - next, next, to - next),
+                 block(a, next, m - next, from, next - from), u, -1, 1);
+  };
+
+  const Gathering gathering(a);
   Progress progress("LU factorisation");
   for (std::int64_t start = 0, end = 0; start < factored; start = end) {
     const bool is_small = is_small_update(a, m - start, n - start);
-    end = is_small ? factored : std::min(factored, start + block_width(factored));
+    end = is_small ? factored : std::min(factored, start + gathering.block_width(factored));
     for (std::int64_t first = start; first < end; first += panel) {
       const std::int64_t width = std::min(panel, end - first);
       const std::int64_t next = first + width;
@@ -57,23 +66,18 @@ LuFactors eliminate(const Array& a, std::int64_t factored, Cooperation& cooperat
                       Written{a}, Written{multipliers}, Written{positions}, Written{lu.pivots},
                       Written{pivot_rows}, Written{lu.order}, Written{lu.faults}, to_int(m),
                       to_int(first), to_int(width));
-      const std::int64_t solved_end = is_small ? n : end;
+      const auto [from, to] = gathering.after_panel(start, first, next, end);
+      const std::int64_t solved_end = is_small ? n : from == first ? to : next;
       const Work swapping(count * (ceil_div(solved_end - next, kSides) + ceil_div(next, kTile) +
                                    ceil_div(n - solved_end, kTile)),
                           kSides * width * (is_small ? m - first : width));
       laswp.run(swapping, Written{a}, multipliers, positions, lu.pivots, pivot_rows,
                 Written{lu.order}, to_int(m), to_int(n), to_int(first), to_int(width),
                 to_int(solved_end), int{is_small});
-      if (is_small) continue;
-      multiply_add(block(a, next, m - next, next, end - next),
-                   block(a, next, m - next, first, width), block(a, first, width, next, end - next),
-                   -1, 1);
+      if (!is_small) update(from, next, to, from == first);
     }
     if (is_small) break;
-    const Array u = block(a, start, end - start, end, n - end);
-    solve_lower(block(a, start, end - start, start, end - start), u, kUnitDiagonal);
-    multiply_add(block(a, end, m - end, end, n - end), block(a, end, m - end, start, end - start),
-                 u, -1, 1);
+    update(start, end, n, false);
     progress.reach(share_factored(end, factored));
   }
   return lu;

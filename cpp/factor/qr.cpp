@@ -70,16 +70,18 @@ Array reflect_by_panels(const Array& a, bool always, Cooperation& cooperation) {
       depth * (geqr2.group_size() == 1 ? 8 : std::max<std::int64_t>(2, geqr2.group_size() / kTile));
   const std::int64_t words = 2 * kTile * item_size(a.dtype()) / 4;
 
+  const Gathering gathering(a);
   Progress progress("QR factorisation");
   for (std::int64_t start = 0, end = 0; start < k; start = end) {
-    end = std::min(k, start + (k - start <= 512 ? 512 : 256));
+    end = std::min(k, start + (k - start <= 512 || gathering.is_deep() ? 512 : 256));
     for (std::int64_t first = start; first < end; first += kTile) {
       const std::int64_t width = std::min(kTile, end - first);
       cooperation.run(
           geqr2, {a.extent(0), ceil_div(m - first, height), width + 1, 2 * height * kTile, words},
           Written{a}, Written{r}, to_int(m), to_int(start), to_int(first), to_int(width),
           int{always});
-      update_columns(a, first, first + width, end);
+      const auto [from, to] = gathering.after_panel(start, first, first + width, end);
+      update_columns(a, from, first + width, to);
     }
     if (end == n) break;
     update_columns(a, start, end, n);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "gpula/elementwise.hpp"
+#include "gpula/histograms.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
@@ -35,8 +36,8 @@ bool reduces_correctly(const Device& device) {
 }
 
 bool scans_correctly(const Device& device) {
-  std::vector<double> values = check_values(kCheckedLength);
-  const Array x = send(values, {kCheckedLength}, DType::uint32, device);
+  std::vector<double> values = check_values(2 * kCheckedLength);
+  const Array x = send(values, {2 * kCheckedLength}, DType::uint32, device);
   std::partial_sum(values.begin(), values.end(), values.begin());
   return fetch(scan(Reduction::sum, x, 0, x.dtype())) == values;
 }
@@ -49,10 +50,18 @@ bool sorts_correctly(const Device& device) {
   return fetch(argsort(send(values, {kCheckedLength}, DType::uint32, device), 0)) == order;
 }
 
+bool tallies_correctly(const Device& device) {
+  const std::vector<double> values = check_values(kCheckedLength);
+  std::vector<double> counts(16);
+  for (const double value : values) ++counts[static_cast<int>(value)];
+  return fetch(count_by_group(send(values, {kCheckedLength}, DType::int64, device), 16)) == counts;
+}
+
 }  // namespace
 
 const GroupCheck kReductionCheck{"reductions", reduces_correctly};
 const GroupCheck kScanCheck{"running sums", scans_correctly};
 const GroupCheck kSortCheck{"sorting", sorts_correctly};
+const GroupCheck kTallyCheck{"histograms", tallies_correctly};
 
 }  // namespace gpula

@@ -7,5 +7,6 @@ namespace gpula {
 extern const GroupCheck kReductionCheck;
 extern const GroupCheck kScanCheck;
 extern const GroupCheck kSortCheck;
+extern const GroupCheck kTallyCheck;
 
 }  // namespace gpula

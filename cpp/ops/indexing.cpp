@@ -10,6 +10,7 @@
 #include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
+#include "ops/addresses.hpp"
 
 namespace gpula {
 namespace {
@@ -216,20 +217,32 @@ void scatter(const Array& target, int first_axis, const std::vector<Array>& indi
   write_to_addresses(target, addresses_of(target, first_axis, indices, policy), value, true);
 }
 
+Array indexed_addresses(const Array& array, int first_axis, const std::vector<Array>& indices,
+                        OutOfRange policy) {
+  return addresses_of(array, first_axis, indices, policy);
+}
+
+Array pick_along_axis(const Array& array, const Array& positions, int axis) {
+  Shape shape = array.shape();
+  shape[axis] = 1;
+  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, array.strides(),
+                     array.offset());
+  const Array addresses =
+      elementwise("add", {starts, elementwise("multiply", {positions, array.stride(axis)})});
+  return look_up(array, addresses, 0, positions.nearest_order());
+}
+
+void write_to_distinct(const Array& target, const Array& addresses, const Array& values) {
+  write_to_addresses(target, addresses, values, false);
+}
+
 Array take_along_axis(const Array& array, const Array& indices, int axis) {
   axis = checked_axis("take_along_axis", axis, array.rank());
   if (indices.rank() != array.rank()) {
     throw ValueError(text("take_along_axis: the indices, of shape ", describe(indices.shape()),
                           ", need as many axes as the array, of shape ", describe(array.shape())));
   }
-  Shape shape = array.shape();
-  shape[axis] = 1;
-  const Array starts(iota(1, array.device()).storage(), DType::int64, shape, array.strides(),
-                     array.offset());
-  const Array index = checked_index(array, axis, indices, OutOfRange::raise);
-  const Array addresses =
-      elementwise("add", {starts, elementwise("multiply", {index, array.stride(axis)})});
-  return look_up(array, addresses, 0, indices.nearest_order());
+  return pick_along_axis(array, checked_index(array, axis, indices, OutOfRange::raise), axis);
 }
 
 Array flat_nonzero(const Array& array, Order order) {

@@ -12,6 +12,7 @@
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
+#include "ops/sample_sort.hpp"
 
 namespace gpula {
 
@@ -31,6 +32,13 @@ Place place_of(double probability, double count, int type) {
     if (place > low) return {low, 1};
     return {low, type == 1 ? 0 : type == 2 ? 0.5 : std::abs(std::fmod(low, 2))};
   }
+  if (type > kLastNumberedQuantile) {
+    const double place = (count - 1) * probability;
+    const double low = std::floor(place);
+    const double nearest = std::nearbyint(place) - low;
+    const std::array weights{0.0, 1.0, nearest, 0.5};
+    return {low + 1, place > low ? weights.at(type - kLowerQuantile) : 0};
+  }
   if (type == 7) {
     const double place = (count - 1) * probability;
     return {std::floor(place) + 1, place - std::floor(place)};
@@ -44,23 +52,56 @@ Place place_of(double probability, double count, int type) {
   return {low, place - low < kFuzz ? 0 : place - low};
 }
 
-// Positions in sorted slices, with a row for each probability. Where there is no quantile, -1.
+// A row for each count of values. It has the places in a sorted slice of each probability's lower
+// neighbour, of each upper one, and of the last element; where there is no quantile, -1.
 struct Neighbours {
-  std::vector<std::int64_t> lows;
-  std::vector<std::int64_t> highs;
-  std::vector<double> weights;
-
-  void add(double probability, double count, int type) {
-    const bool exists = count > 0 && !std::isnan(probability);
-    const Place place = exists ? place_of(std::clamp(probability, 0.0, 1.0), count, type) : Place{};
-    const auto position = [&](double steps) {
-      return exists ? static_cast<std::int64_t>(std::clamp(place.low + steps, 1.0, count)) - 1 : -1;
-    };
-    lows.push_back(position(std::floor(place.weight)));
-    highs.push_back(position(std::ceil(place.weight)));
-    weights.push_back(place.weight);
-  }
+  Array places;
+  // Of each lower neighbour, and of each upper one.
+  Array weights;
 };
+
+Neighbours neighbours_for(const std::vector<double>& counts,
+                          const std::vector<double>& probabilities, int type, std::int64_t last,
+                          DType dtype, const Array& like) {
+  const std::size_t asked = probabilities.size();
+  std::vector<std::int64_t> places(counts.size() * (2 * asked + 1), last);
+  std::vector<double> weights(counts.size() * 2 * asked);
+  for (std::size_t row = 0; row < counts.size(); ++row) {
+    for (std::size_t i = 0; i < asked; ++i) {
+      const double count = counts[row];
+      const bool exists = count > 0 && !std::isnan(probabilities[i]);
+      const Place place =
+          exists ? place_of(std::clamp(probabilities[i], 0.0, 1.0), count, type) : Place{};
+      const auto position = [&](double steps) {
+        return exists ? static_cast<std::int64_t>(std::clamp(place.low + steps, 1.0, count)) - 1
+                      : -1;
+      };
+      places[row * (2 * asked + 1) + i] = position(std::floor(place.weight));
+      places[row * (2 * asked + 1) + asked + i] = position(std::ceil(place.weight));
+      weights[row * 2 * asked + i] = 1 - place.weight;
+      weights[row * 2 * asked + asked + i] = place.weight;
+    }
+  }
+  const auto rows = static_cast<std::int64_t>(counts.size());
+  const auto columns = static_cast<std::int64_t>(2 * asked);
+  return {send(places, {rows, columns + 1}, like),
+          send(weights, {rows, columns}, dtype, like.device())};
+}
+
+// The same for what is not missing in each of `rows`.
+Neighbours neighbours_among_present(const Array& rows, const std::vector<double>& probabilities,
+                                    int type, DType dtype) {
+  const Array present = elementwise("logical_not", {elementwise("isnan", {rows})});
+  const Array counts = reduce(Reduction::sum, present, {Axes{1}, false, false, std::nullopt});
+  if (rows.extent(0) <= rows.extent(1)) {
+    return neighbours_for(fetch(counts), probabilities, type, -1, dtype, rows);
+  }
+  std::vector<double> possible(rows.extent(1) + 1);
+  std::iota(possible.begin(), possible.end(), 0);
+  const Neighbours table = neighbours_for(possible, probabilities, type, -1, dtype, rows);
+  return {gather(table.places, 0, {counts}, OutOfRange::impossible),
+          gather(table.weights, 0, {counts}, OutOfRange::impossible)};
+}
 
 void require_probabilities(const std::vector<double>& probabilities, Dialect dialect) {
   const double slack = dialect == Dialect::r ? 100 * DBL_EPSILON : 0;
@@ -94,21 +135,13 @@ std::pair<Array, Shape> slices_as_rows(const Array& array, const ReduceOptions& 
           kept};
 }
 
-// Missing values come last. One vector sorts faster than a matrix of one row.
-Array sorted_rows(const Array& rows, Dialect dialect) {
-  if (rows.extent(0) != 1) return sort(rows, 1, false, dialect);
-  return expand_axis(sort(select(rows, 0, 0), 0, false, dialect), 0);
-}
-
-Array interpolated(const Array& low, const Array& high, const Neighbours& neighbours,
-                   const Shape& shape, Dialect dialect) {
-  std::vector<double> complements;
-  for (const double weight : neighbours.weights) complements.push_back(1 - weight);
+Array interpolated(const Array& low, const Array& high, const Array& weights, Dialect dialect) {
+  const std::int64_t asked = low.extent(1);
   // Unlike low + weight * (high - low), this cannot overflow.
   const Array between =
       elementwise("add",
-                  {elementwise("multiply", {low, send(complements, shape, low)}, dialect),
-                   elementwise("multiply", {high, send(neighbours.weights, shape, low)}, dialect)},
+                  {elementwise("multiply", {low, slice(weights, 1, 0, asked)}, dialect),
+                   elementwise("multiply", {high, slice(weights, 1, asked, asked)}, dialect)},
                   dialect);
   return elementwise("where", {elementwise("equal", {low, high}), low, between});
 }
@@ -118,7 +151,7 @@ Array interpolated(const Array& low, const Array& high, const Neighbours& neighb
 Array quantiles(const Array& array, const std::vector<double>& probabilities, int type,
                 const ReduceOptions& options) {
   const bool in_r = options.dialect == Dialect::r;
-  if (type < 1 || type > 9) {
+  if (type < 1 || type > (in_r ? kLastNumberedQuantile : kMidpointQuantile)) {
     throw ValueError(text("quantile: the type must be from 1 to 9, not ", type));
   }
   require_probabilities(probabilities, options.dialect);
@@ -128,41 +161,40 @@ Array quantiles(const Array& array, const std::vector<double>& probabilities, in
     throw ValueError(text("quantile needs real values, at least one of them, not ",
                           host_name_of(array.dtype()), " of shape ", describe(array.shape())));
   }
-  const Array sorted = sorted_rows(rows, options.dialect);
-  const Array last = transpose(slice(sorted, 1, length - 1, std::min<std::int64_t>(length, 1)));
-  std::vector<double> counts{static_cast<double>(length)};
-  if (options.skip_missing) {
-    const Array present = elementwise("logical_not", {elementwise("isnan", {sorted})});
-    counts = fetch(reduce(Reduction::sum, present, {Axes{1}, false, false, std::nullopt}));
-  } else if (in_r && item(reduce(Reduction::any, elementwise("isnan", {last}))).integer()) {
-    throw ValueError("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE");
-  }
-
-  Neighbours neighbours;
-  for (const double probability : probabilities) {
-    for (const double count : counts) neighbours.add(probability, count, type);
-  }
-  const Shape table{static_cast<std::int64_t>(probabilities.size()),
-                    static_cast<std::int64_t>(counts.size())};
-  const auto elements_at = [&](const std::vector<std::int64_t>& positions) {
-    return gather(sorted, 0,
-                  {iota(sorted.extent(0), array.device()), send(positions, table, array)},
+  const DType real =
+      !in_r && is_floating(array.dtype()) ? array.dtype() : widest_real(array.device());
+  const bool may_miss = is_floating(array.dtype()) || is_r_type(array.dtype());
+  const bool passes_missing_on = may_miss && !options.skip_missing;
+  const Neighbours neighbours = may_miss && options.skip_missing
+                                    ? neighbours_among_present(rows, probabilities, type, real)
+                                    : neighbours_for({static_cast<double>(length)}, probabilities,
+                                                     type, may_miss ? length - 1 : -1, real, array);
+  // Missing values come last.
+  const Array selected =
+      *sample_sort(rows, 1, {false, options.dialect, true, false, 0, neighbours.places}).values;
+  const auto asked = static_cast<std::int64_t>(probabilities.size());
+  const Array row_numbers = expand_axis(iota(rows.extent(0), array.device()), 1);
+  const auto elements_from = [&](std::int64_t column) {
+    return gather(selected, 0, {row_numbers, slice(neighbours.places, 1, column, asked)},
                   OutOfRange::missing);
   };
-  Array values = elements_at(neighbours.lows);
-  if (type != 1 && type != 3) {
-    const DType dtype = in_r ? widest_real(array.device())
-                        : is_floating(array.dtype())
-                            ? array.dtype()
-                            : default_dtype(DType::float64, array.device());
-    values = interpolated(ensure_dtype(values, dtype),
-                          ensure_dtype(elements_at(neighbours.highs), dtype), neighbours, table,
-                          options.dialect);
+  const Array last = slice(selected, 1, length - 1, std::min<std::int64_t>(length, 1));
+  if (in_r && passes_missing_on &&
+      item(reduce(Reduction::any, elementwise("isnan", {last}))).integer()) {
+    throw ValueError("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE");
   }
-  if (!in_r && !options.skip_missing && is_floating(array.dtype())) {
+  Array values = elements_from(0);
+  if (type != 1 && type != 3 && (type <= kLastNumberedQuantile || type == kMidpointQuantile)) {
+    const DType dtype =
+        in_r || is_floating(array.dtype()) ? real : default_dtype(DType::float64, array.device());
+    values = interpolated(ensure_dtype(values, dtype), ensure_dtype(elements_from(asked), dtype),
+                          neighbours.weights, options.dialect);
+  }
+  if (!in_r && passes_missing_on && is_floating(array.dtype())) {
     values = elementwise("where", {elementwise("isnan", {last}), last, values});
   }
-  shape.insert(shape.begin(), table[0]);
+  values = transpose(values);
+  shape.insert(shape.begin(), asked);
   return reshape(values, shape);
 }
 

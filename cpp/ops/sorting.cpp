@@ -5,154 +5,74 @@
 
 #include "array/access.hpp"
 #include "base/text.hpp"
-#include "gpula/creation.hpp"
-#include "gpula/indexing.hpp"
-#include "gpula/scans.hpp"
+#include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
-#include "ops/group_checks.hpp"
+#include "ops/addresses.hpp"
+#include "ops/sample_sort.hpp"
 
 namespace gpula {
 namespace {
 
-struct SortedKeys {
-  Array keys;
+// Stable, so that keys sorted from the least significant on end in their joint order.
+Array sorted_again(const Array& key, const std::optional<Array>& positions, int axis,
+                   const SortRequest& request) {
+  if (!positions) return *sample_sort(key, axis, request).positions;
+  const Array order = *sample_sort(pick_along_axis(key, *positions, axis), axis, request).positions;
+  return pick_along_axis(*positions, order, axis);
+}
+
+Array joint_order(const std::vector<Array>& keys, int axis, bool descending, Dialect dialect) {
+  const SortRequest request{descending, dialect, false, true};
   std::optional<Array> positions;
-};
-
-DType count_dtype(std::int64_t count) { return count >> 32 ? DType::uint64 : DType::uint32; }
-
-// Sorts by the low `bits` of dense unsigned keys. The arrays given are overwritten.
-SortedKeys radix_sorted(SortedKeys data, std::int64_t bits) {
-  const Device& device = data.keys.device();
-  const std::int64_t count = data.keys.size();
-  // The tile and its tables need 9 KiB of local memory for each batch of 4 keys to an item.
-  constexpr std::int64_t kTeam = 32;
-  const std::int64_t usual = group_size_for(device);
-  const std::int64_t group = trusted_group_size(device, kSortCheck, usual < kTeam ? 1 : usual);
-  const std::int64_t batch = group == 1 ? 16384 : device.local_memory_bytes >= 48 * 1024 ? 20 : 4;
-  Program program("ops/sort.cl");
-  program.define("KEY", kernel_type(data.keys.dtype()))
-      .define("COUNT", kernel_type(count_dtype(count)))
-      .define("POSITIONS", data.positions.has_value())
-      .define("WARPS", device.compute_capability >= 70)
-      .define("BATCH", batch);
-  const Module module(device, program, group, std::min(group, kTeam));
-  const Kernel count_digits = module.kernel("count_digits");
-  const Kernel move_keys = module.kernel("move_keys");
-  const std::int64_t tile = module.group_size() * batch;
-  const std::int64_t tiles = ceil_div(count, tile);
-  const Array counts = empty({256 * tiles}, count_dtype(count), device);
-  SortedKeys spare{empty({count}, data.keys.dtype(), device), std::nullopt};
-  if (data.positions) spare.positions = empty({count}, data.positions->dtype(), device);
-
-  for (cl_int shift = 0; shift < bits; shift += 8) {
-    count_digits.launch({tiles, 4 * tile},
-                        Arguments::of(readable(data.keys), count, shift, writable(counts)));
-    const Array ends = scan(Reduction::sum, counts, 0, counts.dtype());
-    move_keys.launch(
-        {tiles, 16 * tile},
-        Arguments::of(readable(data.keys), readable(data.positions.value_or(data.keys)), count,
-                      shift, readable(ends), writable(spare.keys),
-                      writable(spare.positions.value_or(spare.keys))));
-    std::swap(data.keys, spare.keys);
-    if (data.positions && spare.positions) std::swap(*data.positions, *spare.positions);
+  for (const Array& key : keys) {
+    if (kind_of(key.dtype()) != Kind::complex) {
+      positions = sorted_again(key, positions, axis, request);
+      continue;
+    }
+    // Complex numbers go by which parts are missing, then by real parts, then by imaginary ones.
+    const Array real = complex_part(key, 0);
+    const Array imaginary = complex_part(key, 1);
+    const Array is_missing = elementwise("isnan", {key});
+    if (dialect == Dialect::r) {
+      for (const Array& part : {imaginary, real}) {
+        const Array part_or_na = elementwise("where", {is_missing, Scalar::na(part.dtype()), part});
+        positions = sorted_again(part_or_na, positions, axis, request);
+      }
+      continue;
+    }
+    const Array kind =
+        elementwise("where", {elementwise("isnan", {real}), 2, astype(is_missing, real.dtype())});
+    for (const Array& part : {imaginary, real, kind}) {
+      positions = sorted_again(part, positions, axis, request);
+    }
   }
-  return data;
-}
-
-// Unsigned integers in the order that the values should take. Equal values get equal keys.
-Array sort_keys(const Array& values, bool descending, Dialect dialect) {
-  const DType dtype = values.dtype();
-  const DType key_dtype = item_size(dtype) == 8 ? DType::uint64 : DType::uint32;
-  const std::uint64_t sign = std::uint64_t{1} << (8 * item_size(dtype) - 1);
-  const std::uint64_t ones = 2 * sign - 1;
-  Array keys = astype(is_floating(dtype) ? reinterpret(values, key_dtype) : values, key_dtype);
-  if (is_floating(dtype)) {
-    const Array negative = elementwise("greater", {keys, sign});
-    keys = elementwise("where", {negative, elementwise("bitwise_invert", {keys}),
-                                 elementwise("bitwise_or", {keys, sign})});
-  } else if (kind_of(dtype) == Kind::signed_integer || is_r_type(dtype)) {
-    keys = elementwise("add", {keys, sign});
-  }
-  if (descending) keys = elementwise("bitwise_invert", {keys});
-  if (!is_floating(dtype) && !is_r_type(dtype)) return keys;
-  const bool missing_last = !descending || dialect == Dialect::r;
-  // For R's integers, leaving NA out frees the lowest key; the shift frees the highest.
-  if (is_r_type(dtype) && !descending) keys = elementwise("subtract", {keys, 1});
-  return elementwise("where", {elementwise("isnan", {values}), missing_last ? ones : 0, keys});
-}
-
-// The row-major positions in `lines` that sort each line of its last axis.
-Array sorting_positions(const Array& lines, bool descending, Dialect dialect) {
-  const std::int64_t count = lines.size();
-  const Array flat = reshape(contiguous(lines), {count});
-  Array positions = astype(iota(count, lines.device()), count_dtype(count));
-  const auto in_order = [&](const Array& keys) {
-    return look_up(keys, positions, 0, Order::row_major);
-  };
-  // Complex numbers go by their real parts, then their imaginary ones.
-  if (kind_of(lines.dtype()) == Kind::complex) {
-    const std::int64_t bits = 4 * item_size(lines.dtype());
-    positions =
-        *radix_sorted({sort_keys(complex_part(flat, 1), descending, dialect), positions}, bits)
-             .positions;
-    const Array keys = in_order(sort_keys(complex_part(flat, 0), descending, dialect));
-    positions = *radix_sorted({keys, positions}, bits).positions;
-  } else {
-    positions = *radix_sorted({sort_keys(flat, descending, dialect), positions},
-                              8 * item_size(lines.dtype()))
-                     .positions;
-  }
-  // Being stable, a sort by line number keeps each line in order.
-  const std::int64_t line_count = count / lines.extent(-1);
-  if (line_count > 1) {
-    const Array line = elementwise("floor_divide", {positions, lines.extent(-1)});
-    positions = *radix_sorted({line, positions}, std::ilogb(line_count - 1) + 1).positions;
-  }
-  return reshape(positions, lines.shape());
-}
-
-// A real vector with no NaN or -0 can be rebuilt from its keys, which saves moving positions.
-std::optional<Array> sorted_by_keys_alone(const Array& vector, bool descending) {
-  const DType key_dtype = item_size(vector.dtype()) == 8 ? DType::uint64 : DType::uint32;
-  const std::uint64_t sign = std::uint64_t{1} << (8 * item_size(key_dtype) - 1);
-  const Array minus_zero = elementwise("equal", {reinterpret(vector, key_dtype), sign});
-  const Array lossy = elementwise("logical_or", {elementwise("isnan", {vector}), minus_zero});
-  if (item(reduce(Reduction::any, lossy)).integer()) return std::nullopt;
-  Array keys =
-      radix_sorted({sort_keys(vector, descending, Dialect::numpy), {}}, 8 * item_size(key_dtype))
-          .keys;
-  if (descending) keys = elementwise("bitwise_invert", {keys});
-  return reinterpret(elementwise("where", {elementwise("less", {keys, sign}),
-                                           elementwise("bitwise_invert", {keys}),
-                                           elementwise("bitwise_xor", {keys, sign})}),
-                     vector.dtype());
+  return *positions;
 }
 
 }  // namespace
 
 Array sort(const Array& array, int axis, bool descending, Dialect dialect) {
   axis = checked_axis("sort", axis, array.rank());
-  if (array.size() == 0) return copy(array);
-  if (array.rank() == 1 && kind_of(array.dtype()) == Kind::real) {
-    if (std::optional<Array> sorted = sorted_by_keys_alone(array, descending)) return *sorted;
+  if (kind_of(array.dtype()) == Kind::complex) {
+    return pick_along_axis(array, argsort(array, axis, descending, dialect), axis);
   }
-  const Array lines = contiguous(move_axis(array, axis, -1));
-  const Array positions = astype(sorting_positions(lines, descending, dialect), DType::int64);
-  return move_axis(
-      look_up(lines, elementwise("add", {positions, lines.offset()}), 0, Order::row_major), -1,
-      axis);
+  return *sample_sort(array, axis, {descending, dialect}).values;
 }
 
 Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
-  axis = checked_axis("argsort", axis, array.rank());
-  if (array.size() == 0) return empty(array.shape(), DType::int64, array.device());
-  const Array lines = move_axis(array, axis, -1);
-  Array positions = sorting_positions(lines, descending, dialect);
-  if (lines.size() > lines.extent(-1))
-    positions = elementwise("remainder", {positions, lines.extent(-1)});
-  return move_axis(astype(positions, DType::int64), -1, axis);
+  return joint_order({array}, checked_axis("argsort", axis, array.rank()), descending, dialect);
+}
+
+Array lexsort(const std::vector<Array>& keys, int axis) {
+  if (keys.empty()) throw TypeError("lexsort needs at least one key");
+  for (const Array& key : keys) {
+    require_same_device("lexsort", keys[0], key);
+    if (key.shape() == keys[0].shape()) continue;
+    throw ValueError(text("lexsort: all keys need to be the same shape, but two are ",
+                          describe(keys[0].shape()), " and ", describe(key.shape())));
+  }
+  return joint_order(keys, checked_axis("lexsort", axis, keys[0].rank()), false, Dialect::numpy);
 }
 
 Array search_sorted(const Array& sorted, const Array& values, bool after_equals) {
@@ -173,27 +93,6 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals)
       Arguments::of(readable(table), table.offset(), table.size(), readable(sought),
                     sought.offset(), values.size(), cl_int{after_equals}, writable(places)));
   return places;
-}
-
-Unique unique(const Array& array) {
-  const Device& device = array.device();
-  const std::int64_t count = array.size();
-  const Array flat = reshape(array, {count});
-  const Array order = argsort(flat, 0);
-  const Array sorted = gather(flat, 0, {order});
-  const Array is_first = full({count}, true, DType::boolean, device);
-  if (count > 1) {
-    assign(
-        slice(is_first, 0, 1, count - 1),
-        elementwise("not_equal", {slice(sorted, 0, 1, count - 1), slice(sorted, 0, 0, count - 1)}));
-  }
-  const Array starts = flat_nonzero(is_first);
-  const Array ends =
-      slice(concatenate({starts, full({1}, count, DType::int64, device)}, 0), 0, 1, starts.size());
-  const Array inverse = empty({count}, DType::int64, device);
-  scatter(inverse, 0, {order}, elementwise("subtract", {scan(Reduction::sum, is_first, 0), 1}));
-  return {gather(sorted, 0, {starts}), gather(order, 0, {starts}), reshape(inverse, array.shape()),
-          elementwise("subtract", {ends, starts})};
 }
 
 }  // namespace gpula

@@ -59,7 +59,7 @@ SparseMatrix combine(std::string_view operation, const SparseMatrix& a, const Sp
                           in_host_language("non-conformable matrices", "inconsistent shapes"), ", ",
                           describe(a.shape()), " and ", describe(b.shape())));
   }
-  const Array keys = unique(concatenate({keys_of_entries(a), keys_of_entries(b)}, 0)).values;
+  const Array keys = unique_parts(concatenate({keys_of_entries(a), keys_of_entries(b)}, 0), {})[0];
   const Array values = elementwise(operation, {values_at(a, keys), values_at(b, keys)}, dialect);
   return as_dialect_keeps(a.shape(), {keys, values}, dialect);
 }

@@ -53,6 +53,8 @@ void bind_devices(py::module_& module);
 void bind_arrays(py::module_& module);
 void bind_views(py::module_& module);
 void bind_operations(py::module_& module);
+void bind_sorting(py::module_& module);
+void bind_histograms(py::module_& module);
 void bind_linalg(py::module_& module);
 void bind_lent_lapack(py::module_& module);
 void bind_sparse(py::module_& module);

@@ -71,6 +71,8 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   bind_devices(module);
   bind_arrays(module);
   bind_operations(module);
+  bind_sorting(module);
+  bind_histograms(module);
   bind_linalg(module);
   bind_sparse(module);
   bind_dlpack(module);

@@ -2,10 +2,8 @@
 #include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/overflow.hpp"
-#include "gpula/quantiles.hpp"
 #include "gpula/random.hpp"
 #include "gpula/scans.hpp"
-#include "gpula/sorting.hpp"
 #include "gpula/user_kernel.hpp"
 
 namespace gpula::python {
@@ -76,20 +74,6 @@ void bind_reductions(py::module_& module) {
   module.def("scan", &scan, "reduction"_a, "array"_a, "axis"_a, "dtype"_a, dialect(), WithoutGil());
 }
 
-void bind_sorting(py::module_& module) {
-  module.def("sort", &sort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
-  module.def("argsort", &argsort, "array"_a, "axis"_a, "descending"_a, dialect(), WithoutGil());
-  module.def("quantiles", &quantiles, WithoutGil());
-  module.def("search_sorted", &search_sorted, WithoutGil());
-  module.def(
-      "unique",
-      [](const Array& array) {
-        const Unique found = unique(array);
-        return Arrays{found.values, found.positions, found.inverse, found.counts};
-      },
-      WithoutGil());
-}
-
 void bind_indexing(py::module_& module) {
   module.def(
       "gather",
@@ -127,7 +111,6 @@ void bind_generator(py::module_& module) {
 void bind_operations(py::module_& module) {
   bind_elementwise(module);
   bind_reductions(module);
-  bind_sorting(module);
   bind_indexing(module);
   bind_generator(module);
   module.def("matmul", &matmul, "a"_a, "b"_a, dialect(), WithoutGil());

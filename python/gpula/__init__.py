@@ -26,6 +26,7 @@ from gpula._einsum import *
 from gpula._elementwise import *
 from gpula._exchange import *
 from gpula._flat import *
+from gpula._histograms import *
 from gpula._info import *
 from gpula._kernel import *
 from gpula._manipulation import *
@@ -35,6 +36,7 @@ from gpula._products import *
 from gpula._quantiles import *
 from gpula._resources import *
 from gpula._searching import *
+from gpula._sorting import *
 from gpula._statistics import *
 from gpula._ufunc import *
 

@@ -22,6 +22,7 @@ from gpula import (
     _numpy_dispatch,
     _products,
     _searching,
+    _sorting,
     _statistics,
     _storage,
 )
@@ -133,15 +134,20 @@ class _Methods(Array):
         if write is not None:
             _flat.Flags(self).writeable = write
 
+    def partition(self, kth: Any, axis: int = -1) -> None:
+        """Partitions in place."""
+        self[...] = _sorting.partition(self, kth, axis)
+
     def sort(self, axis: int = -1) -> None:
         """Sorts in place."""
-        self[...] = _searching.sort(self, axis)
+        self[...] = _sorting.sort(self, axis)
 
     all = _method(_statistics.all)
     any = _method(_statistics.any)
     argmax = _method(_statistics.argmax)
     argmin = _method(_statistics.argmin)
-    argsort = _method(_searching.argsort)
+    argsort = _method(_sorting.argsort)
+    argpartition = _method(_sorting.argpartition)
     clip = _method(_elementwise.clip)
     cumprod = _method(_statistics.cumprod)
     cumsum = _method(_statistics.cumsum)

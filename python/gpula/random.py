@@ -19,7 +19,7 @@ from gpula._arguments import (
 )
 from gpula._array import Array, Data
 from gpula._conversion import asarray
-from gpula._searching import argsort
+from gpula._sorting import argsort
 from gpula._typing import DeviceLike, ShapeLike
 
 __all__ = ["Generator", "default_rng"]

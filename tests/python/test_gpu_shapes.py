@@ -35,7 +35,7 @@ def test_reductions_by_axis(name):
 
 
 def test_scans():
-    for shape, axis in [((70_001,), 0), ((37, 2500), 1), ((2500, 37), 0)]:
+    for shape, axis in [((70_001,), 0), ((37, 2500), 1), ((900, 11), 1), ((2500, 37), 0)]:
         check(lambda xp, x, axis=axis: xp.cumsum(x, axis), sample(shape))
 
 
@@ -117,3 +117,11 @@ def test_sparse_products():
     a = gpula.sparse.csr_array(sp.csr_array(dense))
     for x in (sample(1500), sample((1500, 3))):
         assert_matches(a @ x, dense @ x)
+
+
+def test_selection_and_histograms():
+    x = np.round(random(30_011), 2)
+    check(lambda xp, x: xp.sort(x[:30_000].reshape(100, 300), 0), x)
+    check(lambda xp, x: xp.median(x), x)
+    check(lambda xp, x: xp.histogram(x, 30)[0], x)
+    check(lambda xp, x, w: xp.bincount(x, w), (abs(x) * 1000).astype(np.int64), sample(x.size))

@@ -44,7 +44,7 @@ void masked_assign(const Array& target, int first_axis, const Array& mask, const
 Array repeat(const Array& array, const Operand& counts, int axis);
 
 /// Sums the rows of a matrix by group, the same from run to run. `groups` gives each row a number
-/// below `group_count`.
+/// from 0; rows whose number is not below `group_count`, or is negative, are skipped.
 Array sum_by_group(const Array& matrix, const Array& groups, std::int64_t group_count,
                    Dialect dialect = Dialect::numpy);
 

@@ -11,7 +11,8 @@ from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._host import warn
-from gpula._searching import argsort, take_along_axis
+from gpula._searching import take_along_axis
+from gpula._sorting import argsort
 from gpula.linalg._arguments import require_finite, transposition_of, triangle_of
 
 __all__ = ["cho_factor", "cho_solve", "cholesky", "lu", "lu_factor", "lu_solve", "pivoted_cholesky"]

@@ -10,7 +10,7 @@ from gpula._arguments import integer_of, limit_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._creation import copy
-from gpula._searching import argsort
+from gpula._sorting import argsort
 from gpula.sparse._construction import is_scipy_sparse
 from gpula.sparse._matrix import csr_array
 

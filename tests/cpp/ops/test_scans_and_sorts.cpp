@@ -5,6 +5,7 @@
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
 #include "helpers.hpp"
+#include "ops/sample_sort.hpp"
 
 namespace gpula::testing {
 
@@ -24,6 +25,23 @@ TEST_CASE("scans, sorts and masks", "[kernels]") {
   std::copy_if(values.begin(), values.end(), std::back_inserter(expected),
                [](double v) { return v > 0; });
   REQUIRE(values_of(masked_select(x, 0, elementwise("greater", {x, 0}))) == expected);
+}
+
+TEST_CASE("sorts with many levels, with overfull buckets and in parts") {
+  const std::vector<double> values = random_whole_numbers(30011, 5, GENERATE(3, 1000000));
+  SortRequest request{false, Dialect::numpy, true, true};
+  SECTION("levels") { request.most_fan = 3; }
+  SECTION("overfull") { request.fill = 3; }
+  SECTION("parts") { request.longest_line = 9000; }
+  const Sorted sorted = sample_sort(make(values, DType::float32), 0, request);
+
+  std::vector<double> expected(values.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::stable_sort(expected.begin(), expected.end(),
+                   [&](int a, int b) { return values[a] < values[b]; });
+  REQUIRE(values_of(*sorted.positions) == expected);
+  for (double& position : expected) position = values[static_cast<std::size_t>(position)];
+  REQUIRE(values_of(*sorted.values) == expected);
 }
 
 }  // namespace gpula::testing

@@ -1,0 +1,52 @@
+// Sorts lines that fit in local memory, 2^line_bits of them to a group, each padded to 2^bits.
+// They are rows if `columns` is 0, and else the columns of matrices that have so many.
+
+#include "ops/sort_entries.cl"
+#include "ops/sort_network.cl"
+
+GROUP_KERNEL(GROUP)
+void sort_lines(uint first_group, SORT_PARAMETERS, long columns, int bits, int line_bits) {
+  LOCAL_ENTRIES(staged, CAPACITY);
+  const long across = columns > 0 ? columns : job.lines;
+  const uint groups_across = (across + (1 << line_bits) - 1) >> line_bits;
+  const long first_line = (long)(GROUP_ID % groups_across) << line_bits;
+  const int lines = min(across - first_line, 1l << line_bits);
+  const int length = job.length;
+  const long line_stride = columns > 0 ? 1 : length;
+  const long stride = columns > 0 ? columns : 1;
+  const long start = GROUP_ID / groups_across * across * length + first_line * line_stride;
+  const int places = 1 << (bits + line_bits);
+  source += job.offset + start;
+  // Neighbouring items take neighbours in memory.
+#define LINE_OF(i) (columns > 0 ? (i) & ((1 << line_bits) - 1) : (i) >> bits)
+#define POSITION_OF(i) (columns > 0 ? (i) >> line_bits : (i) & ((1 << bits) - 1))
+
+  for (int first = get_local_id(0); first < places; first += LOADS * GROUP) {
+    Entry entries[LOADS];
+    UNROLL for (int i = 0; i < LOADS; ++i) {
+      const long at = min(LINE_OF(first + i * GROUP), lines - 1) * line_stride +
+                      min(POSITION_OF(first + i * GROUP), length - 1) * stride;
+      entries[i] = job.is_sample ? GET(in, start + at) : entry_from(source[at], 0);
+    }
+    UNROLL for (int i = 0; i < LOADS; ++i) {
+      const int line = LINE_OF(first + i * GROUP), position = POSITION_OF(first + i * GROUP);
+      Entry entry = job.is_sample ? entries[i] : entry_of(job, entries[i].word, position);
+      if (position >= length) entry = LAST_ENTRY;
+      if (first + i * GROUP < places) PUT(staged, SLOT(line << bits | position), entry);
+    }
+  }
+  sort_blocks(staged_words, staged_positions, ((lines - 1) << bits) + length, bits);
+  for (int i = get_local_id(0); i < places; i += GROUP) {
+    const int line = LINE_OF(i), position = POSITION_OF(i);
+    if (line >= lines || position >= min(job.leading + job.rank_count * length, job.length))
+      continue;
+    const Entry entry = GET(staged, SLOT(line << bits | position));
+    const long at = start + line * line_stride + position * stride;
+    const Origin origin = {source + line * line_stride, stride, tables};
+    if (job.is_sample) {
+      PUT(out, at, entry);
+    } else {
+      put_result(job, entry, origin, at, out_words, out_positions, out_values);
+    }
+  }
+}

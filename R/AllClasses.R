@@ -1,9 +1,6 @@
-# `handle` holds the array: see src/objects.cpp. `labels` is the dimnames, a vector's names in a
-# list, or empty. Saved objects have these slots, so they cannot change without a migration.
-setClass(
-  "gpuArray",
-  slots = c(handle = "raw", extent = "numeric", type = "character", labels = "list")
-)
+# An array is a vector of any of four types, with no slots: see src/objects.cpp. The prototype only
+# keeps the class from being virtual.
+setClass("gpuArray", prototype = prototype())
 setClass("gpuVector", contains = "gpuArray")
 setClass("gpuMatrix", contains = "gpuArray")
 setClass("vclVector", contains = "gpuVector")
@@ -17,8 +14,7 @@ type_letters <- c(
 )
 
 # gpuR's typed class names, from "dgpuMatrix" to "fvclVectorSlice", are tags with no behaviour.
-class_tags <- local({
-  tags <- new.env()
+local({
   windows <- c(Vector = "Slice", Matrix = "Block")
   for (family in c("gpu", "vcl")) {
     for (shape in names(windows)) {
@@ -26,11 +22,9 @@ class_tags <- local({
         window <- paste0(typed, windows[[shape]])
         setClass(typed, contains = paste0(family, shape))
         setClass(window, contains = c(typed, "gpuWindow"))
-        for (name in c(typed, window)) tags[[name]] <- structure(name, package = "gpula")
       }
     }
   }
-  tags
 })
 setClassUnion("gpuRmatrix", "gpuMatrix")
 

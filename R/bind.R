@@ -17,7 +17,7 @@ argument_names <- function(expressions, deparse_level) {
 
 # The extent that all the parts share: the matrices', or else the longest vector's.
 shared_extent <- function(parts, shared, operation) {
-  extents <- unique(unlist(lapply(Filter(is.matrix, parts), function(x) x@extent[shared])))
+  extents <- unique(unlist(lapply(Filter(is.matrix, parts), function(x) extent_of(x)[shared])))
   if (length(extents) > 1L) {
     abort(
       operation, ": number of ", c("rows", "columns")[shared], " of matrices must match, but are ",
@@ -32,7 +32,7 @@ bound_labels <- function(parts, titles, along, count) {
   own <- Map(parts, titles, f = function(x, name) {
     if (!is.matrix(x)) name[nzchar(name)] else labels_along(x, along)
   })
-  widths <- vapply(parts, function(x) if (is.matrix(x)) x@extent[along] else 1, 0)
+  widths <- vapply(parts, function(x) if (is.matrix(x)) extent_of(x)[along] else 1, 0)
   candidates <- c(
     lapply(Filter(is.matrix, parts), labels_along, shared),
     lapply(Filter(function(x) length(x) == count, parts), names)

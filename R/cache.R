@@ -8,5 +8,5 @@ cache_directory <- function() {
 }
 
 .onLoad <- function(libname, pkgname) {
-  .Call(C_set_cache_directory, cache_directory())
+  .Call(C_set_folders, cache_directory(), tempdir())
 }

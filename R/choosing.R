@@ -13,12 +13,12 @@ array_indices <- function(positions, x, use_names) {
   }
   rows <- if (!is.null(rownames(x))) rownames(x)[fetched(columns[[1L]])]
   axes <- if (is.matrix(x)) c("row", "col") else paste0("dim", seq_along(columns))
-  `dimnames<-`(indices, list(rows, if (any(nzchar(names(x@labels)))) names(x@labels) else axes))
+  `dimnames<-`(indices, list(rows, if (any(nzchar(names(labels_of(x))))) names(labels_of(x)) else axes))
 }
 
 setMethod("which", "gpuArray", function(x, arr.ind = FALSE, useNames = TRUE) {
-  if (x@type != "logical") {
-    abort("argument to 'which' is not logical but ", x@type, ". Compare it first.", kind = "type")
+  if (type_of(x) != "logical") {
+    abort("argument to 'which' is not logical but ", type_of(x), ". Compare it first.", kind = "type")
   }
   positions <- .Call(C_which, x)
   if (isTRUE(arr.ind) && rank_of(x) > 1L) {
@@ -38,7 +38,7 @@ setMethod("which.max", "gpuArray", function(x) best_position("argmax", x))
 
 ifelse <- function(test, yes, no) {
   if (is_device(test)) {
-    test <- finish(converted(test, "logical"), test, test@labels)
+    test <- finish(converted(test, "logical"), test, labels_of(test))
   } else if (!is.atomic(test) || is.character(test)) {
     return(base::ifelse(test, yes, no))
   }
@@ -56,8 +56,8 @@ ifelse <- function(test, yes, no) {
   }
   if (any(lengths(branches) == 0L)) abort("ifelse: replacement has length zero")
   test <- on_device(test, like, "ifelse")
-  branches <- lapply(branches, function(x) broadcastable(operand(x, like, "ifelse"), test@extent))
-  finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, test@labels)
+  branches <- lapply(branches, function(x) broadcastable(operand(x, like, "ifelse"), extent_of(test)))
+  finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, labels_of(test))
 }
 
 parallel_extreme <- function(name, values) {
@@ -68,12 +68,12 @@ parallel_extreme <- function(name, values) {
   if (size > 0 && any(size %% sizes != 0)) warn("an argument will be fractionally recycled")
   # The result is shaped like the first argument, if that is as long.
   first <- values[[1L]]
-  shaped <- isS4(first) && sizes[1L] == size
-  extent <- if (shaped) first@extent else size
+  shaped <- is_device(first) && sizes[1L] == size
+  extent <- if (shaped) extent_of(first) else size
   operands <- lapply(values, broadcastable, extent)
-  longest <- base::which(vapply(values, isS4, NA) & (sizes == size | size == 0))[1L]
+  longest <- base::which(vapply(values, is_device, NA) & (sizes == size | size == 0))[1L]
   result <- Reduce(function(a, b) elementwise(name, a, b), operands[-longest], operands[[longest]])
-  finish(reshaped(result, extent), like, if (shaped) first@labels)
+  finish(reshaped(result, extent), like, if (shaped) labels_of(first))
 }
 
 pmin <- function(..., na.rm = FALSE) {

@@ -9,7 +9,7 @@ same_values <- function(x, y) {
 
 comparable_on_device <- function(x, y) {
   on_a_device <- function(z) is_device(z) && !is_stored(z)
-  on_a_device(x) && on_a_device(y) && x@type == y@type && deviceOf(x)$id == deviceOf(y)$id
+  on_a_device(x) && on_a_device(y) && type_of(x) == type_of(y) && deviceOf(x)$id == deviceOf(y)$id
 }
 
 identical <- function(x, y, ...) {
@@ -24,7 +24,7 @@ identical <- function(x, y, ...) {
   }
   described <- function(z) {
     extra <- extra_attributes(z)
-    list(z@extent, z@labels, extra[sort(names(extra))])
+    list(extent_of(z), labels_of(z), extra[sort(names(extra))])
   }
   base::identical(described(x), described(y)) && same_values(x, y)
 }

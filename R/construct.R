@@ -13,7 +13,7 @@ checked_type <- function(type) {
 
 # The type that the user stated for `data`, if any.
 stated_type <- function(type, data) {
-  if (is.null(type) && is.double(data)) type <- getOption("gpuR.default.type")
+  if (is.null(type) && is.double(data) && !is_device(data)) type <- getOption("gpuR.default.type")
   checked_type(type)
 }
 
@@ -40,7 +40,7 @@ representable <- function(data, type, operation) {
 }
 
 # Data that passes through the host stays single if it was.
-kept_type <- function(type, x) if (is.null(type) && is_single(x)) x@type else type
+kept_type <- function(type, x) if (is.null(type) && is_single(x)) type_of(x) else type
 
 # `data`, plain or not, as a new bare array of `type` on `device`.
 copied_to_device <- function(data, type, device, operation) {
@@ -52,7 +52,7 @@ copied_to_device <- function(data, type, device, operation) {
   if (!is_device(data)) {
     return(uploaded(data, device, type))
   }
-  if (is.null(type)) type <- data@type
+  if (is.null(type)) type <- type_of(data)
   # The device that it leaves may have no doubles.
   needs_double <- type %in% c("double", "dcomplex")
   if (!is.null(device) && needs_double) data <- .Call(C_to_device, data, device)
@@ -100,13 +100,17 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
     by_row <- checked_flag(byrow, "byrow")
     x <- if (by_row) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
   }
-  x <- `dimnames<-`(finish(x, family = family), dimnames)
+  sole_owner(`dimnames<-`(finish(x, family = family), dimnames))
+}
+
+# For a new array whose memory only temporaries share, so that its first write needs no copy.
+sole_owner <- function(x) {
   .Call(C_forget_temporaries, x)
   x
 }
 
 # One recycled value is only a view of it, so it is given memory of its own.
-materialized <- function(x, data) if (length(data) == 1L) .Call(C_convert, x, x@type) else x
+materialized <- function(x, data) if (length(data) == 1L) .Call(C_convert, x, type_of(x)) else x
 
 new_vector <- function(data, count, type, device, family) {
   operation <- paste0(family, "Vector")
@@ -114,7 +118,8 @@ new_vector <- function(data, count, type, device, family) {
   count <- if (is.null(count)) length(data) else checked_counts(count, "length")
   x <- copied_to_device(data, stated_type(type, data), device, operation)
   x <- materialized(recycled(x, count), data)
-  finish(x, labels = as_labels(if (count == length(data)) names(data)), family = family)
+  names <- if (count == length(data)) names(data)
+  sole_owner(finish(x, labels = as_labels(names), family = family))
 }
 
 gpuMatrix <- function(data = 0, nrow = NA, ncol = NA, type = NULL, byrow = FALSE, dimnames = NULL,

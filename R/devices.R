@@ -156,9 +156,9 @@ toDevice <- function(x, device) {
     return(moved(x, selector(device)))
   }
   result <- if (is_stored(checked_device_array(x, "toDevice"))) {
-    uploaded(plain(x), selector(device), x@type)
+    uploaded(plain(x), selector(device), type_of(x))
   } else {
     .Call(C_to_device, x, selector(device))
   }
-  finish(result, x, x@labels)
+  finish(result, x, labels_of(x))
 }

@@ -4,11 +4,14 @@ plain <- function(x) {
   if (!is_device(x)) {
     return(x)
   }
+  if (is_host_data(x)) {
+    return(asS4(`attr<-`(x, "class", NULL), FALSE, FALSE))
+  }
   values <- fetched(x)
   if (rank_of(x) == 1L) {
     names(values) <- names(x)
   } else {
-    dim(values) <- x@extent
+    dim(values) <- extent_of(x)
     dimnames(values) <- dimnames(x)
   }
   extra <- extra_attributes(x)
@@ -16,17 +19,19 @@ plain <- function(x) {
   values
 }
 
-as.vector.gpuArray <- function(x, mode = "any") as.vector(fetched(x), mode)
+as.vector.gpuArray <- function(x, mode = "any") {
+  as.vector(if (mode == "any" && !is_host_data(x)) fetched(x) else plain(x), mode)
+}
 
-as.double.gpuArray <- function(x, ...) as.double(fetched(x))
+as.double.gpuArray <- function(x, ...) as.double(as.vector(x))
 
-as.integer.gpuArray <- function(x, ...) as.integer(fetched(x))
+as.integer.gpuArray <- function(x, ...) as.integer(as.vector(x))
 
-as.logical.gpuArray <- function(x, ...) as.logical(fetched(x))
+as.logical.gpuArray <- function(x, ...) as.logical(as.vector(x))
 
-as.complex.gpuArray <- function(x, ...) as.complex(fetched(x))
+as.complex.gpuArray <- function(x, ...) as.complex(as.vector(x))
 
-as.character.gpuArray <- function(x, ...) as.character(fetched(x))
+as.character.gpuArray <- function(x, ...) as.character(as.vector(x))
 
 as.list.gpuArray <- function(x, ...) as.list(plain(x), ...)
 
@@ -47,10 +52,9 @@ as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
 
 format.gpuArray <- function(x, ...) format(plain(x), ...)
 
-# With these two, factor(), table() and match() take device arrays.
-xtfrm.gpuArray <- function(x) fetched(x)
+xtfrm.gpuArray <- function(x) as.vector(x)
 
-mtfrm.gpuArray <- function(x) fetched(x)
+mtfrm.gpuArray <- function(x) as.vector(x)
 
 plot.gpuArray <- function(x, y = NULL, ..., xlab = NULL, ylab = NULL) {
   if (is.null(xlab) && is.null(ylab)) {

@@ -23,10 +23,10 @@ as.vclVector <- function(object, type = NULL, shared = FALSE, ...) {
     return(vclVector(object, type = type, ...))
   }
   checked_device_array(object, "as.vclVector(shared = TRUE)")
-  if (!is.null(type) && checked_type(type) != object@type) {
-    abort("a shared vector has its matrix's type, ", object@type, ", not ", type, kind = "type")
+  if (!is.null(type) && checked_type(type) != type_of(object)) {
+    abort("a shared vector has its matrix's type, ", type_of(object), ", not ", type, kind = "type")
   }
-  window_of(object, rep(1, rank_of(object)), object@extent, flat = TRUE, family = "vcl")
+  window_of(object, rep(1, rank_of(object)), extent_of(object), flat = TRUE, family = "vcl")
 }
 
 identity_matrix <- function(x, type = NULL) {
@@ -34,15 +34,13 @@ identity_matrix <- function(x, type = NULL) {
 }
 
 window_of <- function(x, firsts, lasts, flat = FALSE, family = family_of(x)) {
-  if (any(firsts > lasts + 1 | lasts > x@extent)) {
+  if (any(firsts > lasts + 1 | lasts > extent_of(x))) {
     refuse_subscript(
       "the range [", toString(paste0(firsts, ":", lasts)), "] does not lie within ",
-      describe_extent(x@extent)
+      describe_extent(extent_of(x))
     )
   }
-  window <- finish(.Call(C_window, x, firsts, lasts - firsts + 1, flat), family = family)
-  attr(window, "class") <- class_tags[[paste0(class(window), c("Slice", "Block")[rank_of(window)])]]
-  window
+  finish(.Call(C_window, x, firsts, lasts - firsts + 1, flat), family = family)
 }
 
 block <- function(object, rowStart, rowEnd, colStart, colEnd) {
@@ -62,7 +60,7 @@ deepcopy <- function(object, source = FALSE) {
   if (source && inherits(object, "gpuWindow")) {
     abort("deepcopy: a block does not know its parent. Copy the parent itself.")
   }
-  finish(.Call(C_convert, object, object@type), object, object@labels)
+  finish(.Call(C_convert, object, type_of(object)), object, labels_of(object))
 }
 
 inplace <- function(f, x, y) {
@@ -73,10 +71,10 @@ inplace <- function(f, x, y) {
 
 permute <- function(x, MARGIN = 1, order) {
   checked_device_array(x, "permute")
-  if (rank_of(x) > 2L || !isTRUE(MARGIN %in% seq_along(x@extent))) {
-    abort("permute: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(x@extent))
+  if (rank_of(x) > 2L || !isTRUE(MARGIN %in% seq_along(extent_of(x)))) {
+    abort("permute: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x)))
   }
-  positions <- lapply(x@extent, seq_len)
-  positions[[MARGIN]] <- positions_of(order, x@extent[MARGIN], NULL, TRUE)
+  positions <- lapply(extent_of(x), seq_len)
+  positions[[MARGIN]] <- positions_of(order, extent_of(x)[MARGIN], NULL, TRUE)
   invisible(overwritten(x, subarray_at(x, positions)))
 }

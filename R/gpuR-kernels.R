@@ -20,7 +20,7 @@ setup_opencl <- function(objects, intents, queues, kernel_maps = NULL) {
 implied_sizes <- function(arrays) {
   sizes <- list()
   for (name in names(arrays)) {
-    extent <- arrays[[name]]@extent
+    extent <- extent_of(arrays[[name]])
     axes <- if (length(extent) > 1L) seq_along(extent)
     sizes[paste0(name, "_size", axes)] <- extent
     sizes[paste0(name, "_internal_size", axes)] <- extent

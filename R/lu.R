@@ -22,7 +22,7 @@ device_lu <- function(x, warnSing = TRUE, ...) {
   result <- new(
     "gpuLU",
     x = finish(flattened(found$factors), x), perm = found$perm, rows = found$rows, Dim = dim(x),
-    Dimnames = if (length(x@labels)) x@labels else list(NULL, NULL)
+    Dimnames = if (length(labels_of(x))) labels_of(x) else list(NULL, NULL)
   )
   zero <- if (checked_flag(warnSing, "warnSing")) zero_pivot(result)
   if (!is.null(zero)) warn("lu: the matrix is exactly singular: ", zero)
@@ -40,7 +40,7 @@ solve.gpuLU <- function(a, b, ...) {
     abort("solve: system is exactly singular: ", zero, ". For least squares, use qr.coef().")
   }
   if (missing(b)) {
-    b <- identity_like(a@Dim[1L], a@x, a@x@type)
+    b <- identity_like(a@Dim[1L], a@x, type_of(a@x))
     b <- finish(b, a@x, labels_if_any(list(NULL, a@Dimnames[[1L]])))
   }
   b <- on_device(b, a@x, "solve")
@@ -53,7 +53,7 @@ dim.gpuLU <- function(x) x@Dim
 
 setMethod("show", "gpuLU", function(object) {
   cat(
-    "LU factorisation of a", describe_extent(object@Dim), object@x@type,
+    "LU factorisation of a", describe_extent(object@Dim), type_of(object@x),
     "device matrix. See expand() and solve().\n"
   )
 })

@@ -3,9 +3,9 @@
 margin_summary <- function(name, x, skip, dims, keep_leading) {
   if (rank_of(x) < 2L) abort("'x' must be an array of at least two dimensions, not a vector")
   if (checked_counts(dims, "dims", lowest = 1) >= rank_of(x)) abort("invalid 'dims': ", dims)
-  kept <- (seq_along(x@extent) <= dims) == keep_leading
+  kept <- (seq_along(extent_of(x)) <= dims) == keep_leading
   result <- reduced(name, x, base::which(!kept), checked_flag(skip, "na.rm"))
-  labels <- if (length(x@labels)) x@labels[kept]
+  labels <- if (length(labels_of(x))) labels_of(x)[kept]
   finish(result, x, if (sum(kept) == 1L) as_labels(labels[[1L]]) else labels)
 }
 
@@ -39,7 +39,7 @@ grouping <- function(group, reorder, like) {
 }
 
 rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!is.numeric(x)) abort("rowsum: 'x' must be numeric, not ", x@type, kind = "type")
+  if (!is.numeric(x)) abort("rowsum: 'x' must be numeric, not ", type_of(x), kind = "type")
   if (length(group) != NROW(x)) {
     abort("rowsum: incorrect length for 'group': ", length(group), " for ", NROW(x), " rows")
   }
@@ -67,14 +67,14 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   FUN <- match.fun(FUN)
   like <- first_device(list(x, STATS))
   x <- on_device(x, like, "sweep")
-  if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(x@labels))
+  if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(labels_of(x)))
   if (!all(MARGIN %in% seq_along(dim(x)))) {
-    abort("sweep: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(x@extent))
+    abort("sweep: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x)))
   }
   if (check.margin) check_margin(dim(x)[MARGIN], STATS)
-  axes <- c(MARGIN, seq_along(x@extent)[-MARGIN])
-  stats <- broadcastable(on_device(STATS, like, "sweep"), x@extent[axes])
-  stats <- .Call(C_permute, .Call(C_broadcast, stats, x@extent[axes]), base::order(axes) - 1L)
+  axes <- c(MARGIN, seq_along(extent_of(x))[-MARGIN])
+  stats <- broadcastable(on_device(STATS, like, "sweep"), extent_of(x)[axes])
+  stats <- .Call(C_permute, .Call(C_broadcast, stats, extent_of(x)[axes]), base::order(axes) - 1L)
   FUN(x, finish(stats, like), ...)
 }
 setMethod("sweep", c(x = "gpuArray"), sweep_method)
@@ -94,7 +94,7 @@ scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
   if (isTRUE(scale)) scale <- sqrt(colSums(x^2, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
   if (!isFALSE(scale)) x <- apply_to_columns(x, scale, "scale", "/")
   structure(
-    if (inherits(x, "gpuWindow")) deepcopy(x) else x,
+    if (inherits(x, "gpuWindow")) deepcopy(x) else as_vector_form(x),
     "scaled:center" = if (!isFALSE(center)) plain(center),
     "scaled:scale" = if (!isFALSE(scale)) plain(scale)
   )

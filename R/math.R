@@ -1,10 +1,5 @@
 utils::globalVariables(".Generic")
 
-# Whether these functions keep integers as integers depends on R's version, so base R is asked.
-typed_as_in_base <- function(x, base_result) {
-  if (is_whole(x) && is.double(base_result)) elementwise("multiply", x, 1) else x
-}
-
 cumulative <- function(name, x) {
   finish(.Call(C_scan, name, flattened(x)), x, as_labels(names(x)))
 }
@@ -13,15 +8,20 @@ setMethod("Math", "gpuArray", function(x) {
   if (startsWith(.Generic, "cum")) {
     return(cumulative(substring(.Generic, 4L), x))
   }
-  result <- elementwise(if (.Generic == "ceiling") "ceil" else .Generic, x)
-  if (is_whole(result)) result <- typed_as_in_base(result, match.fun(.Generic)(vector(x@type, 1L)))
-  finish(result, x, x@labels)
+  result <- .Call(C_unary, if (.Generic == "ceiling") "ceil" else .Generic, x)
+  # Whether these functions keep integers as integers depends on R's version, so base R is asked.
+  is_widened <- !is.double(result) && is_whole(result) &&
+    is.double(match.fun(.Generic)(vector(type_of(x), 1L)))
+  if (is_widened) result * 1 else result
 })
 
 setMethod("log", "gpuArray", function(x, ...) {
+  if (...length() == 0L) {
+    return(.Call(C_unary, "log", x))
+  }
   base <- list(...)
   if (length(base) > 1L) abort("log takes one base, not ", length(base))
-  if (length(base) == 0L || is.null(base[[1L]])) {
+  if (is.null(base[[1L]])) {
     return(unary("log", x))
   }
   base <- base[[1L]]
@@ -37,14 +37,14 @@ setMethod("Math2", "gpuArray", function(x, digits) {
     return(round(Re(x), digits) + 1i * round(Im(x), digits))
   }
   # Base R settles a tie by which neighbour is nearer in double.
-  if (x@type == "float" && deviceOf(x)$has_double) {
-    result <- match.fun(.Generic)(finish(converted(x, "double"), x, x@labels), digits)
-    return(finish(converted(result, "float"), x, result@labels))
+  if (type_of(x) == "float" && deviceOf(x)$has_double) {
+    result <- match.fun(.Generic)(finish(converted(x, "double"), x, labels_of(x)), digits)
+    return(finish(converted(result, "float"), x, labels_of(result)))
   }
   result <- suppressWarnings(binary(.Generic, x, digits), "gpula_warning")
   if (is_whole(x)) {
-    probe <- match.fun(.Generic)(vector(x@type, 1L), plain(digits[1L]))
-    if (is.integer(probe)) result <- finish(converted(result, "integer"), x, result@labels)
+    probe <- match.fun(.Generic)(vector(type_of(x), 1L), plain(digits[1L]))
+    if (is.integer(probe)) result <- finish(converted(result, "integer"), x, labels_of(result))
   }
   result
 })
@@ -58,7 +58,7 @@ setMethod("Complex", "gpuArray", function(z) {
     Conj = elementwise("conj", values),
     Arg = elementwise("atan2", elementwise("imag", values), elementwise("real", values))
   )
-  finish(result, z, z@labels)
+  finish(result, z, labels_of(z))
 })
 
 diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {

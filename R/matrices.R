@@ -21,7 +21,7 @@ returned_to <- function(value, like) {
     return(NULL)
   }
   result <- on_device(value, like, "")
-  result <- finish(result, like, result@labels)
+  result <- finish(result, like, labels_of(result))
   for (name in setdiff(names(attributes(value)), c("dim", "dimnames", "names"))) {
     attr(result, name) <- attr(value, name)
   }

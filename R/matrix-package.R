@@ -44,7 +44,7 @@ expm <- function(x, ...) {
 device_expm <- function(x, ...) {
   chkDots(...)
   x <- device_matrix(x, x, "expm")
-  finish(.Call(C_expm, x), x, x@labels)
+  finish(.Call(C_expm, x), x, labels_of(x))
 }
 
 # Both namespaces are sealed by now, so the methods are kept elsewhere.

@@ -16,7 +16,7 @@ vector_extent <- function(sizes) {
 }
 
 array_vector_extent <- function(array, vector, symbol) {
-  sizes <- c(prod(array@extent), vector@extent)
+  sizes <- c(prod(extent_of(array)), extent_of(vector))
   if (sizes[1L] == 1 && sizes[2L] != 1 && symbol %in% c("+", "-", "*", "/", "^", "%%", "%/%")) {
     if (sizes[2L] > 1) {
       warn("Recycling array of length 1 in array-vector arithmetic is deprecated. Use drop().")
@@ -30,23 +30,23 @@ array_vector_extent <- function(array, vector, symbol) {
       "]. The vector must not be longer than the matrix."
     )
   }
-  if (size == sizes[1L]) array@extent else size
+  if (size == sizes[1L]) extent_of(array) else size
 }
 
 # The extent of a binary operation's result, by base R's rules of recycling.
 common_extent <- function(e1, e2, symbol) {
-  if (base::identical(e1@extent, e2@extent)) {
-    e1@extent
+  if (base::identical(extent_of(e1), extent_of(e2))) {
+    extent_of(e1)
   } else if (rank_of(e1) == 1L && rank_of(e2) == 1L) {
-    vector_extent(c(e1@extent, e2@extent))
+    vector_extent(c(extent_of(e1), extent_of(e2)))
   } else if (rank_of(e2) == 1L) {
     array_vector_extent(e1, e2, symbol)
   } else if (rank_of(e1) == 1L) {
     array_vector_extent(e2, e1, symbol)
   } else {
     abort(
-      "`", symbol, "`: non-conformable arrays: ", describe_extent(e1@extent), " and ",
-      describe_extent(e2@extent), ". Their dimensions must be equal."
+      "`", symbol, "`: non-conformable arrays: ", describe_extent(extent_of(e1)), " and ",
+      describe_extent(extent_of(e2)), ". Their dimensions must be equal."
     )
   }
 }
@@ -54,35 +54,43 @@ common_extent <- function(e1, e2, symbol) {
 # Those of the first operand that has labels and the result's shape.
 common_labels <- function(operands, extent) {
   for (x in operands) {
-    if (length(x@labels) && base::identical(x@extent, extent)) {
-      return(x@labels)
+    if (length(labels_of(x)) && base::identical(extent_of(x), extent)) {
+      return(labels_of(x))
     }
   }
   list()
 }
 
 binary <- function(symbol, e1, e2) {
-  name <- core_operators[[symbol]]
-  # A loop of small steps spends its time here, so the commonest case skips the rest.
-  if (isS4(e1) && isS4(e2) && base::identical(attr(e1, "extent"), attr(e2, "extent"))) {
-    labels <- if (length(e1@labels)) e1@labels else e2@labels
-    return(finish(.Call(C_elementwise, name, list(e1, e2)), e1, labels))
+  result <- .Call(C_quick_binary, core_operators[[symbol]], e1, e2)
+  if (is.null(result)) general_binary(symbol, e1, e2) else result
+}
+
+general_binary <- function(symbol, e1, e2) {
+  if ((is.character(e1) || is.character(e2)) && symbol %in% getGroupMembers("Compare")) {
+    return(match.fun(symbol)(plain(e1), plain(e2)))
   }
-  like <- if (is_device(e1)) e1 else e2
+  name <- core_operators[[symbol]]
+  like <- if (is_device(e1) && !(is_device(e2) && is_host_data(e1))) e1 else e2
+  extra <- c(if (is_device(e2)) extra_attributes(e2), if (is_device(e1)) extra_attributes(e1))
   e1 <- operand(e1, like, symbol)
   e2 <- operand(e2, like, symbol)
-  if (!isS4(e1) || !isS4(e2)) {
-    return(finish(elementwise(name, e1, e2), like, like@labels))
+  if (!is_device(e1) || !is_device(e2)) {
+    return(with_attributes(finish(elementwise(name, e1, e2), like, labels_of(like)), extra))
   }
   extent <- common_extent(e1, e2, symbol)
   result <- elementwise(name, broadcastable(e1, extent), broadcastable(e2, extent))
-  finish(result, like, common_labels(list(e1, e2), extent))
+  with_attributes(finish(result, like, common_labels(list(e1, e2), extent)), extra)
 }
 
-unary <- function(name, x) finish(elementwise(name, x), x, x@labels)
+unary <- function(name, x) .Call(C_unary, name, x)
 
 for (group in c("Arith", "Compare", "Logic")) {
-  set_binary_method(group, function(e1, e2) binary(.Generic, e1, e2))
+  # This is binary(), with one call less.
+  set_binary_method(group, function(e1, e2) {
+    result <- .Call(C_quick_binary, core_operators[[.Generic]], e1, e2)
+    if (is.null(result)) general_binary(.Generic, e1, e2) else result
+  })
 }
 rm(group)
 
@@ -103,5 +111,5 @@ is.finite.gpuArray <- function(x) unary("isfinite", x)
 is.infinite.gpuArray <- function(x) unary("isinf", x)
 
 anyNA.gpuArray <- function(x, recursive = FALSE) {
-  x@extent[1L] > 0 && fetched(reduced("any", elementwise("isnan", x)))
+  length(x) > 0 && fetched(reduced("any", elementwise("isnan", x)))
 }

@@ -38,17 +38,22 @@ product <- function(x, y, transpose, operation) {
     return(if (length(result) == 1L) plain(result) else result)
   }
   # As in gpuR, a matrix and a device vector give a vector.
-  axis <- base::which(device_vector & result@extent == 1)
+  axis <- base::which(device_vector & extent_of(result) == 1)
   if (length(axis)) {
     return(finish(flattened(result), like, as_labels(if (length(labels)) labels[[3L - axis]])))
   }
   finish(result, like, labels)
 }
 
-set_binary_method("%*%", function(x, y) product(x, y, c(FALSE, FALSE), "%*%"))
+set_binary_method("%*%", function(x, y) {
+  result <- .Call(C_quick_product, x, y, FALSE)
+  if (is.null(result)) product(x, y, c(FALSE, FALSE), "%*%") else result
+})
 
 set_binary_method("crossprod", function(x, y = NULL, ...) {
-  product(x, if (is.null(y)) x else y, c(TRUE, FALSE), "crossprod")
+  if (is.null(y)) y <- x
+  result <- .Call(C_quick_product, x, y, TRUE)
+  if (is.null(result)) product(x, y, c(TRUE, FALSE), "crossprod") else result
 })
 
 set_binary_method("tcrossprod", function(x, y = NULL, ...) {
@@ -73,9 +78,9 @@ outer_product <- function(x, y, f, ...) {
   like <- first_device(list(x, y))
   x <- on_device(x, like, "outer")
   y <- on_device(y, like, "outer")
-  padded <- function(z) if (length(z@labels)) z@labels else vector("list", rank_of(z))
-  labels <- if (length(x@labels) || length(y@labels)) c(padded(x), padded(y))
-  finish(reshaped(all_pairs(x, y, f, ...), c(x@extent, y@extent)), like, labels)
+  padded <- function(z) if (length(labels_of(z))) labels_of(z) else vector("list", rank_of(z))
+  labels <- if (length(labels_of(x)) || length(labels_of(y))) c(padded(x), padded(y))
+  finish(reshaped(all_pairs(x, y, f, ...), c(extent_of(x), extent_of(y))), like, labels)
 }
 
 set_binary_method("outer", function(X, Y, FUN = "*", ...) {
@@ -88,10 +93,10 @@ set_binary_method("kronecker", function(X, Y, FUN = "*", make.dimnames = FALSE, 
   like <- first_device(list(X, Y))
   factors <- lapply(list(X, Y), on_device, like, "kronecker")
   rank <- max(vapply(factors, rank_of, 0L))
-  extents <- lapply(factors, function(z) c(z@extent, rep(1, rank - rank_of(z))))
+  extents <- lapply(factors, function(z) c(extent_of(z), rep(1, rank - rank_of(z))))
   pairs <- reshaped(all_pairs(factors[[1L]], factors[[2L]], FUN, ...), unlist(extents))
   interleaved <- .Call(C_permute, pairs, rbind(rank + seq_len(rank), seq_len(rank)) - 1L)
-  labels <- if (make.dimnames && any(vapply(factors, function(z) length(z@labels) > 0L, NA))) {
+  labels <- if (make.dimnames && any(vapply(factors, function(z) length(labels_of(z)) > 0L, NA))) {
     lapply(seq_len(rank), function(axis) {
       sides <- Map(factors, extents, f = function(z, extent) {
         given <- if (axis <= rank_of(z)) labels_along(z, axis)

@@ -8,7 +8,7 @@ qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   # Base R's tolerance is below the rounding errors of floats.
   if (is.null(tol)) tol <- if (is_single(x)) 1e-05 else 1e-07
   found <- .Call(C_qr, x, checked_number(tol, "tol"))
-  compact <- finish(found$qr, x, x@labels)
+  compact <- finish(found$qr, x, labels_of(x))
   if (!is.null(colnames(x))) colnames(compact) <- colnames(x)[found$pivot]
   structure(
     list(qr = compact, rank = found$rank, qraux = finish(found$qraux, x), pivot = found$pivot),
@@ -32,20 +32,20 @@ right_hand_side <- function(qr, y, operation) {
 
 # Q y or Q' y, from the first `k` reflections, with the labels of `y`.
 times_q <- function(qr, y, transpose, k = qr$rank) {
-  finish(.Call(C_apply_q, .Call(C_reflectors, qr$qr, qr$qraux, k), y, transpose), qr$qr, y@labels)
+  finish(.Call(C_apply_q, .Call(C_reflectors, qr$qr, qr$qraux, k), y, transpose), qr$qr, labels_of(y))
 }
 
 # The part of y that the first `k` columns explain, or the rest, given its effects Q' y.
 projection <- function(qr, effects, k, explained) {
   kept <- filled(!explained, NROW(effects), effects, "logical")
   kept <- .Call(C_with_subarray, kept, 1, k, explained)
-  part <- elementwise("where", broadcastable(kept, effects@extent), effects, 0)
-  times_q(qr, finish(part, effects, effects@labels), FALSE, k)
+  part <- elementwise("where", broadcastable(kept, extent_of(effects)), effects, 0)
+  times_q(qr, finish(part, effects, labels_of(effects)), FALSE, k)
 }
 
 coefficients_from <- function(qr, effects) {
   columns <- device_matrix(effects, effects, "qr.coef")
-  found <- finish(filled(NA, c(ncol(qr$qr), ncol(columns)), columns, columns@type), qr$qr)
+  found <- finish(filled(NA, c(ncol(qr$qr), ncol(columns)), columns, type_of(columns)), qr$qr)
   if (qr$rank > 0L) found[qr$pivot[seq_len(qr$rank)], ] <- backsolve(qr$qr, columns, qr$rank)
   names <- colnames(qr$qr)[base::order(qr$pivot)]
   if (is.matrix(effects)) {
@@ -73,20 +73,20 @@ setMethod("qr.resid", "gpuQR", function(qr, y) {
 })
 
 setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) {
-  extent <- qr$qr@extent
+  extent <- extent_of(qr$qr)
   extent[2L] <- if (checked_flag(complete, "complete")) extent[1L] else min(extent)
   scales <- if (missing(Dvec)) 1 else recycled(on_device(Dvec, qr$qr, "qr.Q"), extent[2L])
-  times_q(qr, .Call(C_with_diagonal, filled(0, extent, qr$qr, qr$qr@type), scales), FALSE)
+  times_q(qr, .Call(C_with_diagonal, filled(0, extent, qr$qr, type_of(qr$qr)), scales), FALSE)
 })
 
 setMethod("qr.R", "gpuQR", function(qr, complete = FALSE, ...) {
   r <- qr$qr
   if (!checked_flag(complete, "complete")) r <- r[seq_len(min(dim(r))), , drop = FALSE]
-  finish(.Call(C_upper_triangle, r), r, r@labels)
+  finish(.Call(C_upper_triangle, r), r, labels_of(r))
 })
 
 solve.gpuQR <- function(a, b, ...) {
-  extent <- a$qr@extent
+  extent <- extent_of(a$qr)
   if (a$rank != min(extent)) {
     abort(
       "singular matrix 'a' in solve: its rank is ", a$rank, " of ", min(extent),
@@ -97,10 +97,10 @@ solve.gpuQR <- function(a, b, ...) {
     if (extent[1L] != extent[2L]) {
       abort("only square matrices can be inverted, not ", describe_extent(extent))
     }
-    b <- identity_like(extent[1L], a$qr, a$qr@type)
+    b <- identity_like(extent[1L], a$qr, type_of(a$qr))
   }
   found <- qr.coef(a, b)
-  finish(elementwise("where", is.na(found), 0, found), found, found@labels)
+  finish(elementwise("where", is.na(found), 0, found), found, labels_of(found))
 }
 
 setMethod("qr.solve", "gpuQR", function(a, b, tol = NULL) solve.gpuQR(a, b))

@@ -1,39 +1,47 @@
-# Assignment makes a new array, as in base R, so that copies keep their values.
+# As in base R, assignment writes in place only to an array that nobody else holds.
 
 promoted_for <- function(x, value) converted(x, .Call(C_result_type, list(x, value)))
 
 # The value of an assignment to `x`. A block or a slice is written in place instead.
 replaced <- function(x, result, labels) {
-  if (inherits(x, "gpuWindow")) overwritten(x, result) else finish(result, x, labels)
+  if (inherits(x, "gpuWindow")) {
+    return(overwritten(x, result))
+  }
+  result <- with_attributes(finish(result, x, labels), extra_attributes(x))
+  .Call(C_keep_wrapped, sole_owner(result))
 }
 
 overwritten <- function(x, value) {
-  if (!base::identical(value@extent, x@extent)) {
-    abort("in place, an array of ", describe_extent(x@extent), " cannot change its shape")
+  if (!base::identical(extent_of(value), extent_of(x))) {
+    abort("in place, an array of ", describe_extent(extent_of(x)), " cannot change its shape")
   }
   if (plain_type(x) != plain_type(promoted_for(x, value))) {
-    abort("in place, an array of ", x@type, " cannot take ", value@type, " values", kind = "type")
+    abort("in place, an array of ", type_of(x), " cannot take ", type_of(value), " values", kind = "type")
   }
   .Call(C_overwrite, x, value)
   x
 }
 
-# A bare copy of `x` with `value`, recycled, where the positions along its axes cross.
-with_values <- function(x, positions, value) {
+# A bare array of `x` with `value`, recycled, where the positions along its axes cross.
+with_values <- function(x, positions, value, in_place) {
   extent <- vapply(positions, length, 0)
-  x <- promoted_for(x, value)
   if (length(value) > 1L && any(vapply(positions, anyNA, NA))) {
     refuse_subscript("NAs are not allowed in subscripted assignments of more than one value")
   }
+  if (length(value) == 0L && prod(extent) > 0) {
+    abort("replacement has length zero, for ", prod(extent), " places")
+  }
+  type <- .Call(C_result_type, list(x, value))
+  x <- if (in_place && type == type_of(x)) reshaped(x, extent_of(x)) else .Call(C_convert, x, type)
   if (prod(extent) == 0) {
-    return(reshaped(x, x@extent))
+    return(x)
   }
-  if (length(value) == 0L) abort("replacement has length zero, for ", prod(extent), " places")
-  if (all(mapply(is_run, positions, x@extent))) {
-    .Call(C_with_subarray, x, run_starts(positions), extent, broadcastable(value, extent))
+  if (all(mapply(is_run, positions, extent_of(x)))) {
+    .Call(C_assign_subarray, x, run_starts(positions), extent, broadcastable(value, extent))
   } else {
-    .Call(C_with_scattered, x, device_indices(positions, x), broadcastable(value, extent))
+    .Call(C_scatter, x, device_indices(positions, x), broadcastable(value, extent))
   }
+  x
 }
 
 uneven_replacement <- "number of items to replace is not a multiple of replacement length"
@@ -54,22 +62,23 @@ flat_target <- function(x, index) {
   list(positions = positions, size = size, names = names)
 }
 
-replace_flat <- function(x, index, value) {
+replace_flat <- function(x, index, value, in_place) {
   if (is_full_mask(index, x) && length(value) == 1L) {
-    chosen <- reshaped(index, x@extent) & !is.na(reshaped(index, x@extent))
-    return(replaced(x, elementwise("where", chosen, broadcastable(value, x@extent), x), x@labels))
+    chosen <- reshaped(index, extent_of(x)) & !is.na(reshaped(index, extent_of(x)))
+    result <- elementwise("where", chosen, broadcastable(value, extent_of(x)), x)
+    return(replaced(x, result, labels_of(x)))
   }
   target <- flat_target(x, index)
   flat <- flattened(x)
   if (target$size > length(x)) {
-    flat <- .Call(C_concatenate, list(flat, filled(NA, target$size - length(x), x, x@type)), 0L)
+    flat <- .Call(C_concatenate, list(flat, filled(NA, target$size - length(x), x, type_of(x))), 0L)
   }
-  result <- with_values(flat, list(target$positions), value)
   if (length(value) && length(target$positions) %% length(value) != 0) warn(uneven_replacement)
+  result <- with_values(flat, list(target$positions), value, in_place)
   if (target$size > length(x)) {
     return(replaced(x, result, as_labels(target$names)))
   }
-  replaced(x, reshaped(result, x@extent), x@labels)
+  replaced(x, reshaped(result, extent_of(x)), labels_of(x))
 }
 
 `[<-.gpuArray` <- function(x, ..., value) {
@@ -79,22 +88,43 @@ replace_flat <- function(x, index, value) {
     dots <- lapply(paste0("..", seq_len(count)), as.name)
     return(eval(as.call(c(quote(`[<-.gpuArray`), quote(x), dots[-count], value = dots[[count]]))))
   }
-  value <- operand(value, x, "[<-")
-  if (count <= 1L) {
-    return(replace_flat(x, if (all(empty_dots(environment(), count))) seq_along(x) else ..1, value))
+  arguments <- substitute(list(x, ...))
+  result <- if (count == 1L || count == 2L) {
+    i <- if (missing(..1)) TRUE else ..1
+    j <- if (count == 1L || missing(..2)) TRUE else ..2
+    .Call(C_quick_assign, x, i, j, count, value, arguments)
   }
-  positions <- axis_positions(x, environment(), count)
+  if (is.null(result)) general_assignment(x, ..., value = value, arguments = arguments) else result
+}
+
+general_assignment <- function(x, ..., value, arguments) {
+  if (is.character(value) || is.list(value) && !is.object(value) || !is_device_type(x)) {
+    return(`[<-`(plain(x), ..., value = value))
+  }
+  count <- ...length()
+  value <- operand(value, x, "[<-")
+  # A subscript or the value may be a view of `x`, and must exist by now to be counted.
+  for (i in base::which(!empty_dots(environment(), count))) ...elt(i)
+  in_place <- !inherits(x, "gpuWindow") && .Call(C_may_assign_in_place, x, arguments)
+  if (count <= 1L) {
+    index <- if (all(empty_dots(environment(), count))) seq_along(x) else ..1
+    return(replace_flat(x, index, value, in_place))
+  }
+  shaped <- if (count == 2L && rank_of(x) == 1L) as_column_matrix(x) else x
+  positions <- axis_positions(shaped, environment(), count)
   places <- prod(vapply(positions, length, 0))
   if (length(value) && places %% length(value) != 0) {
     abort(uneven_replacement, ": ", length(value), " values for ", places, " places")
   }
-  replaced(x, with_values(x, positions, value), x@labels)
+  result <- with_values(shaped, positions, value, in_place)
+  replaced(x, reshaped(result, extent_of(x)), labels_of(x))
 }
+
+is_device_type <- function(x) type_of(x) %in% names(type_letters)
 
 `[[<-.gpuArray` <- function(x, ..., value) {
   if (length(value) != 1L || any(lengths(list(...)) != 1L)) {
     refuse_subscript("[[<- replaces exactly one element by one value")
   }
-  x[...] <- value
-  x
+  general_assignment(x, ..., value = value, arguments = substitute(list(x, ...)))
 }

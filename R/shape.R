@@ -1,59 +1,57 @@
-length.gpuArray <- function(x) {
-  size <- prod(x@extent)
-  if (size > .Machine$integer.max) size else as.integer(size)
-}
+length.gpuArray <- function(x) .Call(C_length, x)
 
-dim.gpuArray <- function(x) if (length(x@extent) > 1L) as.integer(x@extent)
+dim.gpuArray <- function(x) .Call(C_dim, x)
 
 `dim<-.gpuArray` <- function(x, value) {
   extent <- if (is.null(value)) length(x) else checked_counts(value, "dim", max(length(value), 1L))
   if (prod(extent) != length(x)) {
     abort("dims [product ", prod(extent), "] do not match the length of object [", length(x), "]")
   }
-  finish(reshaped(x, extent), x, as_labels(if (is.null(value)) names(x)))
+  result <- finish(reshaped(x, extent), x, as_labels(if (is.null(value)) names(x)))
+  .Call(C_keep_wrapped, with_attributes(result, extra_attributes(x)))
 }
 
 is.matrix.gpuArray <- function(x) rank_of(x) == 2L
 
 is.array.gpuArray <- function(x) rank_of(x) > 1L
 
-is.numeric.gpuArray <- function(x) x@type %in% c("integer", "float", "double")
+is.numeric.gpuArray <- function(x) type_of(x) %in% c("integer", "float", "double")
 
-setMethod("typeof", "gpuArray", function(x) x@type)
+setMethod("typeof", "gpuArray", function(x) type_of(x))
 
 t.gpuArray <- function(x) {
-  if (rank_of(x) > 2L) abort("t: argument is not a matrix, but ", describe_extent(x@extent))
+  if (rank_of(x) > 2L) abort("t: argument is not a matrix, but ", describe_extent(extent_of(x)))
   if (rank_of(x) == 2L) {
-    return(finish(transposed(x), x, rev(x@labels)))
+    return(with_attributes(finish(transposed(x), x, rev(labels_of(x))), extra_attributes(x)))
   }
-  finish(reshaped(x, c(1, x@extent)), x, labels_if_any(list(NULL, names(x))))
+  finish(reshaped(x, c(1, extent_of(x))), x, labels_if_any(list(NULL, names(x))))
 }
 
 aperm.gpuArray <- function(a, perm = NULL, ...) {
-  axes <- seq_along(a@extent)
-  if (is.character(perm)) perm <- match(perm, names(a@labels))
+  axes <- seq_along(extent_of(a))
+  if (is.character(perm)) perm <- match(perm, names(labels_of(a)))
   if (is.null(perm)) perm <- rev(axes)
   if (!setequal(perm, axes) || length(perm) != length(axes)) {
     abort("aperm: invalid 'perm' argument ", describe_value(perm), " for ", length(axes), " axes")
   }
-  finish(.Call(C_permute, a, perm - 1L), a, if (length(a@labels)) a@labels[perm])
+  finish(.Call(C_permute, a, perm - 1L), a, if (length(labels_of(a))) labels_of(a)[perm])
 }
 
 # Drops the axes of length one from a bare array. A single element becomes a plain value.
 dropped <- function(x, like, labels) {
-  kept <- x@extent != 1
+  kept <- extent_of(x) != 1
   if (!any(kept)) {
     named <- lengths(labels) > 0L
     return(structure(fetched(x), names = if (sum(named) == 1L) labels[named][[1L]]))
   }
   if (!all(kept)) {
-    x <- reshaped(x, x@extent[kept])
+    x <- reshaped(x, extent_of(x)[kept])
     labels <- if (length(labels)) labels_if_any(labels[kept])
   }
   finish(x, like, if (sum(kept) == 1L) unname(labels) else labels)
 }
 
-setMethod("drop", "gpuArray", function(x) dropped(reshaped(x, x@extent), x, x@labels))
+setMethod("drop", "gpuArray", function(x) dropped(reshaped(x, extent_of(x)), x, labels_of(x)))
 
 rev.gpuArray <- function(x) {
   if (length(x)) finish(.Call(C_flip, flattened(x), 0L), x, as_labels(rev(names(x)))) else x
@@ -80,7 +78,7 @@ repeated <- function(x, each, count) {
   }
   used <- min(length(x), ceiling(count / each))
   values <- .Call(C_broadcast, as_row(recycled(x, used)), c(each, used))
-  finish(.Call(C_convert, recycled(values, count), x@type), x)
+  finish(.Call(C_convert, recycled(values, count), type_of(x)), x)
 }
 
 rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
@@ -107,7 +105,7 @@ rep_len.gpuArray <- function(x, length.out) {
 tail.gpuMatrix <- function(x, ...) utils::tail.matrix(x, ...)
 
 diagonal_of <- function(x, keep_names) {
-  count <- seq_len(min(x@extent))
+  count <- seq_len(min(extent_of(x)))
   names <- rownames(x)[count]
   same <- keep_names && length(count) && base::identical(names, colnames(x)[count])
   finish(.Call(C_diagonal, x), x, as_labels(if (same) names))
@@ -126,7 +124,7 @@ setMethod("diag", "gpuArray", function(x = 1, nrow, ncol, names = TRUE) {
   nrow <- if (missing(nrow)) length(x) else checked_counts(nrow, "nrow")
   ncol <- if (missing(ncol)) nrow else checked_counts(ncol, "ncol")
   if (length(x) == 0L && min(nrow, ncol) > 0) abort("diag: 'x' must have positive length")
-  zeros <- filled(FALSE, c(nrow, ncol), x, x@type)
+  zeros <- filled(FALSE, c(nrow, ncol), x, type_of(x))
   finish(.Call(C_with_diagonal, zeros, recycled(x, min(nrow, ncol))), x)
 })
 
@@ -136,7 +134,7 @@ identity_like <- function(size, device, type = NULL) {
 
 setMethod("diag<-", "gpuArray", function(x, value) {
   if (rank_of(x) != 2L) abort("only matrix diagonals can be replaced")
-  count <- min(x@extent)
+  count <- min(extent_of(x))
   if (length(value) != 1L && length(value) != count) {
     abort("replacement diagonal has wrong length: ", length(value), " values for ", count)
   }
@@ -144,5 +142,5 @@ setMethod("diag<-", "gpuArray", function(x, value) {
     return(x)
   }
   value <- operand(value, x, "diag<-")
-  replaced(x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), x@labels)
+  replaced(x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), labels_of(x))
 })

@@ -4,7 +4,7 @@ solve.gpuArray <- function(a, b, tol = NULL, ...) {
   like <- if (is_device(a)) a else b
   a <- device_matrix(a, like, "solve")
   b <- if (!missing(b)) on_device(b, like, "solve")
-  if (length(a) == 0L) abort("solve: 'a' is 0-diml: it is ", describe_extent(a@extent))
+  if (length(a) == 0L) abort("solve: 'a' is 0-diml: it is ", describe_extent(extent_of(a)))
   if (!is.null(b) && NCOL(b) == 0L) abort("solve: no right-hand side in 'b'")
   x <- .Call(C_solve, a, b, if (is.null(tol)) usual_tolerance(a, b) else checked_number(tol, "tol"))
   finish(x, like, solution_labels(x, a, b))
@@ -30,17 +30,17 @@ setMethod("solve", c("matrix", "gpuArray"), function(a, b, ...) solve.gpuArray(a
 chol.gpuArray <- function(x, pivot = FALSE, tol = -1, ...) {
   x <- device_matrix(x, x, "chol")
   if (is_complex(x)) abort("chol: complex matrices not permitted at present", kind = "type")
-  if (all(x@extent == 0)) abort("chol: 'a' must have dims > 0, not ", describe_extent(x@extent))
+  if (all(extent_of(x) == 0)) abort("chol: 'a' must have dims > 0, not ", describe_extent(extent_of(x)))
   if (checked_flag(pivot, "pivot")) {
     return(pivoted_chol(x, checked_number(tol, "tol")))
   }
-  finish(.Call(C_chol, x), x, x@labels)
+  finish(.Call(C_chol, x), x, labels_of(x))
 }
 
 pivoted_chol <- function(x, tol) {
   found <- .Call(C_pivoted_chol, x, tol)
   if (found$rank < ncol(x)) warn("chol: the matrix is either rank-deficient or indefinite")
-  result <- finish(found$factor, x, x@labels)
+  result <- finish(found$factor, x, labels_of(x))
   if (!is.null(colnames(x))) colnames(result) <- colnames(x)[found$pivot]
   attr(result, "pivot") <- found$pivot
   attr(result, "rank") <- found$rank
@@ -48,8 +48,8 @@ pivoted_chol <- function(x, tol) {
 }
 
 leading_square <- function(x, size, name) {
-  if (checked_counts(size, name, lowest = 1) > min(x@extent)) {
-    abort("invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(x@extent))
+  if (checked_counts(size, name, lowest = 1) > min(extent_of(x))) {
+    abort("invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(extent_of(x)))
   }
   .Call(C_subarray, x, c(1, 1), c(size, size))
 }
@@ -117,7 +117,7 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...
 
 norm_method <- function(x, type = "O", ...) {
   type <- if (missing(type)) "O" else checked_text(type[1L], "type")
-  if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(x@extent))
+  if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(extent_of(x)))
   if (type == "2" && length(x) == 0L) {
     return(fetching_call(base::norm, x, type))
   }

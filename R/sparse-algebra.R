@@ -11,7 +11,7 @@ set_sparse_method <- function(generic, method, where = topenv(parent.frame())) {
 # `x` on the device of the array `like`, sparse if it was.
 on_device_or_sparse <- function(x, like, operation) {
   if (inherits(x, "sparseMatrix")) {
-    gpuSparseMatrix(x, type = like@type, device = deviceOf(like))
+    gpuSparseMatrix(x, type = type_of(like), device = deviceOf(like))
   } else if (is_sparse(x)) {
     x
   } else {
@@ -19,7 +19,7 @@ on_device_or_sparse <- function(x, like, operation) {
   }
 }
 
-t.gpuSparseMatrix <- function(x) with_labels(.Call(C_sparse_transpose, x), rev(x@labels))
+t.gpuSparseMatrix <- function(x) with_labels(.Call(C_sparse_transpose, x), rev(labels_of(x)))
 
 sparse_product <- function(x, y, transpose, operation) {
   like <- (if (is_sparse(x)) x else y)@values
@@ -69,7 +69,7 @@ sparse_arithmetic <- function(symbol, e1, e2) {
   applied <- function(own, other) {
     if (sparse[1L]) elementwise(name, own, other) else elementwise(name, other, own)
   }
-  if (!all(sparse) && base::identical(extent, x@extent)) {
+  if (!all(sparse) && base::identical(extent, extent_of(x))) {
     other <- sides[!sparse][[1L]]
     if (!is_complex(other) && isTRUE(all(applied(0, other) == 0))) {
       other <- .Call(C_sparse_at_entries, broadcastable(other, extent), x)
@@ -109,11 +109,11 @@ mean.gpuSparseMatrix <- function(x, na.rm = FALSE, ...) {
 # One number for each place along `axis`.
 sparse_margin <- function(x, axis, na.rm, mean) {
   sums <- function(values) .Call(C_sparse_sums, with_entries(x, values), 2L - axis)
-  count <- x@extent[3L - axis]
+  count <- extent_of(x)[3L - axis]
   if (checked_flag(na.rm, "na.rm")) {
     absent <- is.na(x@values)
     result <- sums(elementwise("where", absent, 0, x@values))
-    count <- elementwise("subtract", count, sums(converted(absent, x@values@type)))
+    count <- elementwise("subtract", count, sums(converted(absent, type_of(x@values))))
   } else {
     result <- .Call(C_sparse_sums, x, 2L - axis)
   }
@@ -130,7 +130,7 @@ for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
 rm(name)
 
 setMethod("diag", "gpuSparseMatrix", function(x = 1, nrow, ncol, names = TRUE) {
-  sides <- lapply(x@labels, `[`, seq_len(min(x@extent)))
+  sides <- lapply(labels_of(x), `[`, seq_len(min(extent_of(x))))
   agreed <- names && length(sides) && base::identical(sides[[1L]], sides[[2L]])
   finish(.Call(C_sparse_diagonal, x), x@values, as_labels(if (agreed) sides[[1L]]))
 })

@@ -6,7 +6,7 @@ solve.gpuSparseMatrix <- function(a, b, ...) {
   chkDots(...)
   like <- a@values
   b <- if (missing(b)) {
-    finish(identity_like(nrow(a), like, like@type), like, labels_if_any(rev(a@labels)))
+    finish(identity_like(nrow(a), like, type_of(like)), like, labels_if_any(rev(labels_of(a))))
   } else {
     densified(on_device_or_sparse(b, like, "solve"))
   }

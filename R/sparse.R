@@ -45,7 +45,7 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
   result <- if (is_sparse(data) && (is_stored(data) || !is.null(device))) {
     # The present type may be one that the device lacks.
     columns <- fetched(data@columns) + 1
-    from_entries(entry_rows(data), columns, data@values, data@extent, type, device)
+    from_entries(entry_rows(data), columns, data@values, extent_of(data), type, device)
   } else if (is_sparse(data)) {
     with_entries(data, sparse_values(data@values, type, NULL))
   } else if (inherits(data, "sparseMatrix")) {
@@ -61,15 +61,15 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
 
 moved <- function(x, device) {
   if (is_stored(x)) {
-    return(gpuSparseMatrix(x, type = x@values@type, device = device))
+    return(gpuSparseMatrix(x, type = type_of(x@values), device = device))
   }
-  if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), x@labels)
+  if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), labels_of(x))
 }
 
-with_entries <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), x@labels)
+with_entries <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), labels_of(x))
 
 densified <- function(x) {
-  if (is_sparse(x)) finish(.Call(C_sparse_to_dense, x), x@values, x@labels) else x
+  if (is_sparse(x)) finish(.Call(C_sparse_to_dense, x), x@values, labels_of(x)) else x
 }
 
 # It needs no device, so a saved matrix opens anywhere.
@@ -106,9 +106,9 @@ for (name in c(
 rm(name)
 setAs("gpuSparseMatrix", "matrix", function(from) as.matrix(from))
 
-dim.gpuSparseMatrix <- function(x) as.integer(x@extent)
+dim.gpuSparseMatrix <- function(x) as.integer(extent_of(x))
 
-length.gpuSparseMatrix <- function(x) prod(x@extent)
+length.gpuSparseMatrix <- function(x) prod(extent_of(x))
 
 dimnames.gpuSparseMatrix <- function(x) dimnames.gpuArray(x)
 
@@ -117,6 +117,6 @@ dimnames.gpuSparseMatrix <- function(x) dimnames.gpuArray(x)
 setMethod("show", "gpuSparseMatrix", function(object) {
   cat(sprintf(
     "<gpuSparseMatrix> %s %s with %.0f entries %s\n(x[] fetches it, as a dgCMatrix)\n",
-    describe_extent(object@extent), object@values@type, object@values@extent, location(object)
+    describe_extent(extent_of(object)), type_of(object@values), extent_of(object@values), location(object)
   ))
 })

@@ -20,7 +20,7 @@ setMethod("eigen", "gpuArray", function(x, symmetric, only.values = FALSE, EISPA
   x <- device_matrix(x, x, "eigen")
   only.values <- checked_flag(only.values, "only.values")
   if (nrow(x) == 0L) abort("eigen: 0 x 0 matrix, or another with no rows")
-  if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': ", describe_extent(x@extent))
+  if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': ", describe_extent(extent_of(x)))
   if (!all(is.finite(x))) abort("eigen: infinite or missing values in 'x'. Remove or replace them.")
   symmetric <- if (!missing(symmetric)) checked_flag(symmetric, "symmetric")
   if (!(if (is.null(symmetric)) is_nearly_symmetric(x) else symmetric)) {
@@ -54,7 +54,7 @@ gpuGeigen <- function(a, b, only.values = FALSE) {
 
 setMethod("svd", "gpuArray", function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
   x <- device_matrix(x, x, "svd")
-  if (length(x) == 0L) abort("svd: a dimension is zero: ", describe_extent(x@extent))
+  if (length(x) == 0L) abort("svd: a dimension is zero: ", describe_extent(extent_of(x)))
   counts <- base::pmin(c(u = checked_counts(nu, "nu"), v = checked_counts(nv, "nv")), dim(x))
   if (all(counts == 0)) {
     return(list(d = finish(.Call(C_singular_values, x), x)))

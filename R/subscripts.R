@@ -54,7 +54,7 @@ mask_positions <- function(mask, count) {
 
 device_positions <- function(index, count) {
   index <- flattened(index)
-  if (index@type == "logical") {
+  if (type_of(index) == "logical") {
     return(mask_positions(index, count))
   }
   if (is_complex(index)) refuse_subscript("invalid subscript type 'complex'")
@@ -71,7 +71,7 @@ device_positions <- function(index, count) {
   .Call(C_which, .Call(C_with_scattered, filled(TRUE, count, index), list(-index), FALSE))
 }
 
-is_mask <- function(index) is.logical(index) || is_device(index) && index@type == "logical"
+is_mask <- function(index) if (is_device(index)) type_of(index) == "logical" else is.logical(index)
 
 positions_of <- function(index, count, labels, strict) {
   if (strict && is_mask(index) && length(index) > count) {
@@ -100,7 +100,7 @@ is_coordinates <- function(index, x) {
 # The flat positions for a plain or a device matrix of coordinates.
 coordinate_positions <- function(index, x) {
   if (length(x) <= .Machine$integer.max && is_device(index)) index <- converted(index, "integer")
-  extent <- if (length(x) <= .Machine$integer.max) dim(x) else x@extent
+  extent <- if (length(x) <= .Machine$integer.max) dim(x) else extent_of(x)
   flat <- 1L
   for (axis in rev(seq_along(extent))) {
     along <- index[, axis]
@@ -109,7 +109,7 @@ coordinate_positions <- function(index, x) {
       found <- plain_positions(along[known], extent[axis], labels_along(x, axis), TRUE)
       along <- replace(rep(NA, length(along)), known, found)
     }
-    if (is.double(along)) along <- trunc(along)
+    if (!is_device(along) && is.double(along)) along <- trunc(along)
     bounds <- range(along, 0L, na.rm = TRUE)
     if (bounds[1L] < 0) refuse_subscript("negative values are not allowed in a matrix subscript")
     if (bounds[2L] > extent[axis]) refuse_beyond(bounds[2L], extent[axis])
@@ -136,21 +136,21 @@ flat_positions <- function(index, x) {
 # The subscripts in the dots of `frame`, as positions along each axis of `x`.
 axis_positions <- function(x, frame, count) {
   if (count != rank_of(x)) {
-    refuse_subscript("incorrect number of dimensions: ", count, " for ", describe_extent(x@extent))
+    refuse_subscript("incorrect number of dimensions: ", count, " for ", describe_extent(extent_of(x)))
   }
   lapply(seq_len(count), function(axis) {
     dot <- as.name(paste0("..", axis))
     if (eval(call("missing", dot), frame)) {
-      return(seq_len(x@extent[axis]))
+      return(seq_len(extent_of(x)[axis]))
     }
-    positions_of(checked_length(eval(dot, frame), x), x@extent[axis], labels_along(x, axis), TRUE)
+    positions_of(checked_length(eval(dot, frame), x), extent_of(x)[axis], labels_along(x, axis), TRUE)
   })
 }
 
 # Whether the positions are consecutive and inside, so that they need no index on the device.
 is_run <- function(positions, count) {
   size <- length(positions)
-  !isS4(positions) && (size == 0L || !anyNA(positions) && positions[size] <= count &&
+  !is_device(positions) && (size == 0L || !anyNA(positions) && positions[size] <= count &&
     positions[size] - positions[1L] == size - 1 && !is.unsorted(positions, strictly = TRUE))
 }
 
@@ -158,8 +158,8 @@ run_starts <- function(runs) vapply(runs, function(run) c(run[1L][length(run) > 
 
 # One index for each axis, as the core takes them: NULL stands for a whole axis.
 device_indices <- function(positions, x) {
-  Map(positions, x@extent, f = function(along, count) {
-    if (isS4(along)) {
+  Map(positions, extent_of(x), f = function(along, count) {
+    if (is_device(along)) {
       along
     } else if (length(along) != count || !is_run(along, count)) {
       along <- replace(along, along > count, NA)

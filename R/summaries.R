@@ -26,15 +26,18 @@ integer_sum <- function(x, skip) {
 }
 
 setMethod("Summary", "gpuArray", function(x, ..., na.rm = FALSE) {
+  result <- if (...length() == 0L) .Call(C_quick_summary, .Generic, x, na.rm)
+  if (is.null(result)) general_summary(as.vector(.Generic), list(x, ...), na.rm) else result
+})
+
+general_summary <- function(name, values, na.rm) {
   skip <- checked_flag(na.rm, "na.rm")
-  values <- list(x, ...)
-  if (.Generic == "range" && "finite" %in% names(values)) {
+  if (name == "range" && "finite" %in% names(values)) {
     finite <- checked_flag(values$finite, "finite")
     values$finite <- NULL
     if (finite) values <- lapply(values, function(value) ifelse(is.finite(value), value, NA))
     skip <- skip || finite
   }
-  name <- .Generic
   parts <- lapply(values, function(value) {
     if (is_device(value)) {
       return(partial_summary(name, value, skip))
@@ -42,7 +45,7 @@ setMethod("Summary", "gpuArray", function(x, ..., na.rm = FALSE) {
     if (skip) value[!is.na(value)] else value
   })
   do.call(name, parts)
-})
+}
 
 sorted <- function(x) .Call(C_sort, flattened(x), FALSE)
 
@@ -50,6 +53,10 @@ sorted <- function(x) .Call(C_sort, flattened(x), FALSE)
 non_missing <- function(x) .Call(C_select, x, elementwise("logical_not", elementwise("isnan", x)))
 
 mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+  result <- if (missing(trim)) .Call(C_quick_summary, "mean", x, na.rm)
+  if (!is.null(result)) {
+    return(result)
+  }
   if (!is.numeric(trim) || length(trim) != 1L) abort("mean: 'trim' must be numeric of length one")
   if (trim > 0) {
     if (isTRUE(na.rm)) x <- non_missing(x)

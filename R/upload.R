@@ -46,6 +46,7 @@ uploaded <- function(x, device, type = NULL, family = "gpu") {
 # `x` on the device of `partner`. Plain doubles take the partner's precision, as a literal does.
 on_device <- function(x, partner, operation) {
   if (is_device(x)) {
+    if (is_host_data(x)) x <- finish(.Call(C_resident, x, partner), x, labels_of(x))
     return(x)
   }
   x <- plain_numbers(x, operation)
@@ -55,7 +56,7 @@ on_device <- function(x, partner, operation) {
 
 # Likewise, but a bare number stays plain, to become an argument of the kernel.
 operand <- function(x, partner, operation) {
-  is_number <- !isS4(x) && is.null(attributes(x)) && length(x) == 1L &&
+  is_number <- is.null(attributes(x)) && length(x) == 1L &&
     (is.numeric(x) || is.logical(x) || is.complex(x))
   if (is_number) x else on_device(x, partner, operation)
 }

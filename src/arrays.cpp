@@ -1,26 +1,17 @@
 // Making, fetching, rearranging and indexing arrays. Positions count from 1 and axes from 0.
 
 #include <algorithm>
-#include <climits>
-#include <cstring>
 
-#include "binding.h"
 #include "gpula/creation.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/random.hpp"
-#include "gpula/stored.hpp"
 #include "gpula/views.hpp"
+#include "handle.h"
 
 namespace gpula::r {
 namespace {
 
 constexpr Order kOrder = Order::column_major;
-
-SEXP plain_vector_for(DType dtype, std::int64_t length) {
-  if (kind_of(dtype) == Kind::complex) return allocate(CPLXSXP, length);
-  if (!is_r_type(dtype)) return allocate(REALSXP, length);
-  return allocate(dtype == DType::r_logical ? LGLSXP : INTSXP, length);
-}
 
 Array subarray_of(Array array, const Shape& firsts, const Shape& counts) {
   for (int axis = 0; axis < array.rank(); ++axis) {
@@ -29,64 +20,49 @@ Array subarray_of(Array array, const Shape& firsts, const Shape& counts) {
   return array;
 }
 
-std::int64_t length_of(const Shape& shape) {
-  std::int64_t length = 1;
-  for (const std::int64_t extent : shape) length *= extent;
-  return length;
-}
-
-// Needs no device, so that a file can be read on any machine.
-SEXP fetch_stored(const StoredArray& stored, const Shape& counts) {
+// The leading `counts` along each axis, of values in R's order.
+void copy_corner(const char* from, const Shape& extent, const Shape& counts, std::int64_t size,
+                 char* to) {
   const std::int64_t length = length_of(counts);
-  SEXP values = plain_vector_for(stored.dtype, length);
-  const DType wanted = dtype_of_plain(values);
-  const auto* from = static_cast<const char*>(stored.data);
-  auto* to = static_cast<char*>(data_of_plain(values));
+  if (counts == extent) return void(std::copy_n(from, length * size, to));
   for (std::int64_t i = 0; i < length; ++i) {
     std::int64_t offset = 0;
     std::int64_t rest = i;
-    std::int64_t stride = item_size(stored.dtype);
+    std::int64_t stride = size;
     for (std::size_t axis = 0; axis < counts.size(); ++axis) {
       offset += rest % counts[axis] * stride;
       rest /= counts[axis];
-      stride *= stored.shape[axis];
+      stride *= extent[axis];
     }
-    const Scalar value = Scalar(stored.dtype, from + offset).to(wanted);
-    std::memcpy(to + i * item_size(wanted), value.data(), item_size(wanted));
+    std::copy_n(from + offset, size, to + i * size);
   }
-  return values;
 }
 
-// The leading `counts` along each axis, or everything. It takes no memory on the device.
+// The leading `counts` along each axis, or everything. It takes no memory on the device, and values
+// that are on the host need no device.
 SEXP fetch(SEXP object, const std::optional<Shape>& counts) {
-  const auto within = [&](Shape shape) {
-    for (std::size_t axis = 0; counts && axis < std::min(shape.size(), counts->size()); ++axis) {
-      shape[axis] = std::min(shape[axis], (*counts)[axis]);
-    }
-    return shape;
-  };
-  if (const auto bytes = stored_bytes(object); !bytes.empty()) {
-    const StoredArray stored = open_stored(bytes);
-    return fetch_stored(stored, within(stored.shape));
+  const bool on_device = is_on_device(object);
+  const Shape extent = extent_of(object);
+  Shape wanted = extent;
+  for (std::size_t axis = 0; counts && axis < std::min(extent.size(), counts->size()); ++axis) {
+    wanted[axis] = std::min(extent[axis], (*counts)[axis]);
   }
-  Array array = array_of(object);
-  if (counts) array = subarray_of(array, Shape(array.rank(), 1), within(array.shape()));
-  const Rcpp::Shield<SEXP> values(plain_vector_for(array.dtype(), array.size()));
-  download(array, data_of_plain(values), kOrder, dtype_of_plain(values));
+  const std::int64_t size = item_size(plain_dtype(dtype_of(object)));
+  if (on_device) {
+    notice_download(length_of(wanted) * size);
+    const Array array = array_of(object);
+    return downloaded(counts ? subarray_of(array, Shape(extent.size(), 1), wanted) : array);
+  }
+  SEXP vector = TYPEOF(object) == S4SXP ? Rf_getAttrib(object, Rf_install("handle")) : object;
+  if (XLENGTH(vector) != length_of(extent)) {
+    throw ValueError("the stored array is damaged: its size does not match its shape");
+  }
+  const Rcpp::Shield<SEXP> values(allocate(TYPEOF(vector), length_of(wanted)));
+  Handle* handle = find_handle(vector);
+  const void* data = handle ? handle->host_copy().data() : read_only_data(vector);
+  copy_corner(static_cast<const char*>(data), extent, wanted, size,
+              static_cast<char*>(data_of_plain(values)));
   return values;
-}
-
-// Code in C can store any number in a logical, and R takes all but 0 and NA for TRUE.
-SEXP canonical_logicals(SEXP values) {
-  const auto* first = static_cast<const int*>(read_only_data(values));
-  const int* last = first + XLENGTH(values);
-  const auto is_canonical = [](int value) { return value == 0 || value == 1 || value == INT_MIN; };
-  if (std::all_of(first, last, is_canonical)) return values;
-  const Rcpp::Shield<SEXP> result(allocate(LGLSXP, XLENGTH(values)));
-  std::transform(first, last, LOGICAL(result),
-                 [&](int value) { return is_canonical(value) ? value : 1; });
-  SHALLOW_DUPLICATE_ATTRIB(result, values);
-  return result;
 }
 
 // Fails at once, before the host spends time or memory on what the device cannot hold.
@@ -145,8 +121,6 @@ void define_creation(Routines& routines) {
   routines.define("fetch", [](SEXP object, const std::optional<Shape>& counts) {
     return fetch(object, counts);
   });
-  routines.define("is_stored", [](SEXP object) { return !stored_bytes(object).empty(); });
-  routines.define("attribute_names", [](SEXP object) { return attribute_names(object); });
   routines.define("to_device",
                   [](const Array& array, const Device* to) { return to_device(array, *to); });
   routines.define("convert", [](const Array& array, DType dtype) { return astype(array, dtype); });
@@ -193,6 +167,14 @@ void define_indexing(Routines& routines) {
         scatter(result, 0, outer_offsets(result, positions), value, OutOfRange::missing);
         return result;
       });
+  // These two write in place.
+  routines.define("assign_subarray", [](const Array& array, const Shape& firsts, const Shape& counts,
+                                        const Operand& value) {
+    assign(subarray_of(array, firsts, counts), value);
+  });
+  routines.define("scatter", [](const Array& array, const Rcpp::List& positions, const Operand& value) {
+    scatter(array, 0, outer_offsets(array, positions), value, OutOfRange::missing);
+  });
   routines.define("with_diagonal", [](const Array& array, const Operand& value) {
     Array result = copy(array, kOrder);
     assign(diagonal(result), value);
@@ -202,14 +184,19 @@ void define_indexing(Routines& routines) {
 
 void define_writing_through(Routines& routines) {
   routines.define("forget_temporaries", [](SEXP object) { forget_temporaries(object); });
+  routines.define("may_assign_in_place", [](SEXP object, SEXP arguments) {
+    return may_assign_in_place(object, arguments);
+  });
   routines.define("overwrite", [](SEXP object, const Operand& value) {
-    assign(claim_for_writing(object), value);
+    write_in_place({object}, [&](const std::vector<Array>& arrays) { assign(arrays[0], value); });
   });
   routines.define("window", [](SEXP object, const Shape& firsts, const Shape& counts, bool flat) {
-    const Array part = subarray_of(claim_for_writing(object), firsts, counts);
-    const std::optional<Array> view = flat ? reshape_view(part, {part.size()}, kOrder) : part;
-    if (view) return new_window(*view);
-    throw ValueError("the columns of this block lie apart, so no vector can share them");
+    return new_window(object, [&](const Array& whole) {
+      const Array part = subarray_of(whole, firsts, counts);
+      const std::optional<Array> view = flat ? reshape_view(part, {part.size()}, kOrder) : part;
+      if (view) return *view;
+      throw ValueError("the columns of this block lie apart, so no vector can share them");
+    });
   });
 }
 

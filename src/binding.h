@@ -11,32 +11,61 @@ namespace gpula::r {
 
 // Device objects (objects.cpp)
 
+/// gpuR's two families of class names.
+enum class Family : std::uint8_t { gpu, vcl };
+
 /// The class attribute for one of the package's S4 classes.
 Rcpp::CharacterVector package_class(const char* name);
-void register_handle_class(DllInfo* dll);
-/// Uploads the object first if it has only been read from a file.
-Array array_of(SEXP object);
-/// The array of an object that is about to be written in place, no longer shared with any value.
-Array claim_for_writing(SEXP object);
-/// For a new object whose handle only unreachable temporaries share. It saves a copy on the first
+/// Whether it has the class of a dense array, wherever its values are.
+bool is_device_object(SEXP object);
+bool has_window_class(SEXP object);
+bool is_on_device(SEXP object);
+/// The current device, for values that are on none.
+const Device& device_of(SEXP object);
+DType dtype_of(SEXP object);
+Shape extent_of(SEXP object);
+/// The dimnames, a vector's names in a list, or an empty list.
+SEXP labels_of(SEXP object);
+Family family_of(SEXP object);
+/// Values in R's own memory are uploaded each time, to `device` or else the current one.
+Array array_of(SEXP object, const Device* device = nullptr);
+/// The sparse matrix whose values the object is, once that is known. It must be on a device.
+std::optional<SparseMatrix>& sparse_matrix_of(SEXP object);
+
+/// A bare gpuArray.
+SEXP new_object(const Array& array);
+/// An object of a typed class, fit for the user.
+SEXP new_object(const Array& array, Family family);
+void set_labels(SEXP object, SEXP labels);
+/// All but the shape, the labels and the class, as base R's arithmetic keeps them.
+void copy_other_attributes(SEXP from, SEXP to);
+
+// Writes in place (writing.cpp)
+
+/// Calls `write` with the objects' arrays, once no other value shares them.
+void write_in_place(const std::vector<SEXP>& objects,
+                    const std::function<void(const std::vector<Array>&)>& write);
+/// A bare gpuArray for a view of the object's array, whose writes reach the object.
+SEXP new_window(SEXP object, const std::function<Array(const Array&)>& part);
+/// For a method of `[<-`, whose `arguments` are `substitute(list(x, ...))`.
+bool may_assign_in_place(SEXP object, SEXP arguments);
+/// For a new object whose storage only unreachable temporaries share. It saves a copy on the first
 /// write in place.
 void forget_temporaries(SEXP object);
-/// Unlike attributes(), this does not make the handle count as shared.
-std::vector<std::string> attribute_names(SEXP object);
-/// A bare gpuArray that no write to another object can change.
-SEXP new_object(const Array& array);
-/// A bare gpuArray whose writes reach the claimed array of which `view` is a part.
-SEXP new_window(const Array& view);
-/// The bytes of an object that was read from a file and not used since; else empty.
-std::string_view stored_bytes(SEXP object);
-/// The sparse matrix whose values the object is, once that is known.
-std::optional<SparseMatrix>& sparse_matrix_of(SEXP object);
 
 // Conversions (conversions.cpp)
 
 /// Unlike R's own allocation, a failure unwinds the C++ stack.
 SEXP allocate(SEXPTYPE type, R_xlen_t length);
 DType dtype_of_plain(SEXP vector);
+/// The type of the R vector that holds values of `dtype`.
+DType plain_dtype(DType dtype);
+std::int64_t length_of(const Shape& shape);
+/// The values, as a vector with no attributes.
+SEXP downloaded(const Array& array);
+/// Code in C can store any number in a logical, and R takes all but 0 and NA for TRUE.
+SEXP canonical_logicals(SEXP values);
+void make_canonical(int* logicals, std::int64_t count);
 /// For a new vector that is to be filled.
 void* data_of_plain(SEXP vector);
 /// Expands a compact sequence, which can fail.
@@ -56,6 +85,7 @@ std::int64_t from_r(SEXP value, Tag<std::int64_t> /*type*/);
 int from_r(SEXP value, Tag<int> /*type*/);
 Shape from_r(SEXP value, Tag<Shape> /*type*/);
 DType from_r(SEXP value, Tag<DType> /*type*/);
+Family from_r(SEXP value, Tag<Family> /*type*/);
 Scalar from_r(SEXP value, Tag<Scalar> /*type*/);
 Operand from_r(SEXP value, Tag<Operand> /*type*/);
 std::vector<Operand> from_r(SEXP list, Tag<std::vector<Operand>> /*type*/);
@@ -81,6 +111,12 @@ SEXP to_r(const SparseMatrix& a);
 
 /// Runs `body`, turning the core's exceptions into R's conditions.
 SEXP guarded(const std::function<SEXP()>& body);
+/// Likewise for an ALTREP method, whose caller does not expect garbage to be collected.
+SEXP guarded_method(const std::function<SEXP()>& body);
+Rcpp::Function package_function(const char* name);
+/// Lets the user know, as the option gpula.download says, before so much is downloaded.
+void notice_download(std::int64_t bytes);
+const std::string& temporary_folder();
 
 class Routines {
  public:
@@ -115,10 +151,16 @@ class Routines {
   std::vector<R_CallMethodDef> table_;
 };
 
+/// In vectors.cpp.
+void register_vector_classes(DllInfo* dll);
+void tidy_vectors();
+
 /// In lent_lapack.cpp.
 void lend_r_lapack();
 
 void define_devices(Routines& routines);
+void define_objects(Routines& routines);
+void define_shortcuts(Routines& routines);
 void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
 void define_linalg(Routines& routines);

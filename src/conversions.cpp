@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <climits>
 #include <cmath>
 
@@ -16,6 +17,8 @@ std::vector<T> from_list(SEXP list) {
   return values;
 }
 
+bool is_canonical(int logical) { return logical == 0 || logical == 1 || logical == INT_MIN; }
+
 std::int64_t whole_number(double value) {
   if (std::abs(value) < 0x1p63) return static_cast<std::int64_t>(value);
   throw ValueError("a size or position is NA, infinite or too large");
@@ -24,7 +27,13 @@ std::int64_t whole_number(double value) {
 }  // namespace
 
 SEXP allocate(SEXPTYPE type, R_xlen_t length) {
-  return Rcpp::unwindProtect([&] { return Rf_allocVector(type, length); });
+  SEXP vector = nullptr;
+  // A result of unwindProtect would count as shared for ever.
+  Rcpp::unwindProtect([&] {
+    vector = Rf_allocVector(type, length);
+    return R_NilValue;
+  });
+  return vector;
 }
 
 DType dtype_of_plain(SEXP vector) {
@@ -41,6 +50,42 @@ DType dtype_of_plain(SEXP vector) {
       throw TypeError(std::string("a device holds numbers, not data of type ") +
                       Rf_type2char(TYPEOF(vector)));
   }
+}
+
+DType plain_dtype(DType dtype) {
+  if (is_r_type(dtype)) return dtype;
+  return kind_of(dtype) == Kind::complex ? DType::complex128 : DType::float64;
+}
+
+std::int64_t length_of(const Shape& shape) {
+  std::int64_t length = 1;
+  for (const std::int64_t extent : shape) length *= extent;
+  return length;
+}
+
+SEXP downloaded(const Array& array) {
+  const DType dtype = plain_dtype(array.dtype());
+  const SEXPTYPE type = dtype == DType::float64     ? REALSXP
+                        : dtype == DType::r_integer ? INTSXP
+                        : dtype == DType::r_logical ? LGLSXP
+                                                    : CPLXSXP;
+  const Rcpp::Shield<SEXP> values(allocate(type, array.size()));
+  download(array, data_of_plain(values), Order::column_major, dtype);
+  return values;
+}
+
+void make_canonical(int* logicals, std::int64_t count) {
+  std::replace_if(logicals, logicals + count, std::not_fn(is_canonical), 1);
+}
+
+SEXP canonical_logicals(SEXP values) {
+  const auto* first = static_cast<const int*>(read_only_data(values));
+  if (std::all_of(first, first + XLENGTH(values), is_canonical)) return values;
+  const Rcpp::Shield<SEXP> result(allocate(LGLSXP, XLENGTH(values)));
+  std::copy_n(first, XLENGTH(values), LOGICAL(result));
+  make_canonical(LOGICAL(result), XLENGTH(result));
+  SHALLOW_DUPLICATE_ATTRIB(result, values);
+  return result;
 }
 
 void* data_of_plain(SEXP vector) {
@@ -83,6 +128,10 @@ Shape from_r(SEXP value, Tag<Shape> /*type*/) {
 
 DType from_r(SEXP value, Tag<DType> /*type*/) { return dtype_named(Rcpp::as<std::string>(value)); }
 
+Family from_r(SEXP value, Tag<Family> /*type*/) {
+  return Rcpp::as<std::string>(value) == "vcl" ? Family::vcl : Family::gpu;
+}
+
 Scalar from_r(SEXP value, Tag<Scalar> /*type*/) {
   const DType dtype = dtype_of_plain(value);
   if (Rf_xlength(value) != 1) throw ValueError("expected one number or a device array");
@@ -91,11 +140,11 @@ Scalar from_r(SEXP value, Tag<Scalar> /*type*/) {
     const int truth = LOGICAL_ELT(value, 0) != 0;
     return {dtype, &truth, true};
   }
-  return {dtype, DATAPTR_RO(value), true};
+  return {dtype, ALTREP(value) ? read_only_data(value) : DATAPTR_RO(value), true};
 }
 
 Operand from_r(SEXP value, Tag<Operand> /*type*/) {
-  if (TYPEOF(value) == S4SXP) return array_of(value);
+  if (is_device_object(value)) return array_of(value);
   return from_r(value, Tag<Scalar>{});
 }
 
@@ -109,7 +158,7 @@ std::vector<Array> from_r(SEXP list, Tag<std::vector<Array>> /*type*/) {
 
 const Device* from_r(SEXP value, Tag<const Device*> /*type*/) {
   if (Rf_isNull(value)) return &current_device();
-  if (TYPEOF(value) == S4SXP) return &array_of(value).device();
+  if (is_device_object(value)) return &device_of(value);
   return &find_device(Rcpp::as<std::string>(value));
 }
 

@@ -6,9 +6,7 @@
 namespace gpula::r {
 namespace {
 
-Rcpp::Function package_function(const char* name) {
-  return Rcpp::Environment::namespace_env("gpula")[name];
-}
+std::string r_temporary_folder;
 
 SEXP called_function(SEXP call) {
   SEXP function = CAR(call);
@@ -80,7 +78,24 @@ const char* kind_of_error(const Error& error) {
 
 }  // namespace
 
+Rcpp::Function package_function(const char* name) {
+  return Rcpp::Environment::namespace_env("gpula")[name];
+}
+
+void notice_download(std::int64_t bytes) {
+  if (bytes >= 1'000'000) package_function("notice_download")(static_cast<double>(bytes));
+}
+
+const std::string& temporary_folder() { return r_temporary_folder; }
+
 SEXP guarded(const std::function<SEXP()>& body) {
+  return guarded_method([&] {
+    tidy_vectors();
+    return body();
+  });
+}
+
+SEXP guarded_method(const std::function<SEXP()>& body) {
   BEGIN_RCPP
   std::string message;
   std::string kind;
@@ -118,14 +133,17 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   using namespace gpula::r;
   gpula::set_host(r_host());
   lend_r_lapack();
-  register_handle_class(dll);
+  register_vector_classes(dll);
   Routines routines;
-  routines.define("set_cache_directory", [](const std::string& folder) {
+  routines.define("set_folders", [](const std::string& cache, const std::string& temporary) {
+    r_temporary_folder = temporary;
     gpula::Host host = r_host();
-    host.cache_directory = folder;
+    host.cache_directory = cache;
     gpula::set_host(host);
   });
   define_devices(routines);
+  define_objects(routines);
+  define_shortcuts(routines);
   define_arrays(routines);
   define_operations(routines);
   define_linalg(routines);

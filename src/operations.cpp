@@ -104,11 +104,18 @@ void define_user_kernels(Routines& routines) {
                                    const Shape& global, const Shape& local, bool by_row) {
     const UserKernel kernel = kernel_of(description);
     const auto& parameters = kernel.parameters();
+    std::vector<R_xlen_t> places;
+    std::vector<SEXP> outputs;
     for (R_xlen_t i = 0; i < std::min<R_xlen_t>(arguments.size(), parameters.size()); ++i) {
-      if (TYPEOF(arguments[i]) == S4SXP && !parameters[i].is_const) claim_for_writing(arguments[i]);
+      if (parameters[i].is_const || !is_device_object(arguments[i])) continue;
+      places.push_back(i);
+      outputs.push_back(arguments[i]);
     }
-    kernel.run(from_r(arguments, Tag<std::vector<Operand>>{}), global, local,
-               by_row ? Order::row_major : Order::column_major);
+    write_in_place(outputs, [&](const std::vector<Array>& written) {
+      std::vector<Operand> operands = from_r(arguments, Tag<std::vector<Operand>>{});
+      for (std::size_t i = 0; i < places.size(); ++i) operands[places[i]] = written[i];
+      kernel.run(operands, global, local, by_row ? Order::row_major : Order::column_major);
+    });
   });
 }
 

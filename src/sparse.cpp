@@ -96,6 +96,9 @@ void define_iterative_methods(Routines& routines) {
 
 // What was read from a file is checked like any other data.
 SparseMatrix from_r(SEXP object, Tag<SparseMatrix> /*type*/) {
+  if (SEXP values = slot_of(object, "values"); !is_on_device(values)) {
+    Rf_setAttrib(object, Rf_install("values"), Rcpp::Shield<SEXP>(new_object(array_of(values))));
+  }
   std::optional<SparseMatrix>& kept = sparse_matrix_of(slot_of(object, "values"));
   if (!kept) {
     kept = SparseMatrix::from_rows(from_r(slot_of(object, "extent"), Tag<Shape>{}),

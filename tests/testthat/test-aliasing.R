@@ -40,7 +40,7 @@ observers <- list(
   function(x, m) identical(unserialize(serialize(x, NULL, version = 3))[], m),
   function(x, m) base::identical(list(x), list(gpuMatrix(m))),
   function(x, m) isTRUE(all.equal(list(x), list(gpuMatrix(m)))),
-  function(x, m) identical(serialize(x@handle, NULL), serialize(t(gpuMatrix(t(m)))@handle, NULL))
+  function(x, m) identical(serialize(x, NULL), serialize(t(gpuMatrix(t(m))), NULL))
 )
 
 test_that("a modified copy keeps its values through every kind of write", {
@@ -92,7 +92,7 @@ test_that("random histories of copies, writes and collections match plain matric
       action <- sample(c("copy", "prepare", "write", "save"), 1L)
       if (action == "copy") {
         case <- sample(keeping_shape, 1L)[[1L]]
-        arrays <- c(arrays, eval(case, list(x = arrays[[i]])))
+        arrays <- c(arrays, list(eval(case, list(x = arrays[[i]]))))
         values <- c(values, list(matrix(eval(case, list(x = values[[i]])), 3)))
       } else if (action == "save") {
         saved <- unserialize(serialize(arrays[[i]], NULL, version = 2))

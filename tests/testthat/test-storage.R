@@ -54,8 +54,11 @@ test_that("other packages' identical() sees the values, and object.size() downlo
 })
 
 test_that("a damaged object is refused", {
-  copy <- unserialize(serialize(gpuVector(1:9), NULL))
-  copy@handle[60] <- as.raw(255)
+  bytes <- serialize(gpuVector(1:9), NULL)
+  bytes[grepRaw("gpulaARR", bytes) + 59L] <- as.raw(255)
+  expect_error(unserialize(bytes), "damaged", class = "gpula_error")
+  copy <- readRDS(test_path("fixtures", "format-1.rds"))$integer
+  attr(copy, "handle")[60] <- as.raw(255)
   expect_error(copy + 1L, "damaged", class = "gpula_error")
 })
 

@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(gpula VERSION ${version} LANGUAGES CXX)
 
 option(GPULA_BUILD_TESTS "Build the C++ tests" OFF)
+option(GPULA_DOWNLOAD_VKFFT "Fetch VkFFT's headers unless the variable GPULA_VKFFT is set" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,6 +25,22 @@ if(NOT VIENNACL_INCLUDE_DIR)
                       "sudo apt-get install libviennacl-dev. Elsewhere, set CMAKE_INCLUDE_PATH "
                       "to the folder that holds viennacl/.")
 endif()
+
+set(vkfft "$ENV{GPULA_VKFFT}")
+if(GPULA_DOWNLOAD_VKFFT AND vkfft STREQUAL "")
+  set(vkfft ${PROJECT_BINARY_DIR}/vkfft)
+  execute_process(COMMAND ${CMAKE_COMMAND} -DFOLDER=${vkfft} -DPYTHON=${Python_EXECUTABLE}
+                          -P ${PROJECT_SOURCE_DIR}/cmake/vkfft.cmake)
+endif()
+# VkFFT only writes kernels, and optimising it would take minutes.
+set(vkfft_options -O0 -w)
+if(EXISTS "${vkfft}/vkFFT.h")
+  list(APPEND vkfft_options -I${vkfft})
+else()
+  message(STATUS "No VkFFT, so Fourier transforms on GPUs will use slower kernels. To add it, set "
+                 "GPULA_VKFFT to the folder that holds vkFFT.h of version 1.3.4.")
+endif()
+set_source_files_properties(cpp/fourier/vkfft.cpp PROPERTIES COMPILE_OPTIONS "${vkfft_options}")
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cl)
 set(embedded_kernels ${PROJECT_BINARY_DIR}/embedded_kernels.cpp)
@@ -45,12 +62,13 @@ target_link_options(gpula-probe PRIVATE LINKER:--as-needed)
 target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 
 # The files of vcl/ configure ViennaCL differently, so each stands alone.
-file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp cpp/fourier/vkfft.cpp)
 # Parsing the standard headers once for a folder more than halves an installation's time. Unlike
 # those of UNITY_BUILD, these files hold no absolute path, so ccache serves R's temporary builds.
-foreach(folder base os discovery device doctor array lazy ops ozaki gemm factor spectral stats sparse)
+foreach(folder base os discovery device doctor array lazy ops fourier ozaki gemm factor spectral
+               stats sparse)
   file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
-  list(FILTER parts EXCLUDE REGEX "_probe.cpp$")
+  list(FILTER parts EXCLUDE REGEX "(_probe|vkfft).cpp$")
   list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
   list(JOIN parts "" includes)
   file(GENERATE OUTPUT folders/${folder}.cpp CONTENT "${includes}")

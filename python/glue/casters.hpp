@@ -58,6 +58,7 @@ void bind_histograms(py::module_& module);
 void bind_linalg(py::module_& module);
 void bind_lent_lapack(py::module_& module);
 void bind_sparse(py::module_& module);
+void bind_fourier(py::module_& module);
 void bind_dlpack(py::module_& module);
 
 /// A caster for a type with no default constructor.

@@ -75,5 +75,6 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   bind_histograms(module);
   bind_linalg(module);
   bind_sparse(module);
+  bind_fourier(module);
   bind_dlpack(module);
 }

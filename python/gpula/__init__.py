@@ -10,6 +10,7 @@ array([[ 7., 10.],
 """
 
 from gpula import _core, _methods
+from gpula import fft as fft
 from gpula import linalg as linalg
 from gpula import random as random
 from gpula import sparse as sparse
@@ -17,6 +18,7 @@ from gpula import streamed as streamed
 from gpula._array import *
 from gpula._calculus import *
 from gpula._conversion import *
+from gpula._convolution import *
 from gpula._covariance import *
 from gpula._creation import *
 from gpula._devices import *

@@ -53,7 +53,7 @@ add_custom_command(
 
 # The core looks for this program beside its own binary, so programs share one folder.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_executable(gpula-probe cpp/os/linux_probe.cpp)
+add_executable(gpula-probe cpp/os/linux_probe.cpp cpp/os/linux_worker_probe.cpp)
 target_include_directories(gpula-probe SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_include_directories(gpula-probe PRIVATE cpp)
 # It must take the C++ runtime that its caller names, so it uses none and is linked to none.
@@ -66,7 +66,7 @@ file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp cpp/fourier/vkfft.cpp)
 # Parsing the standard headers once for a folder more than halves an installation's time. Unlike
 # those of UNITY_BUILD, these files hold no absolute path, so ccache serves R's temporary builds.
 foreach(folder base os discovery device doctor array lazy ops fourier ozaki gemm factor spectral
-               stats sparse)
+               stats sparse warm_up)
   file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
   list(FILTER parts EXCLUDE REGEX "(_probe|vkfft).cpp$")
   list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")

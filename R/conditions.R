@@ -14,14 +14,20 @@ collect_garbage <- function(full) {
 
 enclosing_calls <- function() sys.calls()
 
+# A task whose first report is its last is only announced.
 show_progress <- local({
   bar <- NULL
+  task_of_bar <- NULL
   function(task, fraction) {
     if (!interactive()) {
       return()
     }
-    if (is.null(bar)) {
-      message(task)
+    if (is.null(bar) || task != task_of_bar) {
+      message(if (!is.null(bar)) "\n", task)
+      if (fraction >= 1) {
+        return()
+      }
+      task_of_bar <<- task
       bar <<- utils::txtProgressBar(style = 3, file = stderr())
     }
     utils::setTxtProgressBar(bar, fraction)

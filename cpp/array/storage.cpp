@@ -8,6 +8,7 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "device/warning_flags.hpp"
+#include "discovery/stand_in.hpp"
 
 namespace gpula {
 namespace {
@@ -74,7 +75,10 @@ Graph& graph_of(const Device& device) {
   refuse_forked_child();
   static auto& graphs = *[] {
     auto* all = new std::map<const Device*, Graph>;
-    for (const Device* each : devices()) (*all)[each];
+    for (const Device* each : devices()) {
+      (*all)[each];
+      (*all)[&stand_in_for(*each)];
+    }
     return all;
   }();
   return graphs.at(&device);

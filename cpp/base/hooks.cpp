@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/silence.hpp"
 #include "gpula/error.hpp"
 
 namespace gpula {
@@ -10,6 +11,8 @@ namespace gpula {
 namespace {
 
 Host current_host;
+Host silent_host;
+thread_local int silences = 0;
 
 bool is_first_time(const std::string& message) {
   static std::mutex mutex;
@@ -22,30 +25,40 @@ bool is_first_time(const std::string& message) {
 
 const char* version() { return GPULA_VERSION; }
 
-void set_host(const Host& host) { current_host = host; }
+void set_host(const Host& host) {
+  current_host = host;
+  silent_host.language = host.language;
+  silent_host.cache_directory = host.cache_directory;
+}
 
-const Host& host() { return current_host; }
+const Host& host() { return silences > 0 ? silent_host : current_host; }
+
+HostSilence::HostSilence() { ++silences; }
+
+HostSilence::~HostSilence() { --silences; }
+
+bool HostSilence::is_on() { return silences > 0; }
 
 const char* in_host_language(const char* r, const char* python) {
   return current_host.language == Dialect::r ? r : python;
 }
 
 void warn(const std::string& message) {
-  if (current_host.warn) current_host.warn(message);
+  if (host().warn) host().warn(message);
 }
 
 void warn_once(const std::string& message) {
-  if (is_first_time(message)) warn(message);
+  if (!HostSilence::is_on() && is_first_time(message)) warn(message);
 }
 
 void check_interrupt() {
-  if (current_host.interrupt_requested && current_host.interrupt_requested()) {
+  if (host().interrupt_requested && host().interrupt_requested()) {
     throw Interrupted("interrupted");
   }
 }
 
 void report_progress(const std::string& task, double fraction) {
-  if (current_host.progress) current_host.progress(task, fraction);
+  if (host().progress) host().progress(task, fraction);
 }
 
 }  // namespace gpula

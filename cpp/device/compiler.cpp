@@ -1,6 +1,9 @@
 #include "device/compiler.hpp"
 
 #include "base/text.hpp"
+#include "device/build_notice.hpp"
+#include "device/builders.hpp"
+#include "device/toolchain.hpp"
 #include "discovery/disk_cache.hpp"
 #include "gpula/error.hpp"
 
@@ -46,8 +49,80 @@ std::string profile_preamble(const Device& device) {
   return preamble + "#line 1\n";
 }
 
+cl_program build_in_driver(const Context& context, const BuildInput& input) {
+  cl_device_id id = context.device_handle();
+  const char* characters = input.source.c_str();
+  cl_int status = CL_SUCCESS;
+  cl_program handle =
+      cl().clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status);
+  check_status(status, text("loading kernel ", input.name));
+  status = cl().clBuildProgram(handle, 1, &id, input.options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return handle;
+  const std::string log = build_log(handle, id);
+  cl().clReleaseProgram(handle);
+  throw DeviceError(text("building kernel ", input.name, " for ", context.device().id,
+                         " failed with ", describe_status(status), ". The compiler said:\n", log));
+}
+
+cl_program build_and_store(const Context& context, const BuildInput& input, bool is_cacheable) {
+  const Device& device = context.device();
+  const auto compiling = lock_compiler(device);
+  cl_program handle = build_in_driver(context, input);
+  std::string binary = is_cacheable ? binary_of(handle) : "";
+  if (input.is_own && device.compute_capability == 90 && reveal_hopper_instructions(binary)) {
+    cl().clReleaseProgram(handle);
+    std::string log;
+    handle = load_binary(context, binary, input.options, &log);
+    if (!handle) {
+      throw DeviceError(text("building kernel ", input.name, " for sm_90a on ", device.id,
+                             " failed. The compiler said:\n", log));
+    }
+  }
+  if (!binary.empty()) remember(device, input.key(), binary);
+  return handle;
+}
+
+}  // namespace
+
+// Drivers print warnings to the console, so gpula's own kernels are built without them.
+BuildInput::BuildInput(const Device& device, const Program& program, std::int64_t group)
+    : name(program.is_users() ? "source" : program.file()),
+      source(profile_preamble(device) + program.source(group)),
+      options((program.is_users() ? program.options() : "-w") +
+              accuracy_options(static_cast<cl_device_id>(device.handle))),
+      is_own(!program.is_users()) {}
+
+std::string BuildInput::key() const { return text("program\n", options, '\n', source); }
+
+Compiled compile(const Context& context, const Program& program, std::int64_t group) {
+  const Device& device = context.device();
+  const BuildInput input(device, program, group);
+  // A user's source may include files that have changed since.
+  const bool is_cacheable = input.is_own || !contains(input.source, "#include");
+  const auto loaded = [&](const std::optional<std::string>& binary) {
+    return binary ? load_binary(context, *binary, input.options) : nullptr;
+  };
+  cl_program handle = loaded(finish_build(device, input));
+  if (!handle && is_cacheable) {
+    if (cl_program stored = loaded(recall(device, input.key()))) return {stored, false};
+  }
+  const Toolchain* toolchain = toolchain_of(device);
+  if (!handle && input.is_own && toolchain && toolchain->is_direct()) {
+    start_build(device, input, Urgency::needed);
+    handle = loaded(finish_build(device, input));
+  }
+  if (handle) return {handle, true};
+  // The driver cannot be watched while it builds.
+  const BuildNotice notice(device);
+  notice.give_if_due();
+  handle = build_and_store(context, input, is_cacheable);
+  notice.give_if_due();
+  return {handle, true};
+}
+
 cl_program load_binary(const Context& context, const std::string& binary,
-                       const std::string& options, std::string* log = nullptr) {
+                       const std::string& options, std::string* log) {
+  const auto compiling = lock_compiler(context.device());
   cl_device_id id = context.device_handle();
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -63,62 +138,12 @@ cl_program load_binary(const Context& context, const std::string& binary,
   return nullptr;
 }
 
-// NVIDIA's binaries are PTX text. Opens the comments of kernels/device/hopper.cl, if it has any.
-bool reveal_hopper_instructions(std::string& ptx) {
-  constexpr std::string_view kTarget = ".target sm_90";
-  if (!contains(ptx, "/*sm_90a") || !contains(ptx, kTarget)) return false;
-  for (const std::string_view mark : {"/*sm_90a", "sm_90a*/"}) {
-    for (auto at = ptx.find(mark); at != std::string::npos; at = ptx.find(mark, at)) {
-      ptx.replace(at, mark.size(), mark.size(), ' ');
-    }
-  }
-  const std::size_t end = ptx.find(kTarget) + kTarget.size();
-  if (ptx[end] != 'a') ptx.insert(end, "a");
-  return true;
-}
-
-}  // namespace
-
-cl_program compile(const Context& context, const Program& program, std::int64_t group) {
-  const Device& device = context.device();
-  cl_device_id id = context.device_handle();
-  const std::string source = profile_preamble(device) + program.source(group);
-  // Drivers print warnings to the console, so gpula's own kernels are built without them.
-  const bool is_own = !program.is_users();
-  const std::string name = is_own ? program.file() : "source";
-  const std::string options = (is_own ? "-w" : program.options()) + accuracy_options(id);
-  const std::string disk_key = text("program\n", options, '\n', source);
-  // A user's source may include files that have changed since.
-  const bool cacheable = is_own || source.find("#include") == std::string::npos;
-
-  if (const auto binary = cacheable ? recall(device, disk_key) : std::nullopt) {
-    if (cl_program loaded = load_binary(context, *binary, options)) return loaded;
-  }
-
-  const char* characters = source.c_str();
-  cl_int status = CL_SUCCESS;
-  cl_program handle =
-      cl().clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status);
-  check_status(status, text("loading kernel ", name));
-  status = cl().clBuildProgram(handle, 1, &id, options.c_str(), nullptr, nullptr);
-  if (status != CL_SUCCESS) {
-    const std::string log = build_log(handle, id);
-    cl().clReleaseProgram(handle);
-    throw DeviceError(text("building kernel ", name, " for ", device.id, " failed with ",
-                           describe_status(status), ". The compiler said:\n", log));
-  }
-  std::string binary = cacheable ? binary_of(handle) : "";
-  if (is_own && device.compute_capability == 90 && reveal_hopper_instructions(binary)) {
-    cl().clReleaseProgram(handle);
-    std::string log;
-    handle = load_binary(context, binary, options, &log);
-    if (!handle) {
-      throw DeviceError(text("building kernel ", name, " for sm_90a on ", device.id,
-                             " failed. The compiler said:\n", log));
-    }
-  }
-  if (!binary.empty()) remember(device, disk_key, binary);
-  return handle;
+std::string binary_from_driver(const Context& context, const BuildInput& input) {
+  const auto compiling = lock_compiler(context.device());
+  cl_program handle = build_in_driver(context, input);
+  std::string binary = binary_of(handle);
+  cl().clReleaseProgram(handle);
+  return binary;
 }
 
 std::unique_lock<std::recursive_mutex> lock_compiler(const Device& device) {

@@ -9,8 +9,10 @@
 #include "device/group_check.hpp"
 #include "device/pool.hpp"
 #include "device/program_cache.hpp"
+#include "device/rehearsal.hpp"
 #include "device/transfers.hpp"
 #include "device/warning_flags.hpp"
+#include "discovery/stand_in.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 
@@ -18,6 +20,7 @@ namespace gpula {
 namespace {
 
 thread_local int uncounted_scopes = 0;
+void (*opening_hook)(const Device&) = nullptr;
 
 struct ContextRegistry {
   std::mutex mutex;
@@ -104,20 +107,25 @@ bool Uncounted::is_on() { return uncounted_scopes > 0; }
 Context& context_of(const Device& device) {
   refuse_forked_child();
   ContextRegistry& registry = context_registry();
-  const std::lock_guard lock(registry.mutex);
-  auto found = registry.contexts.find(&device);
-  if (found == registry.contexts.end()) {
-    found = registry.contexts.emplace(&device, new Context(device)).first;
-  }
-  return *found->second;
+  std::unique_lock lock(registry.mutex);
+  const auto found = registry.contexts.find(&device);
+  if (found != registry.contexts.end()) return *found->second;
+  Context& context = *registry.contexts.emplace(&device, new Context(device)).first->second;
+  lock.unlock();
+  if (opening_hook && !is_stand_in(device)) opening_hook(device);
+  return context;
 }
+
+void call_when_opened(void (*hook)(const Device&)) { opening_hook = hook; }
 
 std::vector<Context*> open_contexts() {
   ContextRegistry& registry = context_registry();
   const std::lock_guard lock(registry.mutex);
   std::vector<Context*> contexts;
   contexts.reserve(registry.contexts.size());
-  for (const auto& [device, context] : registry.contexts) contexts.push_back(context);
+  for (const auto& [device, context] : registry.contexts) {
+    if (!is_stand_in(*device)) contexts.push_back(context);
+  }
   return contexts;
 }
 

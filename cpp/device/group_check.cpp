@@ -7,7 +7,10 @@
 #include "base/text.hpp"
 #include "device/context.hpp"
 #include "device/embedded_kernels.hpp"
+#include "device/rehearsal.hpp"
+#include "device/toolchain.hpp"
 #include "discovery/disk_cache.hpp"
+#include "discovery/stand_in.hpp"
 #include "gpula/error.hpp"
 
 namespace gpula {
@@ -46,6 +49,15 @@ std::string verdict_record(const Device& device, const GroupCheck& check) {
 Verdict try_variants(const Device& device, const GroupCheck& check) {
   const std::string key = verdict_record(device, check);
   if (const auto known = recall(device, key)) return static_cast<Verdict>(std::stoi(*known));
+  if (is_stand_in(device)) {
+    passes_as(Verdict::groups, device, check);
+    return Verdict::groups;
+  }
+  if (toolchain_of(device)) {
+    build_side_by_side(device, programs_needed_by(device, [&](const Device& stand_in) {
+                         passes_as(Verdict::groups, stand_in, check);
+                       }));
+  }
   Verdict verdict = Verdict::groups;
   // A failed build or launch may be a passing fault, so only answers are remembered on disk.
   bool answered = true;

@@ -130,7 +130,7 @@ Module::Module(const Device& device, const Program& program, std::int64_t group,
 
 Kernel Module::kernel(std::string_view name) const {
   for (BuiltProgram::Kernel& kernel : program_->kernels) {
-    if (kernel.name == name) return {program_, kernel};
+    if (kernel.name == name || !program_->handle) return {program_, kernel};
   }
   throw DeviceError(text("the built program has no kernel ", name, ". Check its #if lines."));
 }

@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 #include "device/compiler.hpp"
+#include "device/rehearsal.hpp"
+#include "discovery/stand_in.hpp"
 #include "discovery/vendors.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
@@ -39,13 +41,17 @@ std::int64_t group_limit(const Context& context, cl_kernel kernel) {
 }
 
 std::shared_ptr<BuiltProgram> build_to_fit(Context& context, const Program& program,
-                                           std::int64_t group, std::int64_t least_group) {
+                                           std::int64_t group, std::int64_t least_group,
+                                           std::atomic<std::int64_t>& builds) {
   const Device& device = context.device();
-  const auto compiling = lock_compiler(device);
+  if (is_stand_in(device))
+    return std::make_shared<BuiltProgram>(context, nullptr, group, program.is_users());
   const os::SignalGuard signals;
   for (;; group /= 2) {
-    auto built = std::make_shared<BuiltProgram>(context, compile(context, program, group), group,
-                                                program.is_users());
+    const Compiled compiled = compile(context, program, group);
+    builds += compiled.is_new;
+    auto built =
+        std::make_shared<BuiltProgram>(context, compiled.handle, group, program.is_users());
     const bool is_last = group / 2 < least_group;
     const auto unfit = std::find_if(
         built->kernels.begin(), built->kernels.end(), [&](const BuiltProgram::Kernel& kernel) {
@@ -71,6 +77,15 @@ std::shared_ptr<BuiltProgram> build_to_fit(Context& context, const Program& prog
 
 BuiltProgram::BuiltProgram(Context& context, cl_program handle, std::int64_t group, bool is_users)
     : context(context), handle(handle), group(group), is_users(is_users) {
+  if (is_stand_in(context.device())) {
+    // One kernel stands for all.
+    Kernel& kernel = kernels.emplace_back();
+    kernel.handle = static_cast<cl_kernel>(context.device().handle);
+    kernel.max_group_size = context.device().max_group_size;
+    kernel.pace = Pace(context.device());
+    return;
+  }
+  const auto compiling = lock_compiler(context.device());
   cl_uint count = 0;
   cl_int status = cl().clCreateKernelsInProgram(handle, 0, nullptr, &count);
   std::vector<cl_kernel> handles(count);
@@ -89,7 +104,7 @@ BuiltProgram::BuiltProgram(Context& context, cl_program handle, std::int64_t gro
 
 // The driver keeps what enqueued launches still need.
 BuiltProgram::~BuiltProgram() {
-  if (os::in_forked_child()) return;
+  if (os::in_forked_child() || !handle) return;
   const auto compiling = lock_compiler(context.device());
   for (const Kernel& kernel : kernels) cl().clReleaseKernel(kernel.handle);
   cl().clReleaseProgram(handle);
@@ -99,10 +114,9 @@ std::shared_ptr<BuiltProgram> ProgramCache::get(const Program& program, std::int
                                                 std::int64_t least_group) {
   const std::shared_ptr<Entry> entry = entry_for(program.key(group));
   const std::lock_guard lock(entry->building);
-  if (!entry->built) {
-    entry->built = build_to_fit(context_, program, group, least_group);
-    ++programs_built_;
-  }
+  if (is_stand_in(context_.device())) note_rehearsed({program, group, least_group});
+  if (!entry->built)
+    entry->built = build_to_fit(context_, program, group, least_group, programs_built_);
   return entry->built;
 }
 

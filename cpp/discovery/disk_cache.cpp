@@ -7,6 +7,7 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "discovery/stand_in.hpp"
 #include "os/os.hpp"
 
 // A record is its full key, its value and a checksum of both. Drivers crash on damaged binaries,
@@ -100,8 +101,28 @@ std::optional<std::string> recall(const Device& device, std::string_view key) {
 }
 
 bool remember(const Device& device, std::string_view key, std::string_view value) {
-  if (!remember("devices", device_record_key(device, key), value)) return false;
-  if (is_time_to_trim(key.size() + value.size())) trim_folder(os::cache_directory() + "/devices");
+  return is_stand_in(device) || RecordSlot(device, key).write(value);
+}
+
+bool is_remembered(const Device& device, std::string_view key) {
+  const std::string full_key = full_record_key(device_record_key(device, key));
+  for (const std::string& directory :
+       {os::cache_directory(), os::other_language_cache_directory()}) {
+    const auto path = record_path("devices", full_key, directory);
+    std::error_code ignored;
+    if (path && std::filesystem::exists(*path, ignored)) return true;
+  }
+  return false;
+}
+
+RecordSlot::RecordSlot(const Device& device, std::string_view key)
+    : full_key_(full_record_key(device_record_key(device, key))),
+      path_(record_path("devices", full_key_)) {}
+
+bool RecordSlot::write(std::string_view value) const {
+  const std::string record = text(full_key_, value);
+  if (!path_ || !os::write_file_atomically(*path_, record + hex_digest(record))) return false;
+  if (is_time_to_trim(record.size())) trim_folder(std::filesystem::path(*path_).parent_path());
   return true;
 }
 

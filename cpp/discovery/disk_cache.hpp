@@ -21,4 +21,18 @@ bool remember(std::string_view folder, std::string_view key, std::string_view va
 std::optional<std::string> recall(const Device& device, std::string_view key);
 bool remember(const Device& device, std::string_view key, std::string_view value);
 
+/// Tells whether such a record is likely to be there, without reading it.
+bool is_remembered(const Device& device, std::string_view key);
+
+/// Where a device's record goes. Writing it reads no variable, so any thread may do that later.
+class RecordSlot {
+ public:
+  RecordSlot(const Device& device, std::string_view key);
+  bool write(std::string_view value) const;
+
+ private:
+  std::string full_key_;
+  std::optional<std::string> path_;
+};
+
 }  // namespace gpula

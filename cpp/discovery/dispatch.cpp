@@ -2,6 +2,8 @@
 
 #include <list>
 
+#include "discovery/stand_in.hpp"
+
 namespace gpula {
 
 namespace {
@@ -40,6 +42,7 @@ void* owning_object(cl_uint /*unused*/, const cl_event* events) {
 // Another package's loader may replace the dispatch data, so it only tells the platforms of one
 // driver apart, and is never followed.
 const cl_icd_dispatch* managed_functions(const void* handle) {
+  if (handle && os::icd_object(handle).dispatch == &idle_driver()) return &idle_driver();
   const cl_icd_dispatch* found = nullptr;
   for (const ManagedPlatform& platform : routes().managed) {
     if (!handle || os::icd_object(handle).dispatch != platform.tagged_table) continue;

@@ -7,6 +7,7 @@
 #include "discovery/disk_cache.hpp"
 #include "discovery/drivers.hpp"
 #include "os/installation.hpp"
+#include "os/worker.hpp"
 
 namespace gpula {
 namespace {
@@ -35,9 +36,7 @@ std::string verdict_key(const std::vector<std::string>& files) {
 
 /// kSurvived, kUnloadable, kHung, kNotProbed, or how the child died.
 std::string run_probe(const std::vector<std::string>& files) {
-  const std::string self = os::file_of(reinterpret_cast<const void*>(&run_probe));
-  std::vector<std::string> command{self.substr(0, self.rfind('/')) + "/gpula-probe",
-                                   os::cxx_runtime()};
+  std::vector<std::string> command{os::probe_program(), os::cxx_runtime()};
   command.insert(command.end(), files.begin(), files.end());
   const os::ChildResult child = os::run_child(command, probe_seconds());
   if (!child.started) return kNotProbed;

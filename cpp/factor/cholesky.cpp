@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "device/progress.hpp"
@@ -82,6 +83,7 @@ Array lower_factor(const char* name, const Array& given) {
 }  // namespace
 
 Array cholesky(const Array& a, Triangle triangle) {
+  const BuildAhead ahead("cholesky", {&a}, [&](auto& like) { cholesky(like[0], triangle); });
   const char* name = in_host_language("chol", "cholesky");
   require_square(name, a);
   if (auto factor = host_lapack::cholesky(a, triangle)) return *factor;

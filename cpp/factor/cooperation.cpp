@@ -6,6 +6,7 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "discovery/disk_cache.hpp"
+#include "discovery/stand_in.hpp"
 #include "discovery/vendors.hpp"
 #include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
@@ -63,7 +64,7 @@ bool passes_check(const Device& device) {
   const std::string key = text("groups may wait ", groups_in_a_wave(device), ' ', device.profile);
   if (recall(device, key)) return true;
   try {
-    if (!waits_correctly(device)) return false;
+    if (!waits_correctly(device) && !is_stand_in(device)) return false;
   } catch (const DeviceError&) {
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/build_ahead.hpp"
 #include "factor/host_lapack.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -33,6 +34,7 @@ Array permutation_matrix(const Array& rows, DType dtype) {
 }
 
 ExplicitQr explicit_qr(const Array& a, bool complete) {
+  const BuildAhead ahead("explicit qr", {&a}, [&](auto& like) { explicit_qr(like[0], complete); });
   if (auto found = host_lapack::explicit_qr(a, complete)) return *found;
   const Qr packed = qr(a, NonFinite::propagate);
   Array r = packed.r;

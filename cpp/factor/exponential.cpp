@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "device/progress.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/creation.hpp"
@@ -158,6 +159,7 @@ Array stack_exponential(const Array& a) {
 }  // namespace
 
 Array exponential(const Array& a) {
+  const BuildAhead ahead("expm", {&a}, [&](auto& like) { exponential(like[0]); });
   require_square("expm", a);
   return from_stack(stack_exponential(to_stack("expm", a)), leading_shape("expm", a));
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/build_ahead.hpp"
 #include "factor/host_lapack.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
@@ -74,6 +75,8 @@ Columns linpack_order(const Columns& kept, std::int64_t rows, std::int64_t colum
 }  // namespace
 
 CompactQr compact_qr(const Array& a, double tolerance) {
+  const BuildAhead ahead("compact qr", {&a},
+                         [&](auto& like) { qr(like[0], NonFinite::propagate); });
   require_one_matrix("qr", a);
   const char* complaint = "qr: NA/NaN/Inf in foreign function call (arg 1)";
   working_dtype("qr", a);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "device/progress.hpp"
 #include "factor/cooperation.hpp"
 #include "factor/group_checks.hpp"
@@ -200,18 +201,23 @@ Array factor_r(std::string_view complaint, const Array& stack) {
 }
 
 Array triangular_factor(const Array& a, NonFinite non_finite) {
+  const BuildAhead ahead("r", {&a},
+                         [&](auto& like) { triangular_factor(like[0], NonFinite::propagate); });
   if (auto r = host_lapack::triangular_factor(a)) return *r;
   return from_stack(scaled_qr("qr", to_stack("qr", a), false, false, non_finite).r,
                     leading_shape("qr", a));
 }
 
 Qr qr(const Array& a, NonFinite non_finite) {
+  const BuildAhead ahead("qr", {&a}, [&](auto& like) { qr(like[0], NonFinite::propagate); });
   const Qr found = scaled_qr("qr", to_stack("qr", a), false, true, non_finite);
   const Shape leading = leading_shape("qr", a);
   return {from_stack(found.reflectors, leading), from_stack(found.r, leading)};
 }
 
 Array apply_q(const Array& reflectors, const Array& b, bool transposed) {
+  const BuildAhead ahead("apply q", {&reflectors, &b},
+                         [&](auto& like) { apply_q(like[0], like[1], transposed); });
   const System system = System::of("qr", reflectors, b);
   const Array c = working_copy(system.b);
   apply_reflectors(system.a, c, transposed);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/condition.hpp"
@@ -141,6 +142,8 @@ Array order_after(const Array& pivots, std::int64_t n, bool undoing) {
 }  // namespace
 
 Array solve(const Array& a, const Array& b, double tolerance, NonFinite non_finite) {
+  const BuildAhead ahead("solve", {&a, &b},
+                         [&](auto& like) { solve(like[0], like[1], tolerance, non_finite); });
   require_square("solve", a);
   const System system = System::of("solve", a, b);
   if (tolerance > 0) require_one_matrix("solve", from_stack(system.a, system.leading));
@@ -149,6 +152,8 @@ Array solve(const Array& a, const Array& b, double tolerance, NonFinite non_fini
 }
 
 Array inverse(const Array& a, double tolerance, NonFinite non_finite) {
+  const BuildAhead ahead("inverse", {&a},
+                         [&](auto& like) { inverse(like[0], tolerance, non_finite); });
   const char* name = in_host_language("solve", "inv");
   require_square(name, a);
   if (tolerance > 0) require_one_matrix(name, a);
@@ -158,6 +163,7 @@ Array inverse(const Array& a, double tolerance, NonFinite non_finite) {
 }
 
 Lu lu_factor(const Array& a) {
+  const BuildAhead ahead("lu", {&a}, [&](auto& like) { lu_factor(like[0]); });
   const char* name = in_host_language("lu", "lu_factor");
   const Array stack = to_stack(name, a);
   const Shape leading = leading_shape(name, a);
@@ -197,6 +203,7 @@ Array lu_solve(const Array& factors, const Array& pivots, const Array& b,
 }
 
 Determinant determinant(const Array& a) {
+  const BuildAhead ahead("determinant", {&a}, [&](auto& like) { determinant(like[0]); });
   require_square("determinant", a);
   if (auto found = host_lapack::determinant(a)) return *found;
   const Array stack = to_stack("determinant", a);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/group_checks.hpp"
@@ -73,6 +74,8 @@ Array take_rows(const std::optional<Array>& b, const Array& order, const Array& 
 }
 
 Array solve_triangular(const Array& a, const Array& b, Triangle triangle, bool unit_diagonal) {
+  const BuildAhead ahead("triangular", {&a, &b},
+                         [&](auto& like) { solve_triangular(like[0], like[1], triangle, true); });
   const char* name = in_host_language("backsolve", "solve_triangular");
   require_square(name, a);
   const System system = System::of(name, a, b);

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <list>
 #include <mutex>
+
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "device/rehearsal.hpp"
 #include "device/transfers.hpp"
 #include "fourier/tiers.hpp"
 #include "fourier/vkfft.hpp"
@@ -17,15 +19,24 @@ namespace {
 std::int64_t local_bytes_for_lines(const Device& device) {
   const int capability = device.profile.empty() ? device.compute_capability : 0;
   if (capability < 80) return device.local_memory_bytes;
-  return std::int64_t{1024} * (capability == 80 || capability == 90 || capability == 100 ? 163 : 99);
+  return std::int64_t{1024} *
+         (capability == 80 || capability == 90 || capability == 100 ? 163 : 99);
 }
 
 VkfftRequest request_for(const LineTransform& transform, const Device& device) {
   const auto& sizes = device.max_item_sizes;
-  return {transform.is_forward(), transform.is_real, transform.divides,
-          needs_double(transform.complex_dtype), transform.outer, transform.length, transform.inner,
-          device.vendor_id, local_bytes_for_lines(device), device.max_group_size,
-          {sizes[0], sizes[1], sizes[2]}, device.has_slow_double};
+  return {transform.is_forward(),
+          transform.is_real,
+          transform.divides,
+          needs_double(transform.complex_dtype),
+          transform.outer,
+          transform.length,
+          transform.inner,
+          device.vendor_id,
+          local_bytes_for_lines(device),
+          device.max_group_size,
+          {sizes[0], sizes[1], sizes[2]},
+          device.has_slow_double};
 }
 
 /// VkFFT's launches for one transform, and the tables that they read. Once made, it never changes.
@@ -35,6 +46,11 @@ class FourierPlan : private VkfftWorkshop {
       : transform_(transform), device_(device) {
     plan_ = plan_with_vkfft(request_for(transform, device), *this);
     if (plan_.scratch) buffers_[*plan_.scratch].reset();
+    std::vector<NeededProgram> programs{
+        {fourier_program("fourier/chirps.cl", transform.complex_dtype), usual_group_size(device),
+         1}};
+    for (const VkfftLaunch& launch : plan_.launches) programs.push_back({program_of(launch), 1, 1});
+    build_side_by_side(device, programs);
     for (VkfftLaunch& launch : plan_.launches) {
       kernels_.push_back(kernel_of(launch));
       launch.source.clear();
@@ -49,10 +65,13 @@ class FourierPlan : private VkfftWorkshop {
 
   /// Whether there is a plan, and it overwrites nothing that the caller still needs.
   bool is_usable() const {
-    const auto writes_input = [](const VkfftLaunch& launch) { return launch.buffers[1] == kVkfftInput; };
+    const auto writes_input = [](const VkfftLaunch& launch) {
+      return launch.buffers[1] == kVkfftInput;
+    };
     const bool may_write_input = transform_.is_real && !transform_.is_forward();
     return !kernels_.empty() &&
-           (may_write_input || std::none_of(plan_.launches.begin(), plan_.launches.end(), writes_input));
+           (may_write_input ||
+            std::none_of(plan_.launches.begin(), plan_.launches.end(), writes_input));
   }
 
   Array apply(const Array& input) const {
@@ -60,7 +79,8 @@ class FourierPlan : private VkfftWorkshop {
     Buffers buffers = buffers_;
     buffers[kVkfftInput] = std::const_pointer_cast<Buffer>(readable(input));
     buffers[kVkfftOutput] = writable(output);
-    for (std::size_t i = 0; i < kernels_.size(); ++i) start(kernels_[i], plan_.launches[i], buffers);
+    for (std::size_t i = 0; i < kernels_.size(); ++i)
+      start(kernels_[i], plan_.launches[i], buffers);
     return output;
   }
 
@@ -90,20 +110,21 @@ class FourierPlan : private VkfftWorkshop {
   void read(std::size_t buffer, void* data, std::int64_t bytes) override {
     context_of(device_).transfers().download(allocated(buffer), 0, data, bytes);
   }
-  void run(const VkfftLaunch& launch) override {
-    start(kernel_of(launch), launch, buffers_);
-  }
+  void run(const VkfftLaunch& launch) override { start(kernel_of(launch), launch, buffers_); }
 
   Buffer& allocated(std::size_t buffer) {
     if (!buffers_[buffer]) buffers_[buffer] = context_of(device_).pool().allocate(sizes_[buffer]);
     return *buffers_[buffer];
   }
 
-  Kernel kernel_of(const VkfftLaunch& launch) const {
+  static Program program_of(const VkfftLaunch& launch) {
     // The native functions have only about four digits on some devices.
     const char* options = "-w -Dnative_sin=sin -Dnative_cos=cos";
-    if (getenv("F_NATIVE")) options = "-w"; //TUNE
-    return Module(device_, Program::verbatim(launch.source, options), 1).kernel(launch.kernel);
+    return Program::verbatim(launch.source, options);
+  }
+
+  Kernel kernel_of(const VkfftLaunch& launch) const {
+    return Module(device_, program_of(launch), 1).kernel(launch.kernel);
   }
 
   // A buffer that holds no table is scratch.
@@ -114,15 +135,19 @@ class FourierPlan : private VkfftWorkshop {
       if (!buffer) buffer = context_of(device_).pool().allocate(sizes_[launch.buffers[i]]);
       i == 1 ? arguments.add(buffer) : arguments.add(std::shared_ptr<const Buffer>(buffer));
     }
-    if (!launch.constants.empty()) arguments.add_bytes(launch.constants.data(), launch.constants.size());
+    if (!launch.constants.empty())
+      arguments.add_bytes(launch.constants.data(), launch.constants.size());
     kernel.launch_whole({launch.groups, launch.group_size}, arguments);
   }
 
-  void known_lines(const Array& lines, const Array& fault, bool is_spectrum, double scale, double tolerance) const {
-    Arguments arguments = Arguments::of(writable(lines), writable(fault), lines.size(), transform_.length,
-                      lines.extent(1), transform_.inner, cl_int{transform_.is_real}, cl_int{is_spectrum});
+  void known_lines(const Array& lines, const Array& fault, bool is_spectrum, double scale,
+                   double tolerance) const {
+    Arguments arguments = Arguments::of(writable(lines), writable(fault), lines.size(),
+                                        transform_.length, lines.extent(1), transform_.inner,
+                                        cl_int{transform_.is_real}, cl_int{is_spectrum});
     const DType real = real_part_of(transform_.complex_dtype);
-    for (const double value : {scale, tolerance}) arguments.add_bytes(Scalar(value).to(real).data(), item_size(real));
+    for (const double value : {scale, tolerance})
+      arguments.add_bytes(Scalar(value).to(real).data(), item_size(real));
     Module(device_, fourier_program("fourier/chirps.cl", transform_.complex_dtype))
         .kernel("known_lines")
         .launch_items(lines.size(), 200, arguments);
@@ -137,7 +162,8 @@ class FourierPlan : private VkfftWorkshop {
 };
 
 // Null if the portable tier must serve.
-std::shared_ptr<const FourierPlan> checked_plan(const LineTransform& transform, const Device& device) {
+std::shared_ptr<const FourierPlan> checked_plan(const LineTransform& transform,
+                                                const Device& device) {
   const Uncounted uncounted;
   std::string fault = "it computed a wrong result";
   try {
@@ -148,8 +174,9 @@ std::shared_ptr<const FourierPlan> checked_plan(const LineTransform& transform, 
     fault = error.what();
   }
   static std::atomic<bool> has_warned{false};
-  if (has_warned.exchange(true) && !getenv("F_WARN")) return nullptr;
-  warn(text("VkFFT's transform of length ", transform.length, " failed its self-check on ", device.id,
+  if (has_warned.exchange(true)) return nullptr;
+  warn(text("VkFFT's transform of length ", transform.length, " failed its self-check on ",
+            device.id,
             ", so a slower kernel serves wherever that happens: ", fault.substr(0, 400)));
   return nullptr;
 }
@@ -162,7 +189,7 @@ class FourierPlans {
     auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
       return entry.device == &device && entry.transform.key() == transform.key();
     });
-    if (found != entries_.end() && !getenv("F_FRESH")) {
+    if (found != entries_.end()) {
       entries_.splice(entries_.begin(), entries_, found);
       return found->plan;
     }
@@ -186,7 +213,8 @@ class FourierPlans {
 
   std::int64_t table_bytes(const Device& device) const {
     std::int64_t bytes = 0;
-    for (const Entry& entry : entries_) bytes += entry.plan && entry.device == &device ? entry.plan->table_bytes() : 0;
+    for (const Entry& entry : entries_)
+      bytes += entry.plan && entry.device == &device ? entry.plan->table_bytes() : 0;
     return bytes;
   }
 

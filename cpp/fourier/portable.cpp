@@ -2,7 +2,9 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/text.hpp"
 #include "fourier/tiers.hpp"
 #include "gpula/elementwise.hpp"
@@ -60,12 +62,15 @@ Array stockham(Array lines, Direction direction, double divisor) {
         .define("ROOTS", roots_of_unity(radix.size(), dtype));
     const Array next = empty(lines.shape(), dtype, lines.device());
     const std::int64_t items = lines.size() / radix.size();
-    Arguments arguments = Arguments::of(readable(lines), writable(next), items, length,
-                                        lines.extent(2), done, cl_int{direction == Direction::backward});
+    Arguments arguments =
+        Arguments::of(readable(lines), writable(next), items, length, lines.extent(2), done,
+                      cl_int{direction == Direction::backward});
     done *= radix.size();
     const Scalar last_divisor = Scalar(done == length ? divisor : 1).to(real_part_of(dtype));
     arguments.add_bytes(last_divisor.data(), item_size(last_divisor.dtype()));
-    Module(lines.device(), program).kernel("stockham_pass").launch_items(items, 50 * radix.size(), arguments);
+    Module(lines.device(), program)
+        .kernel("stockham_pass")
+        .launch_items(items, 50 * radix.size(), arguments);
     lines = next;
   }
   return lines;
@@ -111,14 +116,18 @@ Array whole_spectrum(const LineTransform& transform, const Array& half) {
 }  // namespace
 
 Array portable_transform(const LineTransform& transform, const Array& input) {
+  const BuildAhead ahead("fft", {&input},
+                         [&](auto& like) { portable_transform(transform, like[0]); });
   const auto transformed = [&](Array lines) {
     const double divisor = transform.divides ? static_cast<double>(transform.length) : 1;
-    return radices_of(transform.length).empty() ? bluestein(lines, transform.direction, divisor)
-                                                : stockham(std::move(lines), transform.direction, divisor);
+    return radices_of(transform.length).empty()
+               ? bluestein(lines, transform.direction, divisor)
+               : stockham(std::move(lines), transform.direction, divisor);
   };
   if (!transform.is_real) return transformed(input);
   const bool is_forward = transform.is_forward();
-  const Array whole = transformed(is_forward ? astype(input, transform.complex_dtype) : whole_spectrum(transform, input));
+  const Array whole = transformed(is_forward ? astype(input, transform.complex_dtype)
+                                             : whole_spectrum(transform, input));
   Array output = transform.new_output(input.device());
   assign(output, is_forward ? slice(whole, 1, 0, output.extent(1)) : complex_part(whole, 0));
   return output;

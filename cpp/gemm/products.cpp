@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "device/group_check.hpp"
@@ -150,6 +151,8 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
 }  // namespace
 
 Array matmul(const Array& a, const Array& b, Dialect dialect) {
+  const BuildAhead ahead("matmul", {&a, &b},
+                         [&](auto& like) { matmul(like[0], like[1], dialect); });
   const char* name = in_host_language("non-conformable arguments", "matmul");
   require_same_device(in_host_language("matrix product", "matmul"), a, b);
   if (a.rank() == 0 || b.rank() == 0) {

@@ -4,7 +4,6 @@
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -24,35 +23,14 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "os/linux_spawn.hpp"
 #include "os/os.hpp"
+#include "os/worker.hpp"
 
 namespace gpula::os {
 namespace {
 
 std::atomic<bool> was_forked{false};
-
-pid_t spawn_quietly(const std::vector<std::string>& command, int reply_descriptor) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, reply_descriptor, 3);
-  for (const int stream : {0, 1, 2}) {
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-  }
-  // In a group of its own, the child is spared the user's Ctrl-C, which would look like a crash.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t child = 0;
-  const int error =
-      posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error ? 0 : child;
-}
 
 bool becomes_readable(int descriptor, double seconds) {
   using Clock = std::chrono::steady_clock;
@@ -184,7 +162,7 @@ ChildResult run_child(const std::vector<std::string>& command, double seconds) {
   ChildResult result;
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return result;
-  const pid_t child = spawn_quietly(command, ends[1]);
+  const pid_t child = spawn_quietly(command, all_variables(), ends[1]);
   close(ends[1]);
   result.started = child != 0;
   result.timed_out = result.started && !becomes_readable(ends[0], seconds);

@@ -11,6 +11,9 @@
 
 #include "os/icd.hpp"
 
+// In linux_worker_probe.cpp.
+int serve_builds(int count, char** arguments);
+
 namespace {
 
 using gpula::os::IcdFunctions;
@@ -63,6 +66,7 @@ bool start_driver(const char* file) {
 int main(int count, char** arguments) {
   if (count < 3) return 2;
   dlopen(arguments[1], RTLD_LAZY | RTLD_GLOBAL);
+  if (arguments[2][0] == '-') _exit(serve_builds(count - 2, arguments + 2));
   const char* reply = "ok";
   for (int i = 2; i < count; ++i) {
     if (!start_driver(arguments[i])) reply = "unloadable";

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "array/build_ahead.hpp"
 #include "factor/host_lapack.hpp"
 #include "factor/qr.hpp"
 #include "factor/stacks.hpp"
@@ -61,6 +62,8 @@ LeastSquares least_squares_in_range(System system, double cutoff) {
 }  // namespace
 
 LeastSquares least_squares(const Array& a, const Array& b, double cutoff) {
+  const BuildAhead ahead("lstsq", {&a, &b},
+                         [&](auto& like) { least_squares(like[0], like[1], cutoff); });
   require_one_matrix("lstsq", a);
   if (b.rank() != 1) require_one_matrix("lstsq", b);
   System system = System::of("lstsq", a, b);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/host_lapack.hpp"
@@ -130,6 +131,8 @@ Array stack_singular_values(const Array& stack) {
 }  // namespace
 
 Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle) {
+  const BuildAhead ahead("eigh", {&a},
+                         [&](auto& like) { symmetric_eigensystem(like[0], triangle); });
   if (auto found = host_lapack::symmetric_eigensystem(a, triangle)) return *found;
   const Eigensystem found = stack_eigensystem(hermitian_stack(a, triangle));
   const Shape leading = leading_shape("eigh", a);
@@ -137,12 +140,15 @@ Eigensystem symmetric_eigensystem(const Array& a, Triangle triangle) {
 }
 
 Array symmetric_eigenvalues(const Array& a, Triangle triangle) {
+  const BuildAhead ahead("eigvalsh", {&a},
+                         [&](auto& like) { symmetric_eigenvalues(like[0], triangle); });
   if (auto values = host_lapack::symmetric_eigenvalues(a, triangle)) return *values;
   const Array values = stack_eigenvalues(hermitian_stack(a, triangle));
   return from_stack(values, leading_shape("eigh", a));
 }
 
 Svd svd(const Array& a, bool complete) {
+  const BuildAhead ahead("svd", {&a}, [&](auto& like) { svd(like[0], complete); });
   if (auto found = host_lapack::svd(a, complete)) return *found;
   const Svd parts = stack_svd(to_stack("svd", a), complete);
   const Shape leading = leading_shape("svd", a);
@@ -151,6 +157,7 @@ Svd svd(const Array& a, bool complete) {
 }
 
 Array singular_values(const Array& a) {
+  const BuildAhead ahead("svdvals", {&a}, [&](auto& like) { singular_values(like[0]); });
   if (auto values = host_lapack::singular_values(a)) return *values;
   const Array values = stack_singular_values(to_stack("svd", a));
   return from_stack(values, leading_shape("svd", a));
@@ -158,6 +165,9 @@ Array singular_values(const Array& a) {
 
 Svd truncated_svd(const Array& a, std::int64_t rank, std::int64_t oversamples, int iterations,
                   std::uint64_t seed) {
+  const BuildAhead ahead("truncated svd", {&a}, [&](auto& like) {
+    truncated_svd(like[0], rank, oversamples, std::min(iterations, 1), seed);
+  });
   const char* name = in_host_language("gpuTruncatedSvd", "truncated_svd");
   require_one_matrix(name, a);
   const std::int64_t most = std::min(a.extent(0), a.extent(1));

@@ -4,6 +4,7 @@
 #include "gpula/doctor.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/resources.hpp"
+#include "gpula/warm_up.hpp"
 
 namespace gpula::python {
 namespace {
@@ -114,6 +115,8 @@ void bind_resources(py::module_& module) {
       .def_readonly("candidates_tried", &TuningResult::candidates_tried)
       .def_readonly("gflops_before", &TuningResult::gflops_before)
       .def_readonly("gflops_after", &TuningResult::gflops_after);
+  module.def("warm_up", &warm_up, WithoutGil());
+  warm_up_when_opened();
   module.def("tune", &tune, WithoutGil());
   module.def("product_tier", &product_tier, WithoutGil());
 }

@@ -13,8 +13,19 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     warnings.warn(message, category, stacklevel=level)
 
 
+_tasks_with_bars: set[str] = set()
+
+
 def show_progress(task: str, fraction: float) -> None:
-    if sys.stderr.isatty() or "ipykernel" in sys.modules:
-        bar = "#" * round(30 * fraction)
-        end = "\n" if fraction >= 1 else ""
-        print(f"\r{task} [{bar:30}] {fraction:4.0%}", end=end, file=sys.stderr, flush=True)
+    """A task whose first report is its last is only announced."""
+    if not (sys.stderr and sys.stderr.isatty()) and "ipykernel" not in sys.modules:
+        return
+    line = f"\r{task} [{'#' * round(30 * fraction):30}] {fraction:4.0%}"
+    if fraction < 1:
+        _tasks_with_bars.add(task)
+    elif task in _tasks_with_bars:
+        _tasks_with_bars.discard(task)
+        line += "\n"
+    else:
+        line = "\n" * bool(_tasks_with_bars) + f"{task}\n"
+    print(line, end="", file=sys.stderr, flush=True)

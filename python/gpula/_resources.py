@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -13,7 +14,7 @@ from gpula._typing import DeviceLike
 
 __all__ = [
     "memory_limit", "product_tier", "release_cached_memory", "set_memory_limit", "stats",
-    "synchronize", "tune",
+    "synchronize", "tune", "warm_up",
 ]  # fmt: skip
 
 _COUNTERS = (
@@ -61,3 +62,12 @@ def tune(device: DeviceLike = None, *, seconds: float = 60) -> list[dict[str, An
     """Searches for the fastest correct product kernels, and stores them for later processes."""
     results = _core.tune(device_of(device), seconds)
     return [{name: getattr(result, name) for name in _TUNING_FIELDS} for result in results]
+
+
+def warm_up(device: DeviceLike = None, *, dtypes: Sequence[DTypeLike] = ()) -> int:
+    """Builds the usual kernels into the disk cache, so that later first calls are quick.
+
+    They are those of products, factorisations, reductions and sorts, for `dtypes` or else for
+    float64 and float32. Returns the number of programs that had to be built.
+    """
+    return _core.warm_up(device_of(device), [_core.checked_dtype(dtype) for dtype in dtypes])

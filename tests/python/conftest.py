@@ -12,6 +12,8 @@ import gpula
 os.environ["SCIPY_ARRAY_API"] = "1"
 # On a CPU device, NumPy's LAPACK would otherwise be compared with itself.
 os.environ.setdefault("GPULA_HOST_LAPACK", "0")
+# Each test with a cache of its own would otherwise start dozens of builds on a GPU.
+os.environ.setdefault("GPULA_WARM_UP", "0")
 # A job that a script starts in the background ignores Ctrl-C, and passes that on.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -13,7 +13,7 @@ struct Counters {
   std::int64_t bytes_uploaded = 0;
   std::int64_t bytes_downloaded = 0;
   std::int64_t kernels_launched = 0;
-  /// Programs built in this process, from source or from the disk cache.
+  /// Programs that were built for this process and used, and not those loaded from the disk cache.
   std::int64_t kernels_compiled = 0;
 };
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace gpula::os {
+
+/// Starts a child with `descriptor` as its number 3, and no other streams. Returns 0 on failure.
+pid_t spawn_quietly(const std::vector<std::string>& command,
+                    const std::vector<std::string>& variables, int descriptor);
+
+}  // namespace gpula::os

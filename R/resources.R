@@ -27,3 +27,7 @@ gpuTune <- function(seconds = 60, device = NULL) {
     list(type = "", kernel = "", candidates_tried = 0L, gflops_before = 0, gflops_after = 0)
   )
 }
+
+gpuWarmUp <- function(types = NULL, device = NULL) {
+  invisible(.Call(C_warm_up, selector(device), lapply(types, checked_type)))
+}

@@ -26,7 +26,8 @@ releaseCachedMemory(device = NULL)
 \value{
   \code{gpuStats} gives a list of \code{bytes_in_use}, \code{bytes_cached}, \code{bytes_peak},
   \code{bytes_uploaded}, \code{bytes_downloaded}, \code{kernels_launched} and
-  \code{kernels_compiled}. The peak is since the last \code{releaseCachedMemory()}.
+  \code{kernels_compiled}, which leaves out loads from the cache.
+  The peak is since the last \code{releaseCachedMemory()}.
   \code{setMemoryLimit} gives the earlier limit, invisibly.
 }
 \examples{

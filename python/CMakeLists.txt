@@ -12,3 +12,4 @@ target_link_libraries(_core PRIVATE gpula)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 
 install(TARGETS _core gpula-probe DESTINATION gpula)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/licences DESTINATION gpula OPTIONAL)

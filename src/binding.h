@@ -163,6 +163,7 @@ void define_objects(Routines& routines);
 void define_shortcuts(Routines& routines);
 void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
+void define_fourier(Routines& routines);
 void define_linalg(Routines& routines);
 void define_sparse(Routines& routines);
 void define_streamed(Routines& routines);

@@ -2,6 +2,7 @@
 #include "gpula/doctor.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/resources.hpp"
+#include "gpula/warm_up.hpp"
 
 namespace gpula::r {
 namespace {
@@ -118,6 +119,12 @@ void define_devices(Routines& routines) {
 
   routines.define("product_tier",
                   [](const Device* device, DType dtype) { return product_tier(*device, dtype); });
+  routines.define("warm_up", [](const Device* device, const Rcpp::List& types) {
+    std::vector<DType> dtypes;
+    for (SEXP type : types) dtypes.push_back(from_r(type, Tag<DType>{}));
+    return static_cast<double>(warm_up(*device, dtypes));
+  });
+  warm_up_when_opened();
   routines.define("tune", [](const Device* device, double seconds) {
     return described_list(tune(*device, seconds), [](const TuningResult& result) {
       return List::create(

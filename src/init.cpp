@@ -146,6 +146,7 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_shortcuts(routines);
   define_arrays(routines);
   define_operations(routines);
+  define_fourier(routines);
   define_linalg(routines);
   define_sparse(routines);
   define_streamed(routines);

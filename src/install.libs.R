@@ -2,3 +2,4 @@
 destination <- file.path(R_PACKAGE_DIR, paste0("libs", R_ARCH))
 dir.create(destination, recursive = TRUE, showWarnings = FALSE)
 file.copy(c(Sys.glob(c("*.so", "symbols.rds")), "build/bin/gpula-probe"), destination, TRUE)
+file.copy(Sys.glob("build/licences"), R_PACKAGE_DIR, recursive = TRUE)

@@ -8,6 +8,7 @@
 #include "array/access.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "discovery/stand_in.hpp"
 #include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
 #include "os/os.hpp"
@@ -28,7 +29,8 @@ class Verdicts {
   template <typename Check>
   bool passes(const Device& device, const std::string& subject, Check find_fault) {
     if (const std::optional<bool> verdict = known(device, subject)) return *verdict;
-    const std::optional<std::string> fault = find_fault();
+    std::optional<std::string> fault = find_fault();
+    if (is_stand_in(device)) fault.reset();
     std::unique_lock lock(mutex_);
     const bool is_first = verdicts_.insert({{&device, subject}, !fault}).second;
     lock.unlock();

@@ -14,7 +14,7 @@ from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._creation import arange
 from gpula._manipulation import roll
-from gpula._numpy_dispatch import store
+from gpula._output import store
 from gpula._typing import DeviceLike, ShapeLike
 
 __all__ = [

@@ -126,11 +126,15 @@ SUMS = """
 
 def test_plain_kernels_serve_where_barriers_fail_and_that_is_remembered(faulty):
     faulty.variables.update(GPULA_PROFILE="radeon", FAULT_REPLACE="barrier(CLK_LOCAL_MEM_FENCE)=>")
-    first, second = faulty.run(SUMS), faulty.run(SUMS)
+    first = faulty.run(SUMS)
+    for record in (faulty.root / "cache/devices").iterdir():
+        if b"\nprogram\n" in record.read_bytes():
+            record.unlink()
+    second = faulty.run(SUMS)
     for done in (first, second):
         for family in ("reductions", "running sums"):
             assert done.stderr.count(f"{family} failed their self-check") == 1
-    assert int(second.stdout) < int(first.stdout)
+    assert 0 < int(second.stdout) < int(first.stdout)
 
 
 def test_the_check_finds_a_driver_that_loses_bytes_as_mesa_did(faulty):

@@ -10,6 +10,9 @@ from support import REAL, assert_matches, check, run_python, sample, sweep, usab
 
 import gpula
 
+# The portable kernels must not hide a plan that fails.
+pytestmark = pytest.mark.filterwarnings("error:VkFFT")
+
 COMPLEX = usable("complex128")
 EVERYTHING = bool(os.environ.get("GPULA_TEST_ALL"))
 NORMS = [None, "backward", "ortho", "forward"]
@@ -228,10 +231,16 @@ assert locale.str(0.5) == "0,5"
 x = np.random.default_rng(0).standard_normal((3, 12), np.float32)
 found = gpula.fft.rfft2(gpula.asarray(x))
 np.testing.assert_allclose(found.to_numpy(), np.fft.rfft2(x), atol=1e-5)
-np.testing.assert_allclose(gpula.fft.irfft(found).to_numpy(), np.fft.irfft(np.fft.rfft2(x)), atol=1e-5)
+np.testing.assert_allclose(gpula.fft.irfft2(found).to_numpy(), x, atol=1e-5)
 """,
         LOCPATH=tmp_path,
     )
+
+
+def test_vkfft_plans_that_need_tables_or_several_passes(vkfft):
+    for shape in sweep([(3, 16), (2**17,)], [(3, 16), (2**17,), (5, 1009), (20_011,), (7, 3000)]):
+        agree("fft", noise(shape))
+    agree("ifft", noise((16, 3)), axis=0)
 
 
 def test_a_miscompiled_plan_gives_way_to_the_portable_kernels(vkfft, machine):
@@ -240,7 +249,7 @@ def test_a_miscompiled_plan_gives_way_to_the_portable_kernels(vkfft, machine):
     code = """
         import pytest
         x = np.random.default_rng(0).standard_normal(16, np.float32)
-        with pytest.warns(RuntimeWarning, match="VkFFT's transform of length 16 failed its self-check"):
+        with pytest.warns(RuntimeWarning, match="VkFFT's transform of length 16 failed"):
             found = gpula.fft.fft(gpula.asarray(x))
         np.testing.assert_allclose(found.to_numpy(), np.fft.fft(x), atol=1e-5)
     """

@@ -20,9 +20,11 @@ TEST_CASE("a pace finds launches of the wanted length from any first guess") {
 TEST_CASE("the program cache drops what was used longest ago, and kernels outlive that") {
   const Device& device = current_device();
   const auto builds = [&] { return counters(device).kernels_compiled; };
-  const Program kept = Program::verbatim("kernel void kept(global float* x) { *x += 1; }", "");
+  // A source that mentions includes is never cached on disk, so each load is a build.
+  const Program kept =
+      Program::verbatim("kernel void kept(global float* x) { *x += 1; } // #include", "");
   const Program dropped =
-      Program::verbatim("kernel void dropped(global float* x) { *x += 2; }", "");
+      Program::verbatim("kernel void dropped(global float* x) { *x += 2; } // #include", "");
   const Kernel survivor = Module(device, dropped, 1).kernel("dropped");
   // Entries that fail to build are the quickest to make.
   for (std::size_t i = 0; i < ProgramCache::kMostPrograms; ++i) {

@@ -15,6 +15,11 @@ namespace {
 
 constexpr std::int64_t kSmallestBuffer = 512;
 
+// Rough times, in units of the creation of a small buffer.
+constexpr std::int64_t kLargeBuffer = std::int64_t{256} << 10;
+constexpr std::int64_t kCostOfLargeBuffer = 16;
+constexpr std::int64_t kCostOfCollection = 512;
+
 // Eight sizes to each doubling: near sizes share buffers, and at most an eighth is wasted.
 std::int64_t size_class(std::int64_t bytes) {
   std::int64_t step = kSmallestBuffer;
@@ -149,9 +154,16 @@ void Pool::collect_if_pressed(std::int64_t capacity) {
   std::unique_lock lock(mutex_);
   const std::int64_t before = usage_.in_use;
   in_use_after_collection_ = std::min(in_use_after_collection_, before);
-  if (before <= std::max(comfortable_bytes(), 2 * in_use_after_collection_ + capacity)) return;
+  const bool is_pressed =
+      before > std::max(comfortable_bytes(), 2 * in_use_after_collection_ + capacity);
+  // R frees even temporaries only by collecting, so a loop would otherwise pay the driver for each.
+  creation_cost_ += capacity >= kLargeBuffer ? kCostOfLargeBuffer : 1;
+  const bool pays = host().language == Dialect::r && creation_cost_ > kCostOfCollection;
+  if (!is_pressed && !pays) return;
+  creation_cost_ = 0;
   lock.unlock();  // Finalizers give buffers back.
   host().collect_garbage(false);
+  if (!is_pressed) return;
   if (usage().in_use > before - before / 4) host().collect_garbage(true);
   lock.lock();
   in_use_after_collection_ = usage_.in_use;

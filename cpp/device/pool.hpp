@@ -82,6 +82,8 @@ class Pool {
   std::multimap<std::int64_t, Block> cache_;
   Usage usage_;
   std::int64_t in_use_after_collection_ = 0;
+  /// The driver's work on new buffers since then, counted in small ones.
+  std::int64_t creation_cost_ = 0;
 };
 
 }  // namespace gpula

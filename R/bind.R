@@ -1,4 +1,15 @@
+# Whether joining these gives text, a list or a data frame that no device can hold.
+joins_on_host <- function(parts) {
+  is_more_than_numbers <- function(x) {
+    if (is.data.frame(x)) !all(vapply(x, holds_numbers, NA)) else is.character(x) || is.list(x)
+  }
+  any(vapply(parts, is_more_than_numbers, NA))
+}
+
 c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
+  if (joins_on_host(list(...))) {
+    return(do.call(c, c(lapply(list(...), plain), recursive = recursive, use.names = use.names)))
+  }
   parts <- lapply(list(...), on_device, ..1, "c")
   named <- !is.null(names(parts)) || any(lengths(lapply(parts, names)) > 0L)
   names <- if (use.names && named) names(do.call(c, lapply(parts, name_carrier)))
@@ -48,6 +59,10 @@ bound_labels <- function(parts, titles, along, count) {
 
 bind_along <- function(arguments, titles, along) {
   operation <- c("rbind", "cbind")[along]
+  if (joins_on_host(arguments)) {
+    titles[vapply(arguments, function(x) length(dim(x)) == 2L, NA)] <- ""
+    return(do.call(operation, stats::setNames(lapply(arguments, plain), titles)))
+  }
   shared <- 3L - along
   like <- first_device(arguments)
   parts <- lapply(arguments, on_device, like, operation)

@@ -77,6 +77,10 @@ matrix_extent <- function(size, nrow, ncol) {
 # gpuR writes NA for an extent that is not given.
 given_extent <- function(extent) if (!base::identical(extent, NA)) extent
 
+filled_by <- function(x, extent, byrow) {
+  if (checked_flag(byrow, "byrow")) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
+}
+
 new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) {
   operation <- paste0(family, "Matrix")
   if (is_sparse(data) && is_stored(data)) {
@@ -91,14 +95,13 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
   if (isTRUE(as_it_is)) {
     if (is.null(dimnames)) dimnames <- dimnames(data)
   } else if (length(dim(data)) > 2L && is.null(c(nrow, ncol))) {
-    abort(operation, ": the data is ", describe_extent(dim(data)), ". Give nrow or ncol.")
+    abort(operation, ": the data is ", describe_extent(dim(data)), ". Give nrow or ncol, or use gpuArray().")
   }
   x <- copied_to_device(data, stated_type(type, data), device, operation)
   if (!isTRUE(as_it_is)) {
     extent <- matrix_extent(length(data), nrow, ncol)
     x <- materialized(recycled(x, prod(extent)), data)
-    by_row <- checked_flag(byrow, "byrow")
-    x <- if (by_row) transposed(reshaped(x, rev(extent))) else reshaped(x, extent)
+    x <- filled_by(x, extent, byrow)
   }
   sole_owner(`dimnames<-`(finish(x, family = family), dimnames))
 }
@@ -130,3 +133,38 @@ gpuMatrix <- function(data = 0, nrow = NA, ncol = NA, type = NULL, byrow = FALSE
 gpuVector <- function(data = 0, length = NULL, type = NULL, device = NULL, ctx_id = NULL) {
   new_vector(data, length, type, target_device(device, ctx_id), "gpu")
 }
+
+# An array of one dimension is a vector, and takes names.
+labelled <- function(x, dimnames) {
+  if (rank_of(x) > 1L) `dimnames<-`(x, dimnames) else `names<-`(x, unlist(dimnames[1L]))
+}
+
+gpuArray <- function(data = 0, dim = NULL, dimnames = NULL, type = NULL, device = NULL) {
+  if (!is_device(data)) data <- plain_numbers(densified(data), "gpuArray")
+  if (is.null(dim)) {
+    dim <- if (is.null(base::dim(data))) length(data) else base::dim(data)
+    if (is.null(dimnames)) dimnames <- base::dimnames(data)
+    if (is.null(dimnames)) dimnames <- as_labels(names(data))
+  }
+  extent <- checked_dim(dim)
+  x <- copied_to_device(data, stated_type(type, data), selector(device), "gpuArray")
+  x <- finish(reshaped(materialized(recycled(x, prod(extent)), data), extent), family = "gpu")
+  sole_owner(labelled(x, dimnames))
+}
+
+setGeneric("matrix")
+
+setMethod("matrix", "gpuArray", function(data = NA, nrow = 1, ncol = 1, byrow = FALSE,
+                                         dimnames = NULL) {
+  extent <- matrix_extent(length(data), if (!missing(nrow)) nrow, if (!missing(ncol)) ncol)
+  x <- materialized(recycled(data, prod(extent)), data)
+  `dimnames<-`(finish(filled_by(x, extent, byrow), data), dimnames)
+})
+
+setGeneric("array")
+
+setMethod("array", "gpuArray", function(data = NA, dim = length(data), dimnames = NULL) {
+  extent <- checked_dim(dim)
+  x <- finish(reshaped(materialized(recycled(data, prod(extent)), data), extent), data)
+  labelled(x, dimnames)
+})

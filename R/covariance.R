@@ -53,21 +53,48 @@ for (name in c("cov", "cor")) {
 }
 rm(name)
 
+distance_methods <- c("euclidean", "sqEuclidean", "manhattan", "maximum", "minkowski", "cosine")
+
 distances <- function(x, y, method, p, operation) {
   like <- first_device(list(x, y))
   if (is.null(like)) like <- x <- gpuMatrix(x)
   sides <- lapply(c(list(x), if (!is.null(y)) list(y)), device_matrix, like, operation)
-  methods <- c("euclidean", "sqEuclidean", "manhattan", "maximum", "minkowski", "cosine")
   result <- .Call(
     C_distances, sides[[1L]], if (!is.null(y)) sides[[2L]],
-    checked_choice(method, "method", methods), checked_number(p, "p")
+    checked_choice(method, "method", distance_methods), checked_number(p, "p")
   )
   finish(result, like, labels_if_any(rep_len(lapply(sides, rownames), 2L)))
 }
 
 setMethod("dist", "gpuArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE,
                                        p = 2) {
-  distances(x, NULL, method, p, "dist")
+  result <- distances(x, NULL, method, p, "dist")
+  .Call(C_set_note, result, checked_choice(method, "method", distance_methods))
+  result
 })
 
 distance <- function(x, y, method = "euclidean", p = 2) distances(x, y, method, p, "distance")
+
+as.dist.gpuMatrix <- function(m, diag = FALSE, upper = FALSE) {
+  if (nrow(m) != ncol(m) || is_stored(m) || !is.numeric(m)) {
+    return(as.dist(plain(m), diag, upper))
+  }
+  positions <- .Call(C_sequence, nrow(m), m)
+  is_below <- elementwise("greater", as_column(positions), as_row(positions))
+  structure(
+    fetched(.Call(C_select, m, is_below)),
+    Labels = if (is.null(rownames(m))) colnames(m) else rownames(m), Size = nrow(m),
+    call = match.call(), class = "dist", Diag = diag, Upper = upper, method = .Call(C_note, m)
+  )
+}
+
+setGeneric("hclust")
+
+setMethod("hclust", "gpuArray", function(d, method = "complete", members = NULL) {
+  if (rank_of(d) != 2L || nrow(d) != ncol(d)) {
+    abort("hclust: invalid dissimilarities: ", describe_extent(extent_of(d)), " is not square")
+  }
+  tree <- stats::hclust(as.dist(d), method, plain(members))
+  tree$call <- match.call()
+  tree
+})

@@ -20,6 +20,7 @@ plain <- function(x) {
 }
 
 as.vector.gpuArray <- function(x, mode = "any") {
+  if (is.matrix(x) && isNamespaceLoaded("Matrix")) redo_matrix_call(c(sys.parent(), sys.parent(2L)))
   as.vector(if (mode == "any" && !is_host_data(x)) fetched(x) else plain(x), mode)
 }
 
@@ -80,3 +81,32 @@ hist.gpuArray <- function(x, ..., plot = TRUE, main = paste("Histogram of", name
   counts$xname <- name
   if (plot) invisible(counts) else counts
 }
+
+barplot.gpuArray <- function(height, ...) graphics::barplot(plain(height), ...)
+
+# Calls `f` with the arguments that were given to its call in `frame`, the first of them fetched.
+called_on_host <- function(f, frame) {
+  names <- names(formals(f))
+  given <- Filter(function(name) !eval(call("missing", name), frame), setdiff(names, "..."))
+  frame[[names[1L]]] <- plain(frame[[names[1L]]])
+  arguments <- c(lapply(stats::setNames(nm = given), as.name), if ("..." %in% names) quote(...))
+  eval(as.call(c(f, arguments)), frame)
+}
+
+fetching_method <- function(generic) {
+  force(generic)
+  `formals<-`(function() called_on_host(generic, environment()), value = formals(generic))
+}
+
+# Base R's versions refuse a vector that has a class, or would leave a mixture of two classes.
+for (name in c("dotchart", "embed", "I", "rle", "toeplitz", "ts")) {
+  setGeneric(name)
+  setMethod(name, "gpuArray", fetching_method(getGeneric(name)@default))
+}
+rm(name)
+
+setGeneric("is.vector")
+
+setMethod("is.vector", "gpuArray", function(x, mode = "any") {
+  rank_of(x) == 1L && !length(extra_attributes(x)) && base::is.vector(vector(plain_type(x)), mode)
+})

@@ -57,6 +57,61 @@ extend_matrix_generics <- function(...) {
   setMethod(generics$lu, "gpuArray", function(x, ...) device_lu(x, ...), where)
   setMethod(generics$expand, "gpuLU", expand_lu, where)
   setMethod(generics$expm, "gpuArray", function(x) device_expm(x), where)
+  add_fetching_matrix_methods(generics, where)
+  add_mixed_matrix_methods(generics, where)
+}
+
+# Matrix's results live on the host.
+add_fetching_matrix_methods <- function(generics, where) {
+  for (name in c("band", "forceSymmetric", "skewpart", "symmpart", "tril", "triu")) {
+    setMethod(generics[[name]], "gpuArray", fetching_method(generics[[name]]), where)
+  }
+  for (class in paste0(c("Csparse", "Rsparse", "Tsparse", "sparse", "dense", "general"), "Matrix")) {
+    setAs("gpuArray", class, eval(bquote(function(from) as(plain(from), .(class)))), where = where)
+  }
+  subset <- function(x, i, j, ..., drop = TRUE) {
+    if (nargs() == 2L + !missing(drop)) {
+      return(x[plain(i)])
+    }
+    x[if (missing(i)) TRUE else plain(i), if (missing(j)) TRUE else plain(j), drop = drop]
+  }
+  for (indices in list(c("gpuArray", "ANY"), c("ANY", "gpuArray"), c("gpuArray", "gpuArray"))) {
+    setMethod("[", c("Matrix", indices), subset, where)
+  }
+}
+
+# A sparse factor stays sparse on its way to the device.
+beside <- function(x, like) {
+  if (is_device(x)) {
+    x
+  } else if (inherits(x, "sparseMatrix") && !is_complex(like)) {
+    gpuSparseMatrix(x, type = if (is_single(like)) "float", device = like)
+  } else {
+    on_device(x, like, "%*%")
+  }
+}
+
+add_mixed_matrix_methods <- function(generics, where) {
+  for (signature in list(c("Matrix", "gpuArray"), c("gpuArray", "Matrix"))) {
+    setMethod("%*%", signature, where = where, function(x, y) {
+      like <- first_device(list(x, y))
+      beside(x, like) %*% beside(y, like)
+    })
+  }
+  setMethod(generics$solve, c("Matrix", "gpuArray"), where = where, function(a, b, ...) {
+    generics$solve(a, plain(b), ...)
+  })
+}
+
+# Matrix() is not generic, and flattens each S4 object that is not its own. So when it asks
+# as.vector() to do that, its call is answered for the plain matrix instead.
+redo_matrix_call <- function(callers) {
+  for (caller in callers[callers > 0L]) {
+    if (base::identical(sys.function(caller), Matrix::Matrix)) {
+      frame <- sys.frame(caller)
+      do.call(return, list(called_on_host(Matrix::Matrix, frame)), envir = frame)
+    }
+  }
 }
 
 setLoadAction(function(namespace) {

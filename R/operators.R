@@ -66,8 +66,14 @@ binary <- function(symbol, e1, e2) {
   if (is.null(result)) general_binary(symbol, e1, e2) else result
 }
 
+# Whether the result of `symbol` with `x` is more than numbers, or needs more than its numbers.
+is_host_operand <- function(x, symbol) {
+  inherits(x, c("Date", "POSIXt", "difftime")) ||
+    (is.character(x) || is.factor(x)) && symbol %in% getGroupMembers("Compare")
+}
+
 general_binary <- function(symbol, e1, e2) {
-  if ((is.character(e1) || is.character(e2)) && symbol %in% getGroupMembers("Compare")) {
+  if (is_host_operand(e1, symbol) || is_host_operand(e2, symbol)) {
     return(match.fun(symbol)(plain(e1), plain(e2)))
   }
   name <- core_operators[[symbol]]

@@ -59,6 +59,9 @@
 \description{
   \code{gpuMatrix} and \code{gpuVector} extend \code{gpuArray}, which also holds results of more than
   two dimensions. The other classes are gpuR's names, and add no behaviour: the first letter gives the
-  type, and a \code{\link{block}} or a slice also extends \code{gpuWindow}. The slots are not for users.
+  type, and a \code{\link{block}} or a slice also extends \code{gpuWindow}.
+
+  An array is a logical, integer, double or complex vector with one of these classes, and has no slots.
+  S3 methods for \code{matrix} and \code{numeric} apply to it.
 }
 \seealso{\code{\link{gpuMatrix}}, \link{gpuArray-methods}}

@@ -88,19 +88,45 @@
 \alias{which.min,ANY-method}
 \alias{which.min,gpuArray-method}
 \alias{max.col}
+\alias{complete.cases}
+\alias{apply,ANY-method}
+\alias{apply,gpuArray-method}
+\alias{array,ANY-method}
+\alias{array,gpuArray-method}
+\alias{dotchart,ANY-method}
+\alias{dotchart,gpuArray-method}
+\alias{embed,ANY-method}
+\alias{embed,gpuArray-method}
+\alias{hclust,ANY-method}
+\alias{hclust,gpuArray-method}
+\alias{I,ANY-method}
+\alias{I,gpuArray-method}
+\alias{is.vector,ANY-method}
+\alias{is.vector,gpuArray-method}
+\alias{matrix,ANY-method}
+\alias{matrix,gpuArray-method}
+\alias{rle,ANY-method}
+\alias{rle,gpuArray-method}
+\alias{toeplitz,ANY-method}
+\alias{toeplitz,gpuArray-method}
+\alias{ts,ANY-method}
+\alias{ts,gpuArray-method}
 \title{Base R's Functions on Device Arrays}
 \description{
-  These take device arrays, alone or mixed with plain data, and give base R's values, shapes, names,
-  NAs, warnings and errors. Assignment has value semantics. Plain objects go to base R unchanged.
+  A device array is a real R vector, so functions take it, alone or mixed with plain data, and give
+  base R's values, shapes, names, NAs, warnings and errors. Those listed here work on the device. Any
+  other gets the values by one download. Assignment has value semantics. Plain objects go to base R
+  unchanged.
 }
 \section{Results that stay on the device}{
   All operators; the groups \code{Math}, \code{Math2} and \code{Complex}; \code{atan2};
   \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}; \code{[} and \code{[<-};
   \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer}, \code{kronecker}; \code{t},
-  \code{aperm}, \code{dim<-}, \code{drop}, \code{diag}, \code{diag<-}, \code{c}, \code{rep},
-  \code{rev}, \code{cbind}, \code{rbind}, \code{head}, \code{tail}; \code{rowSums}, \code{colSums},
-  \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep}, \code{scale}, \code{max.col};
-  \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
+  \code{aperm}, \code{dim<-}, \code{matrix}, \code{array}, \code{drop}, \code{diag}, \code{diag<-},
+  \code{c}, \code{rep}, \code{rev}, \code{cbind}, \code{rbind}, \code{head}, \code{tail};
+  \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep},
+  \code{scale}, \code{max.col}, \code{apply}; \code{na.omit}, \code{na.exclude}, \code{na.fail},
+  \code{complete.cases}; \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
   \code{sort}, \code{order}, and \code{unique} of a vector.
 }
 \section{Plain results, computed on the device}{
@@ -108,31 +134,55 @@
   \code{sd}, \code{var} of a vector, \code{summary}, \code{which.min}, \code{which.max},
   \code{anyNA}, \code{identical}; and the inner product of two vectors.
 }
-\section{What fetches the array and runs on the host}{
-  \code{x[]}, \code{x[, ]} and every \code{as.} conversion; \code{all.equal}, \code{isSymmetric},
-  \code{format}, \code{table}, \code{apply}, \code{plot}, \code{image}, \code{hist}; \code{summary}
-  of logical or complex values; \code{ifelse} with text branches; and functions of other packages
-  that convert their argument. Names live on the host, so picking from an array that has them
-  fetches the positions.
+\section{apply}{
+  \code{apply} works on all slices at once if \code{FUN} is one of \code{sum}, \code{prod},
+  \code{mean}, \code{min}, \code{max}, \code{range}, \code{var}, \code{sd}, \code{median},
+  \code{quantile}, \code{IQR}, \code{mad}, \code{any}, \code{all}, \code{anyNA}, \code{which.min},
+  \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{sort},
+  \code{order}, \code{rank}, \code{rev}, \code{diff}, and \code{cor} or \code{cov} with a vector.
+
+  So it does for a function made of these, operators, the common mathematical functions,
+  \code{is.na}, \code{ifelse}, \code{length}, \code{c}, numeric subscripts and assignments, including
+  \code{x[mask] <- value}. Any other function, such as one with \code{if} or with results of unequal
+  length, runs on the host and gives a plain result.
+}
+\section{Downloads}{
+  \code{x[]}, \code{x[, ]} and the \code{as.} conversions fetch the array. \code{as.dist} and
+  \code{hclust} fetch half of a matrix of distances. Names live on the host, so picking from an array
+  that has them fetches the positions.
+
+  Every function not listed above downloads its argument, as do \code{plain[x]},
+  \code{plain[i] <- x}, \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, which R
+  does not dispatch. So does another package's code, unless it calls an operator or an S3 generic, or
+  imports gpula. The result may have a device array's class, and is uploaded when it is next computed
+  with. Joining an array with text, or adding it to a date, gives a plain result.
+
+  \code{options(gpula.download = )} says what happens when a call downloads 1 MB or more unasked:
+  \describe{
+    \item{\code{"once"}}{the default: a message, for the first download of over 100 MB.}
+    \item{\code{"warn"}}{a warning that names the call.}
+    \item{\code{"error"}}{an error of class \code{gpula_download_error}, before anything moves.}
+    \item{\code{"silent"}}{nothing.}
+  }
 }
 \section{Differences from base R}{
   \itemize{
-    \item A matrix times a device \emph{vector} is a device vector. A one-dimensional array is a vector.
+    \item A matrix times a device \emph{vector} is a device vector, which also takes \code{v[, ]} and
+      \code{v[i, 1]}. A one-dimensional array is a vector. \code{dist} gives the full matrix.
     \item \code{typeof} gives the type on the device. Floats stay floats when they meet plain doubles.
       On a device without doubles, \code{round} may settle a tie the other way.
-    \item R does not dispatch on a subscript, an assigned value, a condition, or later arguments of
-      \code{c}, \code{sum} and \code{max}. So in \code{plain[i]}, \code{plain[1, ] <- x},
-      \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, fetch with \code{[]}.
     \item Base R accumulates in a wider type. Here, running products may overflow or underflow
       when a partial result leaves the range of their type.
-    \item Code in other packages calls base R's own \code{rowSums} and the like, which refuse a
-      device array.
+    \item An array is an S4 object. A few functions refuse any vector that has a class, such as
+      \code{stack} and Matrix's \code{Diagonal} and \code{sparseMatrix}: give them \code{x[]}. Fetch
+      an array, too, before you give it a class of your own.
   }
 }
 \seealso{\link{gpuMatrix-solvers} for solvers, decompositions and covariances.}
 \examples{
 if (any(listDevices()$available)) {
   x <- gpuMatrix(mtcars)
-  colMeans(x[x[, "cyl"] == 4, c("mpg", "hp")])
+  print(colMeans(x[x[, "cyl"] == 4, c("mpg", "hp")]))
+  coef(lm(x[, "mpg"] ~ x[, "wt"]))
 }
 }

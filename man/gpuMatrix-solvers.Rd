@@ -64,7 +64,7 @@
   \itemize{
     \item The sign of an eigenvector, a singular vector or a principal component is arbitrary, and
       may differ from base R's.
-    \item \code{dist} gives the full symmetric matrix on the device; \code{as.dist(d[])} makes base
+    \item \code{dist} gives the full symmetric matrix on the device; \code{as.dist(d)} makes base
       R's object. Its methods are those of \code{\link{distance}}.
     \item Of the result of \code{prcomp}, only the scores \code{$x} stay on the device.
     \item \code{chol(pivot = TRUE)} has zeros in the rows past its rank, where base R may leave other values.

@@ -114,6 +114,9 @@ void define_creation(Routines& routines) {
         return distribution == "normal" ? generator.normal(shape, real, *device, kOrder)
                                         : generator.uniform(shape, real, *device, kOrder);
       });
+  routines.define("sequence", [](std::int64_t length, const Device* device) {
+    return astype(elementwise("add", {iota(length, *device), 1}), DType::r_integer);
+  });
   routines.define("random_integers", [](std::int64_t low, std::int64_t high, std::int64_t seed,
                                         const Shape& shape, const Device* device) {
     return Generator(seed).integers(low, high, shape, DType::r_integer, *device, kOrder);
@@ -168,13 +171,13 @@ void define_indexing(Routines& routines) {
         return result;
       });
   // These two write in place.
-  routines.define("assign_subarray", [](const Array& array, const Shape& firsts, const Shape& counts,
-                                        const Operand& value) {
-    assign(subarray_of(array, firsts, counts), value);
-  });
-  routines.define("scatter", [](const Array& array, const Rcpp::List& positions, const Operand& value) {
-    scatter(array, 0, outer_offsets(array, positions), value, OutOfRange::missing);
-  });
+  routines.define("assign_subarray",
+                  [](const Array& array, const Shape& firsts, const Shape& counts,
+                     const Operand& value) { assign(subarray_of(array, firsts, counts), value); });
+  routines.define("scatter",
+                  [](const Array& array, const Rcpp::List& positions, const Operand& value) {
+                    scatter(array, 0, outer_offsets(array, positions), value, OutOfRange::missing);
+                  });
   routines.define("with_diagonal", [](const Array& array, const Operand& value) {
     Array result = copy(array, kOrder);
     assign(diagonal(result), value);

@@ -71,6 +71,9 @@ class Handle : public std::enable_shared_from_this<Handle> {
   /// The sparse matrix whose values these are, once that is known.
   std::optional<SparseMatrix>& sparse() { return sparse_; }
 
+  /// What the values mean, where an attribute would be seen: the method of a distance matrix.
+  std::string& note() { return note_; }
+
   /// The host's copy if it can be used with no more ado, else null.
   HostCopy* ready_host_copy() const;
   HostCopy& host_copy();
@@ -116,6 +119,7 @@ class Handle : public std::enable_shared_from_this<Handle> {
   std::list<Handle*>::iterator place_;
   std::unique_ptr<HostCopy> host_;
   std::optional<SparseMatrix> sparse_;
+  std::string note_;
   bool is_window_ = false;
   bool is_duplicate_ = false;
 };

@@ -79,7 +79,8 @@ const char* kind_of_error(const Error& error) {
 }  // namespace
 
 Rcpp::Function package_function(const char* name) {
-  return Rcpp::Environment::namespace_env("gpula")[name];
+  static const auto& package = *new Rcpp::Environment(Rcpp::Environment::namespace_env("gpula"));
+  return Rf_findFun(Rf_install(name), package);
 }
 
 void notice_download(std::int64_t bytes) {
@@ -147,6 +148,7 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_arrays(routines);
   define_operations(routines);
   define_fourier(routines);
+  define_columns(routines);
   define_linalg(routines);
   define_sparse(routines);
   define_streamed(routines);

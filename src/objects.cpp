@@ -309,6 +309,12 @@ void define_objects(Routines& routines) {
   routines.define("finish", [](SEXP object, SEXP labels, Family family) {
     return finished(object, labels, family);
   });
+  routines.define("set_note",
+                  [](SEXP object, const std::string& note) { handle_of(object)->note() = note; });
+  routines.define("note", [](SEXP object) {
+    const std::string& note = handle_of(object)->note();
+    return note.empty() ? R_NilValue : Rf_mkString(note.c_str());
+  });
   routines.define("keep_wrapped", [](SEXP object) {
     keep_wrapped(object);
     return object;

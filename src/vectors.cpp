@@ -23,6 +23,8 @@ R_altrep_class_t logical_class, integer_class, real_class, complex_class;
 // While `searching`, our vectors answer those only by saying who they are.
 bool searching = false;
 SEXP vector_found = nullptr;
+// Whether the next request for an address is our own, so that nothing is lent.
+bool filling = false;
 
 using Owner = std::shared_ptr<Handle>;
 
@@ -91,7 +93,18 @@ HostCopy& host_copy_of(SEXP vector) {
   return *values;
 }
 
+// R's callers do not expect a read to collect garbage, and R rules that out only while it asks for
+// an address.
+const void* values_of(SEXP vector) {
+  if (!handle_in(vector).ready_host_copy()) {
+    filling = true;
+    DATAPTR_RO(vector);
+  }
+  return host_copy_of(vector).data();
+}
+
 void* address_of(SEXP vector, Rboolean writable) {
+  if (std::exchange(filling, false)) return host_copy_of(vector).data();
   if (!searching) return host_copy_of(vector).lend(writable);
   vector_found = vector;
   return &searching;
@@ -99,13 +112,13 @@ void* address_of(SEXP vector, Rboolean writable) {
 
 template <typename T>
 T element_of(SEXP vector, R_xlen_t i) {
-  return static_cast<const T*>(host_copy_of(vector).data())[i];
+  return static_cast<const T*>(values_of(vector))[i];
 }
 
 template <typename T>
 R_xlen_t region_of(SEXP vector, R_xlen_t first, R_xlen_t count, T* out) {
   count = std::clamp<R_xlen_t>(handle_in(vector).size() - first, 0, count);
-  std::copy_n(static_cast<const T*>(host_copy_of(vector).data()) + first, count, out);
+  std::copy_n(static_cast<const T*>(values_of(vector)) + first, count, out);
   return count;
 }
 
@@ -141,7 +154,8 @@ SEXP from_state(SEXP /*kind*/, SEXP bytes) {
 }
 
 R_altrep_class_t with_shared_methods(R_altrep_class_t kind) {
-  R_set_altrep_Length_method(kind, [](SEXP vector) -> R_xlen_t { return handle_in(vector).size(); });
+  R_set_altrep_Length_method(kind,
+                             [](SEXP vector) -> R_xlen_t { return handle_in(vector).size(); });
   R_set_altrep_Duplicate_method(kind, duplicate_of);
   R_set_altrep_Serialized_state_method(kind, state_of);
   R_set_altrep_Unserialize_method(kind, from_state);

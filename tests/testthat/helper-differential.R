@@ -85,9 +85,9 @@ outcome <- function(expression, inputs, enclosure) {
 }
 
 # Base R's functions, whether or not gpula is attached.
-base_functions <- asNamespace("stats") |>
-  (\(stats) c(as.list(baseenv()), mget(getNamespaceExports(stats), stats)))() |>
-  c(head = utils::head, tail = utils::tail) |>
+base_functions <- c("graphics", "grDevices", "methods", "stats", "utils") |>
+  lapply(\(package) mget(getNamespaceExports(package), asNamespace(package), inherits = TRUE)) |>
+  Reduce(f = c, init = as.list(baseenv())) |>
   list2env(parent = baseenv())
 
 # gpula's errors hold base R's message, or else the words that this table gives for it.

@@ -69,12 +69,14 @@ test_that("classes whose numbers mean something else are refused", {
     frame <- data.frame(a = 1)
     frame$b <- value
     for (case in alist(
-      gpuVector(value), x + value, `[<-`(x, 1, value), c(x, value), gpuMatrix(frame),
+      gpuVector(value), pmax(x, value), `[<-`(x, 1, value), c(x, value), gpuMatrix(frame),
       gpuStreamCov(frame), gpuSparseMatrix(i = 1, j = 1, x = value), gpuVector(1, value)
     )) {
       expect_error(eval(case), class(value)[1L], class = "gpula_error", label = deparse1(case))
     }
   }
+  expect_error(x + packed, "integer64", class = "gpula_error")
+  expect_identical(as.Date("2020-01-01") + x, as.Date("2020-01-01") + 1:3)
   expect_error(x[packed], "integer64", class = "gpula_error")
   registerS3method("length", "longer_than_it_is", function(x) 1e6)
   short <- structure(1, class = "longer_than_it_is")

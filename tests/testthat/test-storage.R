@@ -103,3 +103,34 @@ test_that("a stored array prints as it did before it was saved", {
     expect_output(str(copy), paste(head(as.vector(each), 5), collapse = " "))
   }
 })
+
+test_that("arrays and factorisations that were saved as objects with slots compute as before", {
+  skip_without_double()
+  m <- matrix(c(4, 1, 2, 1, 3, 0, 2, 0, 5), 3, dimnames = list(letters[1:3], LETTERS[1:3]))
+  for (file in c("results-format-1.rds", "results-format-1-version-2.rds")) {
+    old <- readRDS(test_path("fixtures", file))
+    expected <- list(
+      matrix = m, long = 1:100, vcl = m, transposed = t(matrix(1:6, 2)),
+      cube = array(1:8, c(2, 2, 2)), block = unname(m[1:2, 2:3]), scaled = scale(m)
+    )
+    uses <- alist(
+      x[], x + 1L, x[2], x[-1], sum(x), unname(x), dim(x), length(x), anyNA(x),
+      is.atomic(x + 0L), is.vector(x), matrix(x), na.omit(x), paste(x), `[<-`(x, 1, 0L)
+    )
+    for (use in uses) {
+      found <- lapply(old[names(expected)], function(x) to_plain(eval(use)))
+      wanted <- lapply(expected, function(x) eval(use))
+      expect_equal(found, wanted, tolerance = 1e-6, label = deparse(use))
+    }
+    expect_s4_class(old$vcl * 2, "fvclMatrix")
+    expect_equal(apply(old$matrix, 1, sum)[], rowSums(m))
+    for (system in old[c("matrix", "qr", "lu", "sparse")]) {
+      expect_equal(as.vector(solve(system, 1:3)), unname(solve(m, 1:3)), tolerance = 1e-6)
+    }
+    expect_equal(old$eigen$values[], eigen(m)$values)
+    expect_equal(abs(predict(old$prcomp)[]), abs(prcomp(m)$x), tolerance = 1e-6)
+    x <- old$long
+    inplace(`+`, x, 1L)
+    expect_identical(unserialize(serialize(x, NULL))[], 2:101)
+  }
+})

@@ -1,0 +1,142 @@
+# A device array is a real vector, which R's own code may wrap, copy, read and write.
+
+# R wraps a vector of 64 elements or more to change its attributes, and copies a shorter one.
+sizes <- c(6L, 600L)
+
+test_that("asking about an array, or setting its attributes, moves no data", {
+  for (size in sizes) {
+    x <- gpuMatrix(seq_len(size), 2)
+    rise <- counted({
+      y <- x
+      attr(y, "unit") <- "m"
+      colnames(y) <- seq_len(ncol(y))
+      z <- structure(y, dim = c(3L, size / 3L), note = 1)
+      facts <- list(attr(z, "dim"), length(unclass(z)), is(z, "gpuMatrix"), base::typeof(z))
+      synchronize(z <- z + 1L)
+    })
+    expect_identical(c(rise$bytes_downloaded, rise$bytes_uploaded), c(0, 0))
+    expect_identical(facts, list(c(3L, size %/% 3L), size, TRUE, "integer"))
+    expect_identical(z[], structure(matrix(seq_len(size) + 1L, 3), unit = "m", note = 1))
+    expect_identical(x[], matrix(seq_len(size), 2))
+  }
+})
+
+test_that("a function that copies attributes leaves host data, which is the truth", {
+  for (type in c("integer", real_type, "float")) {
+    x <- gpuMatrix(1:6, 2, type = type)
+    p <- stats::pexp(x)
+    expected <- stats::pexp(matrix(1:6, 2))
+    expect_s4_class(p, "gpuMatrix")
+    expect_identical(counted(values <- p[])$bytes_uploaded, 0)
+    expect_identical(values, expected)
+    expect_equal((p * x)[], expected * 1:6, tolerance = 1e-6)
+    p[1] <- 0
+    expect_equal(p[], replace(expected, 1, 0), tolerance = 1e-6)
+  }
+})
+
+test_that("writes on the host and on the device are both seen", {
+  for (size in sizes) {
+    values <- seq_len(size)
+    x <- gpuVector(values)
+    for (turn in 1:3) {
+      kept <- list(x, values)
+      # Without the class, R's own code does the writing.
+      bare <- unclass(x)
+      bare[turn] <- values[turn] <- -turn
+      x <- asS4(`attr<-`(bare, "class", class(x)))
+      expect_identical((x + 0L)[], values)
+      expect_identical(c(0L, x), c(0L, values))
+      x[size] <- values[size] <- turn
+      expect_identical(c(0L, x), c(0L, values))
+      inplace(`+`, x, 1L)
+      expect_identical(c(0L, x), c(0L, values <- values + 1L))
+      expect_identical(list(kept[[1L]][], c(0L, kept[[1L]])), list(kept[[2L]], c(0L, kept[[2L]])))
+    }
+  }
+})
+
+test_that("values are downloaded once, however they are read", {
+  x <- gpuVector(1:1000)
+  expect_identical(counted(for (i in 1:3) c(sprintf("%d", x), max(0L, -1L)))$bytes_downloaded, 4000)
+})
+
+test_that("host copies do not pile up", {
+  skip_if_not(file.exists("/proc/self/status") && nzchar(Sys.getenv("GPULA_TEST_ALL")))
+  resident <- function() {
+    1024 * as.double(gsub("\\D", "", grep("^RssAnon", readLines("/proc/self/status"), value = TRUE)))
+  }
+  arrays <- lapply(1:12, function(i) gpuVector(i, 2^24, type = "integer"))
+  do.call(synchronize, arrays)
+  before <- resident()
+  old <- options(gpula.download = "silent")
+  on.exit(options(old))
+  for (turn in 1:2) {
+    expect_identical(vapply(arrays, function(x) base::which.max(base::tabulate(x)), 0L), 1:12)
+  }
+  expect_lt(resident() - before, 5 * 2^26)
+})
+
+test_that("assignment writes in place to an array that nothing else holds", {
+  x <- gpuMatrix(0L, 500, 400)
+  x[1] <- 1L
+  invisible(gc())
+  rise <- counted(for (i in 1:5) {
+    x[i, 2] <- i
+    x[, 3] <- i
+    x[c(9, 7)] <- i
+    x[[8]] <- i
+    x[1] <- x[1] + 0L * sum(x[, 2] + 1L)
+  })
+  expect_lt(rise$bytes_in_use, 1e5)
+  expect_identical(sum(x), 1L + 15L + 2500L + 15L)
+})
+
+test_that("assignment never reaches another holder", {
+  changed <- function(x) {
+    x[1] <- 0L
+    x
+  }
+  holders <- alist(
+    x, list(x), as.environment(list(x = x)), structure(x, unit = "m"), unclass(x), x + 0L, t(x),
+    rev(x), setNames(x, NULL), matrix(x), array(x, c(1, 1, length(x))), na.omit(x), c(0L, x),
+    (function(kept) {
+      force(kept)
+      function() kept
+    })(x)
+  )
+  values_in <- function(held) {
+    if (is.function(held)) held <- held()
+    if (!is.atomic(held)) held <- as.list(held)[[1L]]
+    sort(setdiff(as.vector(held), 0L))
+  }
+  for (size in sizes) {
+    for (holder in holders) {
+      x <- gpuVector(seq_len(size))
+      x[2] <- 2L
+      held <- eval(holder)
+      changed(x)
+      nested <- list(inner = x)
+      nested$inner[3] <- 0L
+      x[4] <- 0L
+      x[c(6, 5)] <- 0L
+      expect_identical(values_in(held), seq_len(size), label = deparse1(holder))
+      expect_identical(x[], replace(seq_len(size), 4:6, 0L))
+      expect_identical(nested$inner[], replace(seq_len(size), 3, 0L))
+    }
+    x <- gpuVector(seq_len(size))
+    x[length(early <- x)] <- 0L
+    expect_identical(early[], seq_len(size))
+  }
+})
+
+test_that("S3 methods for matrices and numbers serve device arrays", {
+  kind <- function(x) UseMethod("kind")
+  kind.matrix <- function(x) "matrix"
+  kind.numeric <- function(x) "numeric"
+  kind.default <- function(x) "other"
+  arrays <- list(gpuMatrix(1L), vclVector(1L), gpuVector(1, type = "float"), gpuVector(TRUE))
+  expect_identical(
+    vapply(arrays, function(x) kind(x), ""), c("matrix", "numeric", "numeric", "other")
+  )
+})

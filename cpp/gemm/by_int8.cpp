@@ -91,12 +91,21 @@ bool serves_large_products(const Device& device, DType dtype) {
          ozaki::suits(device, dtype, {kLarge, kLarge, kLarge}, scope);
 }
 
-bool gemm_by_int8(const Gemm& product) {
-  if (product.is_native || !suits_stack(product.c.device(), product.c.dtype(), product.c.extent(0),
-                                        {product.m(), product.n(), product.k(), product.symmetric},
-                                        ozaki::Scope::guarded)) {
-    return false;
-  }
+bool suits_int8(const Gemm& product) {
+  return !product.is_native &&
+         suits_stack(product.c.device(), product.c.dtype(), product.c.extent(0),
+                     {product.m(), product.n(), product.k(), product.symmetric},
+                     ozaki::Scope::guarded);
+}
+
+bool suits_int8_as_real(const Gemm& product) {
+  // They are twice as tall and deep, and a large one is taken in four pieces.
+  return suits_stack(product.c.device(), DType::float64, product.c.extent(0),
+                     {2 * product.m(), product.n(), ceil_div(product.k(), 2)},
+                     ozaki::Scope::guarded);
+}
+
+void gemm_by_int8(const Gemm& product) {
   for (std::int64_t i = 0; i < product.c.extent(0); ++i) {
     const ozaki::Job job{select(product.a, 0, i),
                          select(product.b, 0, i),
@@ -119,7 +128,6 @@ bool gemm_by_int8(const Gemm& product) {
       return true;
     });
   }
-  return true;
 }
 
 std::optional<Array> exact_product(const Array& a, const Array& b, const Shape& stack,

@@ -12,8 +12,12 @@ bool serves_updates(const Array& stack);
 /// Whether it serves a large square product of the type, and passes its self-checks.
 bool serves_large_products(const Device& device, DType dtype);
 
-/// Computes the product if it suits, natively where the guard says so.
-bool gemm_by_int8(const Gemm& product);
+/// Whether the ozaki tier serves a product, by its shape and the device alone.
+bool suits_int8(const Gemm& product);
+/// The same for the real products that a complex one can become.
+bool suits_int8_as_real(const Gemm& product);
+/// Computes such a product, which has no weights, natively where the guard says so.
+void gemm_by_int8(const Gemm& product);
 
 /// A B for integers, or for floating numbers that turn out to be small integers, if few int8
 /// products give it sooner than a native kernel. No floating operand then has NA or NaN. Both have

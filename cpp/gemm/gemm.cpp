@@ -8,23 +8,14 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "gemm/by_int8.hpp"
+#include "gemm/routes.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
-#include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
-#include "os/os.hpp"
 #include "vcl/product.hpp"
 
 namespace gpula {
 namespace {
-
-// With less depth, the error of splitting floats would exceed twice that of plain sums.
-constexpr std::int64_t kLeastDepthForSplitFloats = 512;
-// With fewer multiply-adds, examining the floats costs more than the tensor cores save.
-constexpr double kLeastWorkForSplitFloats = 2e9;
-
-// With more, the host can afford to wait and see which kernel the floats need.
-constexpr double kMostWorkBehindGate = 1e12;
 
 // Once for a family and type, however many of its tilings fail.
 void warn_of_failure(const Device& device, DType dtype, KernelFamily family,
@@ -35,13 +26,9 @@ void warn_of_failure(const Device& device, DType dtype, KernelFamily family,
     const std::lock_guard lock(mutex);
     if (!warned.insert({&device, dtype, family}).second) return;
   }
-  warn(text("a ", family == KernelFamily::tensor ? "tensor-core" : "portable", " product for ",
+  warn(text("a ", is_portable(family) ? "portable" : "tensor-core", " product for ",
             host_name_of(dtype), " failed its self-check on ", device.id,
             ", so a slower kernel serves: ", fault.substr(0, 400)));
-}
-
-double multiply_adds(const Gemm& product) {
-  return static_cast<double>(product.c.size()) * static_cast<double>(product.k());
 }
 
 Array with_unit_stride(const Array& operand) {
@@ -52,6 +39,76 @@ Array with_unit_stride(const Array& operand) {
   }
   return copy(operand, Order::row_major);
 }
+
+void give_unit_strides(Gemm& product) {
+  product.a = with_unit_stride(product.a);
+  product.b = product.symmetric ? swap_axes(product.a, 1, 2) : with_unit_stride(product.b);
+}
+
+// The last resort, for real types.
+void viennacl_gemm(const Gemm& product) {
+  const Array& c = product.c;
+  for (std::int64_t i = 0; i < c.extent(0); ++i) {
+    const Array a = select(product.a, 0, i);
+    const Array b = select(product.b, 0, i);
+    // ViennaCL multiplies the old contents by beta, so a NaN there would survive.
+    Array sum = full({product.m(), product.n()}, 0, c.dtype(), c.device(), Order::column_major);
+    viennacl_product(a, b, sum);
+    const Array target = select(c, 0, i);
+    if (product.alpha != 1) sum = elementwise("multiply", {sum, product.alpha});
+    if (product.beta != 0)
+      sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
+    assign(target, std::move(sum));
+  }
+}
+
+// Large ones gain more by three tf32 products than they lose by being copied.
+bool is_faster_as_real(const Gemm& product) {
+  return product.c.dtype() == DType::complex64 &&
+         std::min({product.m(), product.n(), product.k()}) >= 1024;
+}
+
+bool splits_floats(KernelFamily family) {
+  return family == KernelFamily::split || family == KernelFamily::wgmma;
+}
+
+std::optional<GemmPlan> trusted_direct_plan(const Gemm& product,
+                                            const std::vector<KernelFamily>& families) {
+  const auto plain = std::find_if_not(families.begin(), families.end(), splits_floats);
+  std::optional<GemmPlan> plan =
+      direct_plan(product, plain == families.end() ? KernelFamily::gpu : *plain);
+  const std::optional<std::string> fault = plan ? self_check(product, plan->tiling) : std::nullopt;
+  if (!fault) return plan;
+  warn_of_failure(product.c.device(), product.c.dtype(), KernelFamily::direct, *fault);
+  return std::nullopt;
+}
+
+void run_tiled(Gemm& product, const std::vector<KernelFamily>& families,
+               const std::string& forced) {
+  const Device& device = product.c.device();
+  const DType dtype = product.c.dtype();
+  const bool is_complex = kind_of(dtype) == Kind::complex;
+  if (is_complex && (families.empty() || is_faster_as_real(product))) return run_as_real(product);
+  give_unit_strides(product);
+  for (auto family = families.begin(); family != families.end(); ++family) {
+    if (splits_floats(*family)) {
+      if (suits_split_floats(product, *family, forced == "tensor") &&
+          run_split_floats(product, *family, family[1])) {
+        return;
+      }
+    } else if (const std::optional<GemmPlan> plan = trusted_plan(product, *family)) {
+      return run_plan(product, *plan);
+    }
+  }
+  if (is_complex) return run_as_real(product);
+  if (!is_floating(dtype)) {
+    throw DeviceError(text("no kernel for integer products works on ", device.id,
+                           ". Convert the matrices to a floating type."));
+  }
+  viennacl_gemm(without_weights(product));
+}
+
+}  // namespace
 
 std::optional<GemmPlan> trusted_plan(const Gemm& product, KernelFamily family) {
   const Device& device = product.c.device();
@@ -73,125 +130,41 @@ std::optional<GemmPlan> trusted_plan(const Gemm& product, KernelFamily family) {
   return std::nullopt;
 }
 
-// Calls `launch_into` with the product itself, or with one whose C has a matrix for each part.
-template <typename Launch>
-void run_in_parts(const Gemm& product, std::int64_t parts, Launch launch_into) {
-  if (parts == 1) return launch_into(product, 1);
-  const Array& c = product.c;
-  const Array partial =
-      empty({c.extent(0), parts, product.n(), product.m()}, c.dtype(), c.device());
-  launch_into(
-      {product.a, product.b, swap_axes(reshape(partial, {-1, product.n(), product.m()}), 1, 2),
-       product.alpha, 0, product.symmetric},
-      parts);
-  ReduceOptions over_parts;
-  over_parts.axes = Axes{1};
-  over_parts.dtype = c.dtype();
-  Array sum = swap_axes(reduce(Reduction::sum, partial, over_parts), 1, 2);
-  if (product.beta != 0)
-    sum =
-        elementwise("add", {sum, elementwise("multiply", {c, Scalar(product.beta).to(c.dtype())})});
-  assign(c, std::move(sum));
-}
-
-// A launch can be cut only between work-groups, so a deeper product is a sum of shallower ones.
-// Where it is divided depends on the shape alone.
-template <typename Launch>
-void run_plan(const Gemm& product, const GemmPlan& plan, Launch launch_into) {
-  const std::int64_t depth = plan.parts * most_depth(plan.tiling.family);
-  if (product.k() <= depth) return run_in_parts(product, plan.parts, launch_into);
-  for (std::int64_t first = 0; first < product.k(); first += depth) {
-    const std::int64_t count = std::min(depth, product.k() - first);
-    run_in_parts(
-        {slice(product.a, 2, first, count), slice(product.b, 1, first, count), product.c,
-         product.alpha, first == 0 ? product.beta : 1, product.symmetric, product.mirrored},
-        ceil_div(count, most_depth(plan.tiling.family)), launch_into);
+Gemm without_weights(Gemm product) {
+  if (!product.weights) return product;
+  if (product.reads_a.is_weighted) {
+    product.a =
+        with_unit_stride(elementwise("multiply", {product.a, expand_axis(*product.weights, 1)}));
   }
-}
-
-bool suits_split_floats(const Gemm& product) {
-  if (os::environment("GPULA_GEMM") == "tensor") return true;
-  return product.k() >= kLeastDepthForSplitFloats && std::min(product.m(), product.n()) >= 128 &&
-         multiply_adds(product) >= kLeastWorkForSplitFloats;
-}
-
-void flag_unsplittable(const Array& operand, const Array& flag) {
-  // Gaps in a view are examined too; at worst that sends the product to the plain kernel.
-  std::int64_t first = operand.offset();
-  std::int64_t count = 1;
-  for (int axis = 0; axis < operand.rank(); ++axis) {
-    const std::int64_t reach = (operand.extent(axis) - 1) * operand.stride(axis);
-    first += std::min<std::int64_t>(reach, 0);
-    count += std::abs(reach);
+  if (product.symmetric) {
+    product.b = swap_axes(product.a, 1, 2);
+  } else if (product.reads_b.is_weighted) {
+    product.b =
+        with_unit_stride(elementwise("multiply", {product.b, expand_axis(*product.weights, 2)}));
   }
-  const Module module(operand.device(), Program("gemm/float_range.cl"));
-  const std::int64_t tile = 8 * module.group_size();
-  module.kernel("flag_unsplittable")
-      .launch({ceil_div(count, tile), tile},
-              Arguments::of(readable(operand), first, count, writable(flag)));
+  product.reads_a = product.reads_b = {};
+  product.weights.reset();
+  return product;
 }
-
-// Both kernels are launched, and the data decides on the device which of them works.
-bool run_split_floats(const Gemm& product) {
-  if (!suits_split_floats(product)) return false;
-  const std::optional<GemmPlan> fast = trusted_plan(product, KernelFamily::tensor);
-  const std::optional<GemmPlan> plain = trusted_plan(product, KernelFamily::gpu);
-  if (!fast || !plain) return false;
-  const Array flag = full({1}, 0, DType::int32, product.c.device());
-  flag_unsplittable(product.a, flag);
-  if (!product.symmetric) flag_unsplittable(product.b, flag);
-  if (multiply_adds(product) > kMostWorkBehindGate) {
-    const GemmPlan& plan = item(flag).integer() == 0 ? *fast : *plain;
-    run_plan(product, plan, [&](const Gemm& part, std::int64_t parts) {
-      launch_gemm(part, {plan.tiling, parts});
-    });
-    return true;
-  }
-  run_plan(product, *fast, [&](const Gemm& part, std::int64_t parts) {
-    launch_gemm(part, {fast->tiling, parts}, Gate{flag, 0});
-    launch_gemm(part, {plain->tiling, parts}, Gate{flag, 1});
-  });
-  return true;
-}
-
-// The last resort, for real types.
-void viennacl_gemm(const Gemm& product) {
-  const Array& c = product.c;
-  for (std::int64_t i = 0; i < c.extent(0); ++i) {
-    const Array a = select(product.a, 0, i);
-    const Array b = select(product.b, 0, i);
-    // ViennaCL multiplies the old contents by beta, so a NaN there would survive.
-    Array sum = full({product.m(), product.n()}, 0, c.dtype(), c.device(), Order::column_major);
-    viennacl_product(a, b, sum);
-    const Array target = select(c, 0, i);
-    if (product.alpha != 1) sum = elementwise("multiply", {sum, product.alpha});
-    if (product.beta != 0)
-      sum = elementwise("add", {sum, elementwise("multiply", {target, product.beta})});
-    assign(target, std::move(sum));
-  }
-}
-
-}  // namespace
 
 void gemm(Gemm product) {
-  product.a = with_unit_stride(product.a);
-  product.b = product.symmetric ? swap_axes(product.a, 1, 2) : with_unit_stride(product.b);
-  if (gemm_by_int8(product)) return;
+  const std::string forced = forced_tier(product.c.device());
   const DType dtype = product.c.dtype();
-  for (const KernelFamily family : kernel_families(product.c.device(), dtype)) {
-    if (family == KernelFamily::tensor && dtype == DType::float32) {
-      if (run_split_floats(product)) return;
-    } else if (const std::optional<GemmPlan> plan = trusted_plan(product, family)) {
-      return run_plan(product, *plan, [&](const Gemm& part, std::int64_t parts) {
-        launch_gemm(part, {plan->tiling, parts});
-      });
-    }
+  std::optional<GemmPlan> direct;
+  if (suits_int8(product)) {
+    Gemm stored = without_weights(product);
+    give_unit_strides(stored);
+    gemm_by_int8(stored);
+  } else if (dtype == DType::complex128 && suits_int8_as_real(product)) {
+    run_as_real(product);
+  } else {
+    const std::vector<KernelFamily> families = kernel_families(product.c.device(), dtype, forced);
+    if (forced != "tensor" && forced != "viennacl") direct = trusted_direct_plan(product, families);
+    direct ? run_plan(product, *direct) : run_tiled(product, families, forced);
   }
-  if (!is_floating(dtype)) {
-    throw DeviceError(text("no kernel for integer products works on ", product.c.device().id,
-                           ". Convert the matrices to a floating type."));
-  }
-  viennacl_gemm(product);
+  const bool has_kept_na =
+      direct && direct->parts == 1 && product.k() <= most_depth(KernelFamily::direct);
+  if (product.keeps_na && !has_kept_na) restore_na(product);
 }
 
 std::string product_tier(const Device& device, DType dtype) {
@@ -200,12 +173,12 @@ std::string product_tier(const Device& device, DType dtype) {
 
 std::string native_tier(const Device& device, DType dtype) {
   const Array square = swap_axes(empty({1, 64, 64}, dtype, device), 1, 2);
-  for (const KernelFamily family : kernel_families(device, dtype)) {
+  for (const KernelFamily family : kernel_families(device, dtype, forced_tier(device))) {
     if (trusted_plan({square, square, square}, family)) {
-      return family == KernelFamily::tensor ? "tensor" : "portable";
+      return is_portable(family) ? "portable" : "tensor";
     }
   }
-  return "viennacl";
+  return kind_of(dtype) == Kind::complex ? native_tier(device, real_part_of(dtype)) : "viennacl";
 }
 
 }  // namespace gpula

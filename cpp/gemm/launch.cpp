@@ -3,13 +3,14 @@
 #include <mutex>
 
 #include "array/access.hpp"
-#include "gemm/gemm.hpp"
+#include "base/text.hpp"
+#include "gemm/routes.hpp"
 
 namespace gpula {
 namespace {
 
-#include "base/text.hpp"
-#include "gemm/product.shared.cl"
+using gemm_arguments::kBandTiles;
+using gemm_arguments::Placement;
 
 bool is_k_major(const Array& operand, int depth_axis) {
   const int outer_axis = 3 - depth_axis;
@@ -69,58 +70,61 @@ void add_cpu_workspaces(Arguments& arguments, const Device& device) {
 Program gemm_program(const Device& device, DType dtype, const Tiling& tiling,
                      const GemmLayout& layout) {
   const bool on_cpu = tiling.family == KernelFamily::cpu;
-  const bool on_tensor = tiling.family == KernelFamily::tensor;
-  Program program(on_cpu ? "gemm/cpu.cl" : on_tensor ? "gemm/tensor.cl" : "gemm/gpu.cl");
+  const bool on_tensor = !is_portable(tiling.family);
+  Program program = typed_program(on_cpu                                 ? "gemm/cpu.cl"
+                                  : !on_tensor                           ? "gemm/gpu.cl"
+                                  : tiling.family == KernelFamily::wgmma ? "gemm/wgmma.cl"
+                                                                         : "gemm/tensor.cl",
+                                  dtype);
   const std::int64_t width = on_cpu ? cpu_vector_width(device, dtype) : 16 / item_size(dtype);
-  program.define("T", kernel_type(dtype))
-      .define("TILE_M", tiling.tile_m)
+  program.define("TILE_M", tiling.tile_m)
       .define("TILE_N", tiling.tile_n)
       .define("PIECE_M", tiling.piece_m)
       .define("PIECE_N", tiling.piece_n)
       .define("DEPTH", tiling.depth)
       .define("WIDTH", width)
       .define("A_K_MAJOR", layout.a_k_major)
-      .define("B_K_MAJOR", layout.b_k_major);
+      .define("B_K_MAJOR", layout.b_k_major)
+      .define("A_WEIGHTED", layout.a_weighted)
+      .define("B_WEIGHTED", layout.b_weighted);
   on_cpu ? program.define("WORKSPACE_BYTES", kWorkspaceBytes)
          : program.define("COPY", layout.aligned ? width : 1);
   if (on_tensor) {
     program.define("STAGES", tiling.stages)
-        .define("SPLIT_FLOATS", dtype == DType::float32)
+        .define("SPLIT_FLOATS", tiling.family == KernelFamily::split)
         .define("CAPABILITY", device.compute_capability);
   }
   return program;
 }
 
-}  // namespace
-
-GemmLayout::GemmLayout(const Gemm& product)
-    : a_k_major(is_k_major(product.a, 2)),
-      b_k_major(is_k_major(product.b, 1)),
-      aligned(is_aligned(product.a, 2) && is_aligned(product.b, 1)) {}
-
-void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {
+void launch_tiles(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {
   const Array& c = product.c;
   const Tiling& tiling = plan.tiling;
-  const Product argument{product.m(),
-                         product.n(),
-                         product.k(),
-                         placement_of(product.a, 2),
-                         placement_of(product.b, 1),
-                         {c.offset(), c.stride(2), c.stride(0)},
-                         plan.parts,
-                         part_depth(product.k(), plan.parts),
-                         product.symmetric,
-                         product.symmetric && product.mirrored,
-                         tiles_in_matrix(product, tiling),
-                         gate ? gate->value : -1};
-  Arguments arguments = Arguments::of(readable(product.a), readable(product.b), writable(c),
-                                      readable(gate ? gate->flag : product.a), argument);
-  for (const double factor : {product.alpha, product.beta}) {
-    arguments.add_bytes(Scalar(factor).to(c.dtype()).data(), item_size(c.dtype()));
-  }
+  const Array& weights = product.weights ? *product.weights : product.a;
+  const gemm_arguments::Product argument{product.m(),
+                                         product.n(),
+                                         product.k(),
+                                         placement_of(product.a, 2),
+                                         placement_of(product.b, 1),
+                                         {c.offset(), c.stride(2), c.stride(0)},
+                                         {weights.offset(), 0, weights.stride(0)},
+                                         plan.parts,
+                                         part_depth(product.k(), plan.parts),
+                                         product.symmetric,
+                                         product.symmetric && product.mirrored,
+                                         tiles_in_matrix(product, tiling),
+                                         gate ? gate->value : -1,
+                                         product.reads_a.is_conjugated,
+                                         product.reads_b.is_conjugated};
+  Arguments arguments =
+      Arguments::of(readable(product.a), readable(product.b), writable(c), readable(weights),
+                    readable(gate ? gate->flag : product.a), argument);
+  add_factor(arguments, product.alpha, c.dtype());
+  add_factor(arguments, product.beta, c.dtype());
   const Device& device = c.device();
   if (tiling.family == KernelFamily::cpu) add_cpu_workspaces(arguments, device);
-  const Module module(device, gemm_program(device, c.dtype(), tiling, GemmLayout(product)),
+  const Module module(device,
+                      gemm_program(device, c.dtype(), tiling, GemmLayout(product, tiling.family)),
                       tiling.threads(), tiling.threads());
   // A CPU skips what lies outside the product. Storing a sum costs about 16 multiply-adds.
   const std::int64_t area = tiling.family == KernelFamily::cpu
@@ -132,6 +136,45 @@ void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<
   const bool is_standby = gate && gate->value != 0;
   module.kernel("gemm").launch({argument.tiles * c.extent(0), is_standby ? 0 : operations},
                                arguments);
+}
+
+}  // namespace
+
+gemm_arguments::Strided strided(const Array& operand, int depth_axis) {
+  return {operand.offset(), operand.stride(0), operand.stride(3 - depth_axis),
+          operand.stride(depth_axis)};
+}
+
+Program typed_program(std::string_view file, DType dtype) {
+  Program program(file);
+  program.define("T", kernel_type(dtype))
+      .define("REAL", kernel_type(real_part_of(dtype)))
+      .define("COMPLEX", kind_of(dtype) == Kind::complex)
+      .define("FLOATING", is_floating(dtype));
+  return program;
+}
+
+void add_factor(Arguments& arguments, double factor, DType dtype) {
+  const DType real = real_part_of(dtype);
+  arguments.add_bytes(Scalar(factor).to(real).data(), item_size(real));
+}
+
+GemmLayout::GemmLayout(const Gemm& product, KernelFamily family) {
+  const bool is_packed = family == KernelFamily::wgmma;
+  const bool takes_any_strides = is_packed || family == KernelFamily::direct;
+  a_k_major = takes_any_strides || is_k_major(product.a, 2);
+  b_k_major = takes_any_strides || is_k_major(product.b, 1);
+  aligned = takes_any_strides || family == KernelFamily::cpu ||
+            (is_aligned(product.a, 2) && is_aligned(product.b, 1));
+  a_weighted = !is_packed && product.reads_a.is_weighted;
+  b_weighted = !is_packed && product.reads_b.is_weighted;
+}
+
+void launch_gemm(const Gemm& product, const GemmPlan& plan, const std::optional<Gate>& gate) {
+  if (plan.tiling.family == KernelFamily::direct) return launch_direct(product, plan.parts);
+  if (plan.tiling.family != KernelFamily::wgmma) return launch_tiles(product, plan, gate);
+  const Array flag = gate ? gate->flag : empty({1}, DType::int32, product.c.device());
+  launch_tiles(packed_for_wgmma(product, flag), plan, gate);
 }
 
 }  // namespace gpula

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
-#include "gemm/gemm.hpp"
+#include "gemm/routes.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 
@@ -21,6 +21,10 @@ Array as_real_rows(const Array& z) {
 // Each column z of the operand, followed by i z if `doubled`, with contiguous columns.
 Array packed(const GemmOperand& operand, bool doubled) {
   const Array& z = operand.matrices;
+  if (z.extent(0) > 1 && z.stride(0) == 0) {
+    const Array one = packed({slice(z, 0, 0, 1), operand.is_conjugated}, doubled);
+    return broadcast_to(one, {z.extent(0), one.extent(1), one.extent(2)});
+  }
   const Array out = matrix_transpose(
       empty({z.extent(0), z.extent(2) * (doubled ? 2 : 1), z.extent(1)}, z.dtype(), z.device()));
   Module(z.device(), Program("gemm/pack_complex.cl").define("T", kernel_type(z.dtype())))
@@ -35,10 +39,12 @@ Array packed(const GemmOperand& operand, bool doubled) {
 // A B = A Re(B) + (i A) Im(B) is one real product, of twice the height and depth.
 void multiply_add_complex(const Array& c, const GemmOperand& a, const GemmOperand& b, double alpha,
                           double beta) {
-  // In pieces of about 32 MB, or the doubled copy of a tall A would dwarf the operands.
+  // In pieces of about 32 MB or half of A, or the doubled copy of a tall A would dwarf the
+  // operands.
   const std::int64_t m = c.extent(1);
   const std::int64_t k = a.matrices.extent(2);
-  const std::int64_t piece = std::max<std::int64_t>(512, (std::int64_t{1} << 20) / std::min(m, k));
+  const std::int64_t piece =
+      std::max<std::int64_t>({512, (std::int64_t{1} << 20) / std::min(m, k), std::min(m, k) / 4});
   if (std::max(m, k) > 2 * piece) {
     for (std::int64_t first = 0; first < std::max(m, k); first += piece) {
       const auto part = [&](const Array& whole, int axis) {
@@ -60,6 +66,18 @@ void multiply_add_complex(const Array& c, const GemmOperand& a, const GemmOperan
 
 }  // namespace
 
+void run_as_real(const Gemm& product) {
+  const Array& c = product.c;
+  multiply_add_complex(c, {product.a, product.reads_a.is_conjugated},
+                       {product.b, product.reads_b.is_conjugated}, product.alpha, product.beta);
+  // The two triangles' imaginary parts are rounded differently. Of a Hermitian matrix, the
+  // factorisations read just one.
+  if (!product.symmetric || product.reads_a.is_conjugated != product.reads_b.is_conjugated) return;
+  const Array places = iota(product.m(), c.device());
+  const Array is_lower = elementwise("greater_equal", {expand_axis(places, 1), places});
+  assign(c, elementwise("where", {is_lower, c, matrix_transpose(c)}));
+}
+
 GemmOperand adjoint(const Array& matrices) { return {matrix_transpose(matrices), true}; }
 
 void multiply_add(const Array& c, const GemmOperand& a, const GemmOperand& b, double alpha,
@@ -73,15 +91,18 @@ void multiply_add(const Array& c, const GemmOperand& a, const GemmOperand& b, do
   const Array out = oriented(c).matrices;
   const GemmOperand left = oriented(by_rows ? b : a);
   const GemmOperand right = oriented(by_rows ? a : b);
-  if (kind_of(c.dtype()) == Kind::complex)
-    return multiply_add_complex(out, left, right, alpha, beta);
-  gemm({left.matrices, right.matrices, out, alpha, beta, symmetric});
+  Gemm product{left.matrices, right.matrices, out, alpha, beta, symmetric};
+  const bool is_complex = kind_of(c.dtype()) == Kind::complex;
+  product.reads_a.is_conjugated = is_complex && left.is_conjugated;
+  product.reads_b.is_conjugated = is_complex && right.is_conjugated;
+  gemm(std::move(product));
 }
 
 void subtract_gram(const Array& c, const Array& a) {
   if (c.size() == 0) return;
-  if (kind_of(c.dtype()) == Kind::complex) return multiply_add(c, a, adjoint(a), -1, 1);
-  gemm({a, matrix_transpose(a), c, -1, 1, true, false});
+  Gemm product{a, matrix_transpose(a), c, -1, 1, true, false};
+  product.reads_b.is_conjugated = kind_of(c.dtype()) == Kind::complex;
+  gemm(std::move(product));
 }
 
 }  // namespace gpula

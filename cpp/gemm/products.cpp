@@ -1,19 +1,19 @@
 #include <algorithm>
-#include <cmath>
+#include <mutex>
 
 #include "array/access.hpp"
 #include "array/build_ahead.hpp"
+#include "array/storage.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
-#include "device/group_check.hpp"
 #include "gemm/by_int8.hpp"
 #include "gemm/gemm.hpp"
+#include "gemm/operands.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
-#include "ops/host_vectors.hpp"
 
 namespace gpula {
 namespace {
@@ -34,9 +34,10 @@ DType product_dtype(const Array& a, const Array& b, Dialect dialect) {
 }
 
 bool is_transpose_of(const Array& a, const Array& b) {
-  const Array transposed = swap_axes(b, -1, -2);
-  return a.storage() == b.storage() && a.dtype() == b.dtype() && a.offset() == b.offset() &&
-         a.shape() == transposed.shape() && a.strides() == transposed.strides();
+  if (a.storage() != b.storage() || a.dtype() != b.dtype() || a.offset() != b.offset())
+    return false;
+  const Array transposed = matrix_transpose(b);
+  return a.shape() == transposed.shape() && a.strides() == transposed.strides();
 }
 
 // A product with a vector is limited by memory, so it is a fused reduction.
@@ -50,67 +51,39 @@ Array product_by_reduction(const Array& a, const Array& b, Dialect dialect) {
                 options);
 }
 
-// The result is column-major. The operands are real or unsigned, and of one type.
-Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, bool symmetric) {
-  const std::int64_t m = a.extent(-2);
-  const std::int64_t k = a.extent(-1);
-  const std::int64_t n = b.extent(-1);
-  const Array transposed = empty(with_matrix(stack, n, m), a.dtype(), a.device());
-  const auto stacked = [&](const Array& operand, std::int64_t rows, std::int64_t columns) {
-    if (stack.empty()) return expand_axis(operand, 0);
-    return reshape(broadcast_to(operand, with_matrix(stack, rows, columns)), {-1, rows, columns});
-  };
-  gemm({stacked(a, m, k), stacked(b, k, n), swap_axes(stacked(transposed, n, m), 1, 2), 1, 0,
-        symmetric});
-  return swap_axes(transposed, -1, -2);
+// With the axes (stack, row, column).
+Array stacked(const Array& matrices, const Shape& stack) {
+  if (stack.empty()) return expand_axis(matrices, 0);
+  const std::int64_t rows = matrices.extent(-2);
+  const std::int64_t columns = matrices.extent(-1);
+  return reshape(broadcast_to(matrices, with_matrix(stack, rows, columns)), {-1, rows, columns});
 }
 
-void restore_na(const Array& a, const Array& b, const Array& c);
+// The result is column-major. The operands are floating or unsigned, and of one type.
+Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, Dialect dialect) {
+  const bool symmetric = is_transpose_of(a, b);
+  // No other thread may write to what a pending operand reads.
+  std::unique_lock lock(a.storage()->graph().mutex);
+  const GemmFactor left = factor_of(a, -2);
+  // A kernel takes one set of weights.
+  const GemmFactor right = left.weights && !symmetric ? GemmFactor{b} : factor_of(b, -1);
+  if (left.matrices.storage() == a.storage() && right.matrices.storage() == b.storage())
+    lock.unlock();
 
-bool restores_na_correctly(const Device& device) {
-  constexpr std::int64_t kSide = 67;
-  std::vector<double> a(kSide, 1);
-  a[65] = Scalar::na(DType::float64).real();
-  const Array column = send(a, {kSide, 1}, DType::float32, device);
-  const Array c = transpose(
-      send(std::vector<double>(kSide * kSide, NAN), {kSide, kSide}, DType::float32, device));
-  restore_na(column, transpose(column), c);
-  const std::vector<double> found = fetch(c);
-  for (std::int64_t at = 0; at < kSide * kSide; ++at) {
-    if (Scalar(found[at]).is_na() != (at / kSide == 65 || at % kSide == 65)) return false;
+  const Array c = matrix_transpose(
+      empty(with_matrix(stack, b.extent(-1), a.extent(-2)), a.dtype(), a.device()));
+  Gemm product{stacked(left.matrices, stack), stacked(right.matrices, stack), stacked(c, stack)};
+  product.symmetric = symmetric;
+  product.keeps_na = dialect == Dialect::r && stack.empty();
+  product.reads_a = {left.is_conjugated, left.weights.has_value()};
+  product.reads_b = {right.is_conjugated, right.weights.has_value()};
+  if (left.weights || right.weights) {
+    const Array weights = left.weights ? slice(*left.weights, -2, 0, 1)
+                                       : matrix_transpose(slice(*right.weights, -1, 0, 1));
+    product.weights = select(
+        stacked(weights.stride(-1) == 1 ? weights : copy(weights, Order::row_major), stack), 1, 0);
   }
-  return true;
-}
-
-const GroupCheck kRestoreNaCheck{"NA in products", restores_na_correctly};
-
-void restore_na(const Array& a, const Array& b, const Array& c) {
-  constexpr std::int64_t kNaTile = 64;
-  const Device& device = c.device();
-  const Module module(device, Program("gemm/restore_na.cl").define("T", kernel_type(c.dtype())),
-                      trusted_group_size(device, kRestoreNaCheck, group_size_for(device)));
-  Work work(ceil_div(c.extent(0), kNaTile) * ceil_div(c.extent(1), kNaTile),
-            kNaTile * (kNaTile + 2 * a.extent(1)) / 8);
-  work.is_even = false;
-  module.kernel("restore_na")
-      .launch(work, Arguments::of(writable(c), c.extent(0), c.extent(1), a.extent(1), readable(a),
-                                  cl_long4{{a.offset(), a.stride(0), a.stride(1)}}, readable(b),
-                                  cl_long4{{b.offset(), b.stride(1), b.stride(0)}}));
-}
-
-Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect);
-
-Array complex_product(const Array& a, const Array& b, const Shape& stack, Dialect dialect) {
-  const auto part = [](const Array& z, int which) { return copy(complex_part(z, which)); };
-  const std::array left{part(a, 0), part(a, 1)};
-  const std::array right{part(b, 0), part(b, 1)};
-  const auto times = [&](int i, int j) {
-    return matrix_product(left[i], right[j], stack, dialect);
-  };
-  Array c = empty(with_matrix(stack, a.extent(-2), b.extent(-1)), a.dtype(), a.device(),
-                  dialect == Dialect::r ? Order::column_major : Order::row_major);
-  assign(complex_part(c, 0), elementwise("subtract", {times(0, 0), times(1, 1)}, dialect));
-  assign(complex_part(c, 1), elementwise("add", {times(0, 1), times(1, 0)}, dialect));
+  gemm(std::move(product));
   return c;
 }
 
@@ -125,27 +98,29 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
   if (a.extent(-2) == 1 || b.extent(-1) == 1) {
     return product_by_reduction(ensure_dtype(a, dtype), ensure_dtype(b, dtype), dialect);
   }
-  if (kind_of(dtype) == Kind::complex) {
-    return complex_product(ensure_dtype(a, dtype), ensure_dtype(b, dtype), stack, dialect);
+  // A stack times one matrix is one taller product.
+  if (!stack.empty() && b.rank() == 2 && dialect == Dialect::numpy) {
+    if (const std::optional<Array> tall = reshape_view(a, {-1, a.extent(-1)})) {
+      return reshape(matrix_product(*tall, b, {}, dialect), shape);
+    }
   }
   const bool symmetric = is_transpose_of(a, b);
   a = ensure_dtype(a, dtype);
   b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, dtype);
-  if (auto c = exact_product(a, b, stack, symmetric, dialect)) return *c;
+  // Looking for small integers would store a weighted operand.
+  if (!has_weights(a, -2) && !has_weights(b, -1)) {
+    if (auto c = exact_product(a, b, stack, symmetric, dialect)) return *c;
+  }
   // Unsigned sums wrap to the same bits as signed ones.
   const DType working = is_floating(dtype)      ? dtype
                         : item_size(dtype) == 8 ? DType::uint64
                                                 : DType::uint32;
   a = ensure_dtype(a, working);
   b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, working);
-  if (dialect == Dialect::r) {
-    Array c = product_by_gemm(a, b, stack, symmetric);
-    if (stack.empty()) restore_na(a, b, c);
-    return c;
-  }
+  if (dialect == Dialect::r) return product_by_gemm(a, b, stack, dialect);
   // A row-major A B is the column-major B' A'.
-  const Array c = product_by_gemm(swap_axes(b, -1, -2), swap_axes(a, -1, -2), stack, symmetric);
-  return ensure_dtype(swap_axes(c, -1, -2), dtype);
+  const Array c = product_by_gemm(matrix_transpose(b), matrix_transpose(a), stack, dialect);
+  return ensure_dtype(matrix_transpose(c), dtype);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <array>
+#include <complex>
 #include <map>
 #include <mutex>
 
@@ -10,29 +12,38 @@
 namespace gpula {
 namespace {
 
+using CheckNumber = std::complex<double>;
+
 /// Small whole numbers, whose products are exact in every type.
 struct CheckOperand {
-  std::vector<double> values;
+  std::int64_t outers;
+  std::int64_t depth;
   std::int64_t lead;
   bool k_major;
+  int reals;
+  std::vector<double> values;
 
-  CheckOperand(std::int64_t outers, std::int64_t depth, bool is_k_major, bool aligned,
+  CheckOperand(DType dtype, std::int64_t outer_count, std::int64_t k, bool is_k_major, bool aligned,
                unsigned seed)
-      : lead(ceil_div(is_k_major ? depth : outers, 4) * 4 + (aligned ? 0 : 1)),
-        k_major(is_k_major) {
-    values = check_values(lead * (k_major ? outers : depth), seed);
-  }
+      : outers(outer_count),
+        depth(k),
+        lead(ceil_div(is_k_major ? depth : outers, 4) * 4 + (aligned ? 0 : 1)),
+        k_major(is_k_major),
+        reals(kind_of(dtype) == Kind::complex ? 2 : 1),
+        values(check_values(lead * (k_major ? outers : depth) * reals, seed)) {}
 
-  double at(std::int64_t outer, std::int64_t k) const {
-    return values[k_major ? outer * lead + k : k * lead + outer];
+  CheckNumber at(std::int64_t outer, std::int64_t k) const {
+    const std::int64_t place = (k_major ? outer * lead + k : k * lead + outer) * reals;
+    return {values[place], reals == 2 ? values[place + 1] : 0};
   }
 
   /// With the axes (stack, outer, depth).
-  Array on_device(const Array& like, std::int64_t outers, std::int64_t depth) const {
-    const Array flat = upload(values.data(), {static_cast<std::int64_t>(values.size())},
-                              DType::float64, Order::row_major, like.device(), like.dtype());
+  Array on_device(const Array& like) const {
+    const Array flat =
+        upload(values.data(), {static_cast<std::int64_t>(values.size())}, DType::float64,
+               Order::row_major, like.device(), real_part_of(like.dtype()));
     return {flat.storage(),
-            flat.dtype(),
+            like.dtype(),
             {1, outers, depth},
             {0, k_major ? lead : 1, k_major ? 1 : lead},
             0};
@@ -41,30 +52,43 @@ struct CheckOperand {
 
 bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayout& layout) {
   const Uncounted uncounted;
+  const DType dtype = like.dtype();
   // A whole tile and edges, and enough depth to go round the stages.
   const std::int64_t edge = layout.aligned ? 4 : 3;
   const std::int64_t m = tiling.tile_m + edge;
   const std::int64_t n = tiling.tile_n + 3 * edge;
-  const std::int64_t k =
-      tiling.depth * (tiling.family == KernelFamily::tensor ? tiling.stages + 1 : 2) + edge;
-  const CheckOperand a(m, k, layout.a_k_major, layout.aligned, 1);
-  const CheckOperand b(n, k, layout.b_k_major, layout.aligned, 2);
-  const Array c = swap_axes(empty({1, n, m}, like.dtype(), like.device()), 1, 2);
-  launch_gemm({a.on_device(like, m, k), swap_axes(b.on_device(like, n, k), 1, 2), c}, {tiling});
-  std::vector<double> result(m * n);
-  download(c, result.data(), Order::column_major, DType::float64);
+  const std::int64_t k = tiling.depth * (is_portable(tiling.family) ? 2 : tiling.stages + 1) + edge;
+  const CheckOperand a(dtype, m, k, layout.a_k_major, layout.aligned, 1);
+  const CheckOperand b(dtype, n, k, layout.b_k_major, layout.aligned, 2);
+  const CheckOperand weights(dtype, 1, k, true, true, 3);
+  Gemm product{a.on_device(like), swap_axes(b.on_device(like), 1, 2),
+               swap_axes(empty({1, n, m}, dtype, like.device()), 1, 2)};
+  product.reads_a.is_weighted = layout.a_weighted;
+  product.reads_b.is_weighted = layout.b_weighted;
+  if (layout.a_weighted || layout.b_weighted)
+    product.weights = select(weights.on_device(like), 1, 0);
+  launch_gemm(product, {tiling});
+  std::vector<double> result(m * n * a.reals);
+  download(product.c, result.data(), Order::column_major,
+           a.reals == 2 ? DType::complex128 : DType::float64);
 
-  // Freivalds's test: C w = A (B w) for weights w, which costs no product on the host.
-  std::vector<double> weighted_b(k, 0);
-  for (std::int64_t j = 0; j < n; ++j) {
-    for (std::int64_t p = 0; p < k; ++p) weighted_b[p] += b.at(j, p) * static_cast<double>(j + 1);
+  // Freivalds's test: C v = A (B v) for a vector v, which costs no product on the host.
+  std::vector<CheckNumber> b_times_v(k);
+  for (std::int64_t p = 0; p < k; ++p) {
+    for (std::int64_t j = 0; j < n; ++j) b_times_v[p] += b.at(j, p) * static_cast<double>(j + 1);
+    if (layout.a_weighted) b_times_v[p] *= weights.at(0, p);
+    if (layout.b_weighted) b_times_v[p] *= weights.at(0, p);
   }
   for (std::int64_t i = 0; i < m; ++i) {
-    double difference = 0;
-    for (std::int64_t p = 0; p < k; ++p) difference += a.at(i, p) * weighted_b[p];
-    for (std::int64_t j = 0; j < n; ++j)
-      difference -= result[i + j * m] * static_cast<double>(j + 1);
-    if (difference != 0) return false;
+    CheckNumber expected = 0;
+    for (std::int64_t p = 0; p < k; ++p) expected += a.at(i, p) * b_times_v[p];
+    std::array<double, 2> found{};
+    for (std::int64_t j = 0; j < n * a.reals; ++j) {
+      const std::int64_t column = j / a.reals;
+      found[j % a.reals] +=
+          result[(i + column * m) * a.reals + j % a.reals] * static_cast<double>(column + 1);
+    }
+    if (CheckNumber(found[0], found[1]) != expected) return false;
   }
   return true;
 }
@@ -73,14 +97,15 @@ bool computes_correctly(const Array& like, const Tiling& tiling, const GemmLayou
 
 std::optional<std::string> self_check(const Gemm& product, const Tiling& tiling) {
   static std::mutex mutex;
-  static std::map<std::tuple<const Device*, DType, std::array<int, 10>>, std::optional<std::string>>
+  static std::map<std::tuple<const Device*, DType, std::array<int, 12>>, std::optional<std::string>>
       verdicts;
-  const GemmLayout layout(product);
+  const GemmLayout layout(product, tiling.family);
   const std::tuple key{
       &product.c.device(), product.c.dtype(),
-      std::array<int, 10>{static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
+      std::array<int, 12>{static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
                           tiling.piece_m, tiling.piece_n, tiling.depth, tiling.stages,
-                          layout.a_k_major, layout.b_k_major, layout.aligned}};
+                          layout.a_k_major, layout.b_k_major, layout.aligned, layout.a_weighted,
+                          layout.b_weighted}};
   {
     const std::lock_guard lock(mutex);
     if (const auto found = verdicts.find(key); found != verdicts.end()) return found->second;

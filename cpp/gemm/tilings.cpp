@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -13,22 +12,17 @@
 namespace gpula {
 namespace {
 
-constexpr std::array kFamilyNames{"tensor", "gpu", "cpu"};
+constexpr std::array kFamilyNames{"tensor", "gpu", "cpu", "split", "wgmma", "direct"};
 constexpr KernelFamily kTensor = KernelFamily::tensor;
 constexpr KernelFamily kGpu = KernelFamily::gpu;
 constexpr KernelFamily kCpu = KernelFamily::cpu;
-
-bool has_tensor_cores(const Device& device, DType dtype) {
-  const int capability = device.compute_capability;
-  if (dtype == DType::float32) return capability >= 80;
-  // Only the compute cards have fast tensor cores for doubles.
-  return dtype == DType::float64 && (capability == 80 || capability == 90 || capability == 100);
-}
+constexpr KernelFamily kSplit = KernelFamily::split;
+constexpr KernelFamily kWgmma = KernelFamily::wgmma;
 
 // NVIDIA reports 48 KiB, yet gives a static array all that the processor has.
 std::int64_t usable_local_bytes(const Device& device, KernelFamily family) {
   const int capability = device.compute_capability;
-  if (family != kTensor) return device.local_memory_bytes;
+  if (is_portable(family)) return device.local_memory_bytes;
   return std::int64_t{1024} * (capability == 90 || capability == 100 ? 227
                                : capability == 80                    ? 163
                                                                      : 99);
@@ -39,13 +33,14 @@ bool is_feasible(const Tiling& tiling, const Device& device, DType dtype) {
   if (tiling.tile_m % tiling.piece_m != 0 || tiling.tile_n % tiling.piece_n != 0) return false;
   if (tiling.family == kCpu) return tiling.piece_m % cpu_vector_width(device, dtype) == 0;
   const int threads = tiling.threads();
+  if (tiling.family == kWgmma) return threads <= device.max_group_size;
   const int width = static_cast<int>(16 / item_size(dtype));
   if (tiling.family == kGpu &&
       (tiling.tile_m / tiling.piece_m % 8 != 0 || tiling.tile_n / tiling.piece_n % 4 != 0)) {
     return false;
   }
   // Its shuffle works on lines of 128 bytes.
-  if (tiling.family == kTensor && tiling.depth * item_size(dtype) % 128 != 0) return false;
+  if (!is_portable(tiling.family) && tiling.depth * item_size(dtype) % 128 != 0) return false;
   for (const int tile : {tiling.tile_m, tiling.tile_n}) {
     if (threads % tile != 0 || tile * tiling.depth % (threads * width) != 0) return false;
   }
@@ -67,17 +62,26 @@ std::vector<Tiling> default_tilings(const Device& device, KernelFamily family, D
     if (width * item_size(dtype) == 64) return {{kCpu, 256, 192, 2 * width, 12, 128}};
     return {{kCpu, 128, 192, 2 * width, 6, 128}};
   }
-  if (family == kTensor && wide) {
-    return {{kTensor, 128, 128, 64, 32, 32, 3, 1},
-            {kTensor, 128, 64, 64, 32, 16, 4, 0.95},
-            {kTensor, 64, 64, 32, 32, 16, 4, 0.9},
-            {kTensor, 64, 32, 32, 16, 16, 4, 0.75},
-            {kTensor, 32, 32, 16, 16, 16, 4, 0.6}};
+  if (family == kWgmma) return {{kWgmma, 256, 128, 32, 128, 32, 3, 1}};
+  if (family == kSplit) {
+    return {{kSplit, 128, 128, 64, 32, 64, 3, 1},
+            {kSplit, 128, 64, 64, 32, 32, 3, 0.97},
+            {kSplit, 64, 64, 32, 32, 32, 3, 0.8}};
+  }
+  if (family == kTensor && kind_of(dtype) == Kind::complex) {
+    const int line = wide ? 16 : 8;
+    return {{kTensor, 128, 64, 32, 32, 16, 4, 1},
+            {kTensor, 64, 64, 32, 32, 16, 3, 0.97},
+            {kTensor, 32, 32, 16, 16, 16, 3, 0.8},
+            {kTensor, 16, 16, 16, 16, line, 4, 0.6}};
   }
   if (family == kTensor) {
-    return {{kTensor, 128, 128, 64, 32, 64, 3, 1},
-            {kTensor, 128, 64, 64, 32, 32, 3, 0.97},
-            {kTensor, 64, 64, 32, 32, 32, 3, 0.8}};
+    const int line = wide ? 16 : 32;
+    return {{kTensor, 128, 128, 64, 32, 32, 3, 1},    {kTensor, 128, 64, 64, 32, line, 4, 0.95},
+            {kTensor, 64, 64, 32, 32, line, 4, 0.9},  {kTensor, 64, 32, 32, 16, line, 4, 0.75},
+            {kTensor, 32, 64, 16, 32, line, 4, 0.75}, {kTensor, 32, 32, 16, 16, line, 4, 0.6},
+            {kTensor, 64, 16, 16, 16, line, 4, 0.55}, {kTensor, 16, 64, 16, 16, line, 4, 0.55},
+            {kTensor, 16, 16, 16, 16, line, 4, 0.4}};
   }
   std::vector<Tiling> all{{kGpu, 128, wide ? 64 : 128, 8, 8, 8, 2, 1},
                           {kGpu, 64, 64, 4, 4, 16, 2, 0.7},
@@ -96,44 +100,18 @@ struct TilingTable {
   std::map<std::tuple<const Device*, KernelFamily, DType>, std::vector<Tiling>> known;
 } tiling_table;
 
-// In units of one multiply-add on one compute unit at full speed.
-double estimated_cost(const Gemm& product, const Tiling& tiling, std::int64_t parts) {
-  const auto down = static_cast<double>(ceil_div(product.m(), tiling.tile_m));
-  const auto across = static_cast<double>(ceil_div(product.n(), tiling.tile_n));
-  const double tiles =
-      product.symmetric ? (down * across + std::max(down, across)) / 2 : down * across;
-  const double groups = tiles * static_cast<double>(parts * product.c.extent(0));
-  const double units = product.c.device().multiprocessors;
-  const double turns = std::ceil(groups / units);
-  // A GPU's unit needs several warps to hide latency; a CPU skips what lies outside the product.
-  const bool on_cpu = tiling.family == kCpu;
-  const double occupancy = on_cpu ? 1 : std::min(1.0, 0.6 + 0.4 * turns * tiling.threads() / 256);
-  const double area =
-      static_cast<double>(on_cpu ? std::min<std::int64_t>(product.m(), tiling.tile_m) *
-                                       std::min<std::int64_t>(product.n(), tiling.tile_n)
-                                 : std::int64_t{tiling.tile_m} * tiling.tile_n);
-  // A group that fills its unit has no neighbour to work while it starts and finishes.
-  const double start_and_finish = tiling.family == kTensor && tiling.threads() > 128 ? 96 : 48;
-  const auto depth = static_cast<double>(ceil_div(product.k(), parts));
-  const double multiplying =
-      turns * area * (depth + start_and_finish) / tiling.efficiency / occupancy;
-  if (parts == 1) return multiplying;
-  constexpr double kLaunches = 2e6;
-  constexpr double kPerSummedElement = 200;
-  return multiplying + kLaunches +
-         kPerSummedElement * static_cast<double>(parts * product.c.size()) / units;
-}
-
 }  // namespace
 
 int Tiling::threads() const {
   if (family == kCpu) return 1;
-  return (tile_m / piece_m) * (tile_n / piece_n) * (family == kTensor ? 32 : 1);
+  return (tile_m / piece_m) * (tile_n / piece_n) * (is_portable(family) ? 1 : 32);
 }
 
 std::int64_t Tiling::local_bytes(DType dtype) const {
-  const int padding = family == kTensor ? 0 : 32;
-  return std::int64_t{stages} * depth * ((tile_m + tile_n) * item_size(dtype) + padding);
+  const std::int64_t slices = std::int64_t{stages} * depth * (tile_m + tile_n) * item_size(dtype);
+  if (is_portable(family)) return slices + std::int64_t{32} * stages * depth;
+  // The tile of C then takes their place.
+  return std::max(slices, (tile_m * item_size(dtype) + 16) * tile_n);
 }
 
 std::string Tiling::name() const {
@@ -157,8 +135,8 @@ int cpu_vector_width(const Device& device, DType dtype) {
   return static_cast<int>(std::clamp(device.vector_bytes, 16, 64) / item_size(dtype));
 }
 
-std::vector<KernelFamily> kernel_families(const Device& device, DType dtype) {
-  const std::string forced = os::environment("GPULA_GEMM").value_or("");
+std::string forced_tier(const Device& device) {
+  std::string forced = os::environment("GPULA_GEMM").value_or("");
   if (!forced.empty() && forced != "ozaki" && forced != "tensor" && forced != "portable" &&
       forced != "viennacl") {
     throw ValueError(text("GPULA_GEMM is \"", forced,
@@ -168,13 +146,28 @@ std::vector<KernelFamily> kernel_families(const Device& device, DType dtype) {
     throw DeviceError(text("GPULA_GEMM is tensor, but ", device.id,
                            " is not an NVIDIA GPU of compute capability 8.0 or later. Unset it."));
   }
+  return forced;
+}
+
+std::vector<KernelFamily> kernel_families(const Device& device, DType dtype,
+                                          const std::string& forced) {
   // ViennaCL has no product for integers.
   if (forced == "viennacl" && is_floating(dtype)) return {};
-  const KernelFamily portable = device.type == DeviceType::cpu ? kCpu : kGpu;
-  if (forced == "portable" || !has_tensor_cores(device, dtype)) return {portable};
-  // Three tf32 products beat one float product only on the compute cards.
-  const bool pays = has_tensor_cores(device, DType::float64) || forced == "tensor";
-  return pays ? std::vector{kTensor, portable} : std::vector{portable};
+  std::vector<KernelFamily> families;
+  if (is_floating(dtype) && forced != "portable") {
+    const int capability = device.compute_capability;
+    // Only the compute cards have fast tensor cores for doubles, and only there do three tf32
+    // products beat one float product.
+    const bool is_compute_card = capability == 80 || capability == 90 || capability == 100;
+    if (dtype == DType::float32 && (is_compute_card || forced == "tensor")) {
+      families.push_back(capability == 90 ? kWgmma : kSplit);
+    }
+    // On the first two they are as fast as plain floats.
+    if (is_compute_card && (needs_double(dtype) || capability < 100)) families.push_back(kTensor);
+  }
+  if (kind_of(dtype) != Kind::complex)
+    families.push_back(device.type == DeviceType::cpu ? kCpu : kGpu);
+  return families;
 }
 
 std::vector<Tiling> tilings(const Device& device, KernelFamily family, DType dtype) {
@@ -221,24 +214,6 @@ std::vector<Tiling> candidate_tilings(const Device& device, KernelFamily family,
     }
   }
   return feasible_ones(all, device, dtype);
-}
-
-GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices) {
-  const Device& device = product.c.device();
-  constexpr std::int64_t kMostPartialBytes = std::int64_t{64} << 20;
-  const std::int64_t most = std::min({product.k() / 128, kMostPartialBytes / product.c.bytes(),
-                                      std::int64_t{4} * device.multiprocessors});
-  GemmPlan best{choices[0], 1};
-  double least = INFINITY;
-  for (const Tiling& tiling : choices) {
-    for (std::int64_t parts = 1; parts <= std::max<std::int64_t>(1, most); ++parts) {
-      if (parts > 1 && (parts - 1) * part_depth(product.k(), parts) >= product.k()) continue;
-      const double cost = estimated_cost(product, tiling, parts);
-      if (cost < least) best = {tiling, parts};
-      least = std::min(least, cost);
-    }
-  }
-  return best;
 }
 
 }  // namespace gpula

@@ -51,8 +51,10 @@ std::optional<TuningResult> tune_type(const Device& device, DType dtype, double 
   const auto start = TuningClock::now();
   const std::string tier = native_tier(device, dtype);
   if (tier == "viennacl") return std::nullopt;
-  const std::vector<KernelFamily> families = kernel_families(device, dtype);
-  const KernelFamily family = tier == "tensor" ? families.front() : families.back();
+  const std::vector<KernelFamily> families = kernel_families(device, dtype, forced_tier(device));
+  // wgmma's kernel has just one shape.
+  const KernelFamily family =
+      tier == "tensor" ? families[families[0] == KernelFamily::wgmma ? 1 : 0] : families.back();
   Tiling best = tilings(device, family, dtype).front();
   const Gemm product = tuning_product(device, dtype, best);
   const double gigaflop = 2e-9 * static_cast<double>(product.c.size() * product.k());

@@ -3,6 +3,8 @@
 //
 // Seen from a tile, A and B are alike: each has an outer axis (A's rows, B's columns) and the depth
 // axis that is summed over. A_K_MAJOR and B_K_MAJOR say whether depth (k) is the contiguous one.
+// If A_WEIGHTED or B_WEIGHTED, that operand is first multiplied by `weights` along the depth, and
+// rounded just as if it had been stored.
 
 #include "gemm/product.shared.cl"
 
@@ -11,12 +13,15 @@ typedef struct {
   // How much of the product lies in the tile.
   int rows, columns, depth;
   // Where its operands start.
-  long a, b, c;
+  long a, b, c, weights;
+  // The depth at which its part starts.
+  long start;
 } Tile;
 
-#define PRODUCT_PARAMETERS                                                                     \
-  global const T *restrict a, global const T *restrict b, global T *c, global const int *gate, \
-      Product product, T alpha, T beta
+#define PRODUCT_PARAMETERS                                                                   \
+  global const T *restrict a, global const T *restrict b, global T *c,                       \
+      global const T *restrict weights, global const int *gate, Product product, REAL alpha, \
+      REAL beta
 
 // Returns false if this group has nothing to do.
 INLINE bool find_tile(uint group, Product product, global const int* gate, Tile* tile) {
@@ -51,12 +56,14 @@ INLINE bool find_tile(uint group, Product product, global const int* gate, Tile*
   tile->b =
       product.b.offset + batch * product.b.batch_stride +
       (B_K_MAJOR ? tile->column * product.b.lead + start : start * product.b.lead + tile->column);
+  tile->weights = product.weights.offset + batch * product.weights.batch_stride + start;
+  tile->start = start;
   tile->c = product.c.offset + matrix * product.c.batch_stride;
   return true;
 }
 
 // Whether `store_plainly` will do for the whole tile.
-INLINE bool is_plain(Product product, Tile tile, T beta) {
+INLINE bool is_plain(Product product, Tile tile, REAL beta) {
   return tile.rows == TILE_M && tile.columns == TILE_N && beta == 0 && !product.symmetric;
 }
 
@@ -73,12 +80,12 @@ INLINE long place_in_c(Product product, Tile tile, int row_in_tile, int column_i
   return is_stored ? tile.c + row + column * product.c.lead : -1;
 }
 
-// A kernel does this for all of its sums before it stores any, so that the loads overlap.
+// A kernel does this for several sums before it stores any, so that the loads overlap.
 INLINE T with_old_value(global const T* c, Product product, Tile tile, int row_in_tile,
-                        int column_in_tile, T value, T beta) {
+                        int column_in_tile, T value, REAL beta) {
   const long place = place_in_c(product, tile, row_in_tile, column_in_tile);
   // With beta = 0 the old value may be a NaN.
-  return value + beta * (beta != 0 && place >= 0 ? c[place] : 0);
+  return value + beta * (beta != 0 && place >= 0 ? c[place] : (T)(0));
 }
 
 INLINE void store_with_care(global T* c, Product product, Tile tile, int row_in_tile,

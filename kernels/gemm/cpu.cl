@@ -7,16 +7,19 @@
 #define VECTOR PASTE(T, WIDTH)
 #define VECTORS (PIECE_M / WIDTH)
 
+#define WEIGH(is_weighted, value) ((is_weighted) ? (value)*weights[k] : (value))
+
 // Panel p holds the outer positions from p * PIECE on, depth by depth. Past the edge it is zero.
-#define DEFINE_PACK(name, k_major, PIECE)                                                  \
+#define DEFINE_PACK(name, k_major, is_weighted, PIECE)                                     \
   INLINE void name(global T* restrict panels, global const T* from, long lead, int outers, \
-                   int depth) {                                                            \
+                   int depth, global const T* weights) {                                   \
     const int whole = outers / PIECE * PIECE;                                              \
     if (k_major) {                                                                         \
       for (int outer = 0; outer < whole; outer += PIECE) {                                 \
         for (int k = 0; k < depth; ++k) {                                                  \
           UNROLL for (int i = 0; i < PIECE; ++i) {                                         \
-            panels[outer * DEPTH + k * PIECE + i] = from[(outer + i) * lead + k];          \
+            panels[outer * DEPTH + k * PIECE + i] =                                        \
+                WEIGH(is_weighted, from[(outer + i) * lead + k]);                          \
           }                                                                                \
         }                                                                                  \
       }                                                                                    \
@@ -24,7 +27,8 @@
       for (int k = 0; k < depth; ++k) {                                                    \
         for (int outer = 0; outer < whole; outer += PIECE) {                               \
           UNROLL for (int i = 0; i < PIECE; ++i) {                                         \
-            panels[outer * DEPTH + k * PIECE + i] = from[k * lead + outer + i];            \
+            panels[outer * DEPTH + k * PIECE + i] =                                        \
+                WEIGH(is_weighted, from[k * lead + outer + i]);                            \
           }                                                                                \
         }                                                                                  \
       }                                                                                    \
@@ -32,13 +36,15 @@
     for (int k = 0; k < depth && whole < outers; ++k) {                                    \
       for (int outer = whole; outer < whole + PIECE; ++outer) {                            \
         panels[whole * DEPTH + k * PIECE + outer - whole] =                                \
-            outer < outers ? from[k_major ? outer * lead + k : k * lead + outer] : 0;      \
+            outer < outers                                                                 \
+                ? WEIGH(is_weighted, from[k_major ? outer * lead + k : k * lead + outer])  \
+                : 0;                                                                       \
       }                                                                                    \
     }                                                                                      \
   }
 
-DEFINE_PACK(pack_a, A_K_MAJOR, PIECE_M)
-DEFINE_PACK(pack_b, B_K_MAJOR, PIECE_N)
+DEFINE_PACK(pack_a, A_K_MAJOR, A_WEIGHTED, PIECE_M)
+DEFINE_PACK(pack_b, B_K_MAJOR, B_WEIGHTED, PIECE_N)
 
 #define FOR_EACH_SUM \
   UNROLL for (int j = 0; j < PIECE_N; ++j) UNROLL for (int i = 0; i < VECTORS; ++i)
@@ -85,9 +91,9 @@ void gemm(uint first_group, PRODUCT_PARAMETERS, global char* workspaces, global 
   for (int done = 0; done < tile.depth; done += DEPTH) {
     const int depth = min(DEPTH, tile.depth - done);
     pack_a((global T*)a_panels, a + tile.a + (A_K_MAJOR ? done : done * product.a.lead),
-           product.a.lead, tile.rows, depth);
+           product.a.lead, tile.rows, depth, weights + tile.weights + done);
     pack_b(b_panels, b + tile.b + (B_K_MAJOR ? done : done * product.b.lead), product.b.lead,
-           tile.columns, depth);
+           tile.columns, depth, weights + tile.weights + done);
     for (int column = 0; column < tile.columns; column += PIECE_N) {
       for (int row = 0; row < tile.rows; row += PIECE_M) {
         if (product.symmetric && tile.row + row + PIECE_M <= tile.column + column) continue;

@@ -55,6 +55,30 @@ INLINE void fetch_edge(T* share, global const T* from, long lead, int outer_left
   }
 }
 
+// The weight of each element of a share.
+INLINE void fetch_weights(T* share, global const T* weights, int depth_left, const int k_major,
+                          const int tile) {
+  FOR_EACH_COPY(tile) {
+    UNROLL for (int e = 0; e < COPY; ++e) {
+      const int k = k_major ? MY_ALONG(k_major, tile) + e
+                            : MY_DOWN(k_major, tile) + i * DOWN_STEP(k_major, tile);
+      share[i * COPY + e] = k < depth_left ? weights[k] : 0;
+    }
+  }
+}
+
+INLINE void weigh(T* share, const T* weights, const int tile) {
+  UNROLL for (int i = 0; i < MOST_SHARE; ++i) if (i < SHARE(tile)) share[i] *= weights[i];
+}
+
+#define FETCH_WEIGHTS(depth_left)                                                   \
+  if (A_WEIGHTED) fetch_weights(a_weights, weights, depth_left, A_K_MAJOR, TILE_M); \
+  if (B_WEIGHTED) fetch_weights(b_weights, weights, depth_left, B_K_MAJOR, TILE_N)
+
+#define WEIGH_SHARES                                 \
+  if (A_WEIGHTED) weigh(a_share, a_weights, TILE_M); \
+  if (B_WEIGHTED) weigh(b_share, b_weights, TILE_N)
+
 INLINE void publish(local T* slice, const T* share, const int k_major, const int tile) {
   const int along = MY_ALONG(k_major, tile);
   FOR_EACH_COPY(tile) {
@@ -109,9 +133,12 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
 
   a += tile.a + MY_DOWN(A_K_MAJOR, TILE_M) * product.a.lead + MY_ALONG(A_K_MAJOR, TILE_M);
   b += tile.b + MY_DOWN(B_K_MAJOR, TILE_N) * product.b.lead + MY_ALONG(B_K_MAJOR, TILE_N);
-  T a_share[MOST_SHARE], b_share[MOST_SHARE];
+  weights += tile.weights;
+  T a_share[MOST_SHARE], b_share[MOST_SHARE], a_weights[MOST_SHARE], b_weights[MOST_SHARE];
   fetch_edge(a_share, a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M);
   fetch_edge(b_share, b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N);
+  FETCH_WEIGHTS(tile.depth);
+  WEIGH_SHARES;
   publish(stages, a_share, A_K_MAJOR, TILE_M);
   publish(stages + A_SLOTS, b_share, B_K_MAJOR, TILE_N);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -131,6 +158,8 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
       fetch_edge(a_share, a, product.a.lead, tile.rows, unfetched, A_K_MAJOR, TILE_M);
       fetch_edge(b_share, b, product.b.lead, tile.columns, unfetched, B_K_MAJOR, TILE_N);
     }
+    weights += DEPTH;
+    FETCH_WEIGHTS(unfetched);
     Step current;
 #define MULTIPLY_CURRENT \
   FOR_EACH_SUM sums[j][i] += current.a[i / WIDTH].at[i % WIDTH] * current.b[j / WIDTH].at[j % WIDTH]
@@ -141,6 +170,7 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
     }
     // The slice's last step hides the wait for the next slice.
     reading = STAGE_SLOTS - reading;
+    WEIGH_SHARES;
     publish(stages + reading, a_share, A_K_MAJOR, TILE_M);
     publish(stages + reading + A_SLOTS, b_share, B_K_MAJOR, TILE_N);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -152,8 +182,17 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   if (is_plain(product, tile, beta)) {
     FOR_EACH_SUM store_plainly(ROW(i), COLUMN(j), sums[j][i]);
   } else {
-    FOR_EACH_SUM sums[j][i] =
-        with_old_value(c, product, tile, ROW(i), COLUMN(j), alpha * sums[j][i], beta);
-    FOR_EACH_SUM store_with_care(c, product, tile, ROW(i), COLUMN(j), sums[j][i]);
+    // This loop stays rolled, or it would take most of the time to build the kernel.
+    T values[PIECE_N][PIECE_M];
+    FOR_EACH_SUM values[j][i] = alpha * sums[j][i];
+    _Pragma("unroll 1") for (int j = 0; j < PIECE_N; ++j) {
+      T column[PIECE_M];
+      UNROLL for (int i = 0; i < PIECE_M; ++i) {
+        column[i] = with_old_value(c, product, tile, ROW(i), COLUMN(j), values[j][i], beta);
+      }
+      UNROLL for (int i = 0; i < PIECE_M; ++i) {
+        store_with_care(c, product, tile, ROW(i), COLUMN(j), column[i]);
+      }
+    }
   }
 }

@@ -2,18 +2,24 @@
 // of the tile in registers, while STAGES slices of A and B, each DEPTH deep, stream through local
 // memory by asynchronous copies of COPY elements.
 //
-// Floats are split into two tf32 numbers each, and three products of those give full accuracy
-// (Ootomo and Yokota, arXiv:2203.03341).
+// Sums are doubles, whatever T is: the compute cards' units for doubles are as fast as their plain
+// float arithmetic. With SPLIT_FLOATS, each float is instead split into two tf32 numbers, and three
+// products of those give full accuracy.
 
 #include "gemm/common.cl"
+#include "gemm/splittable.cl"
+#include "gemm/staged_tile.cl"
 
-#define STEP_DEPTH 8
+// Complex fragments take twice the registers.
+#define STEP_DEPTH (COMPLEX ? 4 : 8)
 #define BLOCKS_M (PIECE_M / 16)
 #define BLOCKS_N (PIECE_N / 8)
 #define STEPS (DEPTH / STEP_DEPTH)
 #define QUARTETS (STEP_DEPTH / 4)
 #define A_BYTES (TILE_M * DEPTH * SIZE)
-#define STAGE_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
+#define AB_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
+#define WEIGHTED (A_WEIGHTED || B_WEIGHTED)
+#define STAGE_BYTES (AB_BYTES + (WEIGHTED ? (DEPTH * SIZE + 127) / 128 * 128 : 0))
 #define SIZE ((int)sizeof(T))
 
 // A slice in local memory keeps its contiguous axis, which is the depth if it is `k_major`.
@@ -23,7 +29,9 @@
 // An element's byte in a slice. Copies are fastest if a 128-byte line stays whole, so bank
 // conflicts are avoided by shuffling the 16-byte pieces within each line, and not by padding.
 INLINE uint place(uint down, uint along, const int k_major, const int tile) {
-  const uint shuffle = down % 4 * 32 + (k_major && SIZE == 4 ? down / 4 % 2 * 16 : 0);
+  const uint shuffle = k_major && SIZE == 16  ? down % 2 * 64
+                       : k_major && SIZE == 4 ? down % 4 * 32 + down / 4 % 2 * 16
+                                              : down % 4 * 32;
   return ((down * ALONG(k_major, tile) + along) * SIZE) ^ shuffle;
 }
 
@@ -80,17 +88,38 @@ INLINE void start_copy(uint slice, Copier* copier, const int number, const int k
   }
 }
 
+// The first DEPTH threads each copy one weight.
+INLINE void copy_weight(uint stage, Copier* weights) {
+  if (get_local_id(0) < DEPTH) {
+    asm volatile(
+        "{.reg .pred outside; setp.le.s32 outside, %2, 0;"
+        "cp.async.ca.shared.global [%0], [%1], %3, outside;}" ::"r"(stage + weights->to),
+        "l"(weights->from), "r"(weights->along_left), "n"(SIZE));
+  }
+  move_source(weights, DEPTH);
+  weights->along_left -= DEPTH;
+}
+
+typedef struct {
+  Copier a, b, weights;
+} Copiers;
+
+#define STAGE_COPIES (COPIES(TILE_M) + COPIES(TILE_N))
+
 // Starts one of `shares` equal shares of a stage's copies. The last share closes the stage.
-INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const int shares) {
-  UNROLL for (int i = 0; i < COPIES(TILE_M) + COPIES(TILE_N); ++i) {
-    if (i * shares / (COPIES(TILE_M) + COPIES(TILE_N)) != share) continue;
+INLINE void copy_share(uint stage, Copiers* copiers, const int share, const int shares) {
+  UNROLL for (int turn = 0; turn < (STAGE_COPIES + shares - 1) / shares; ++turn) {
+    const int i = (share * STAGE_COPIES + shares - 1) / shares + turn;
+    if (i * shares / STAGE_COPIES != share) continue;
     if (i < COPIES(TILE_M)) {
-      start_copy(stage, a, i, A_K_MAJOR, TILE_M);
+      start_copy(stage, &copiers->a, i, A_K_MAJOR, TILE_M);
     } else {
-      start_copy(stage + A_BYTES, b, i - COPIES(TILE_M), B_K_MAJOR, TILE_N);
+      start_copy(stage + A_BYTES, &copiers->b, i - COPIES(TILE_M), B_K_MAJOR, TILE_N);
     }
   }
-  if (share == shares - 1) asm volatile("cp.async.commit_group;");
+  if (share < shares - 1) return;
+  if (WEIGHTED) copy_weight(stage, &copiers->weights);
+  asm volatile("cp.async.commit_group;");
 }
 
 #define AWAIT_ALL_STAGES_BUT(count)                                \
@@ -102,6 +131,7 @@ INLINE void copy_share(uint stage, Copier* a, Copier* b, const int share, const 
 typedef struct {
   T a[BLOCKS_M][2 * QUARTETS];
   T b[BLOCKS_N][QUARTETS];
+  T weights[QUARTETS];
 } Step;
 
 INLINE uint place_in_a(uint row, uint k) {
@@ -119,9 +149,12 @@ INLINE T read_local(uint first, const uint offset) {
   return in_first_line[offset / 128 * (128 / SIZE)];
 }
 
-// `a_first` and `b_first` are the addresses of this thread's first elements in a stage.
-INLINE Step read_step(uint a_first, uint b_first, const int k) {
+// The arguments are the addresses of this thread's first elements in a stage.
+INLINE Step read_step(uint a_first, uint b_first, uint weights_first, const int k) {
   Step step;
+  UNROLL for (int quartet = 0; quartet < QUARTETS; ++quartet) {
+    if (WEIGHTED) step.weights[quartet] = ((local const T*)(ulong)weights_first)[k + 4 * quartet];
+  }
   UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
     UNROLL for (int quartet = 0; quartet < QUARTETS; ++quartet) {
       step.b[j][quartet] = read_local(b_first, place_in_b(8 * j, k + 4 * quartet));
@@ -138,19 +171,25 @@ INLINE Step read_step(uint a_first, uint b_first, const int k) {
   return step;
 }
 
+INLINE Step weighted(Step step) {
+  UNROLL for (int e = 0; e < BLOCKS_M * 2 * QUARTETS * A_WEIGHTED; ++e) {
+    step.a[e / (2 * QUARTETS)][e % (2 * QUARTETS)] *= step.weights[e / 2 % QUARTETS];
+  }
+  UNROLL for (int e = 0; e < BLOCKS_N * QUARTETS * B_WEIGHTED; ++e) {
+    step.b[e / QUARTETS][e % QUARTETS] *= step.weights[e % QUARTETS];
+  }
+  return step;
+}
+
 #if SPLIT_FLOATS
+typedef float Sum;
+
 INLINE void mma(float* out, const float* in, const float* a, const float* b) {
   asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"
       : "=f"(out[0]), "=f"(out[1]), "=f"(out[2]), "=f"(out[3])
       : "r"(as_uint(a[0])), "r"(as_uint(a[1])), "r"(as_uint(a[2])), "r"(as_uint(a[3])),
         "r"(as_uint(b[0])), "r"(as_uint(b[1])), "f"(in[0]), "f"(in[1]), "f"(in[2]), "f"(in[3]));
-}
-
-// Rounds to tf32's ten bits; the exact remainder is `low`.
-INLINE void split(float whole, float* high, float* low) {
-  *high = as_float((as_uint(whole) + 0x1000u) & 0xFFFFE000u);
-  *low = whole - *high;
 }
 
 // Tensor cores round towards zero, so they sum only one slice, in `recent`, at a time.
@@ -170,8 +209,16 @@ INLINE void multiply_row(float sums[BLOCKS_N][4], float recent[BLOCKS_N][4], Ste
   }
 }
 #else
+typedef double Sum;
+
 INLINE void mma(double* sums, const double* a, const double* b) {
-#if CAPABILITY >= 90
+#if CAPABILITY >= 90 && COMPLEX
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+#elif CAPABILITY >= 90
   asm volatile(
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
       "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
@@ -185,6 +232,43 @@ INLINE void mma(double* sums, const double* a, const double* b) {
   }
 #endif
 }
+
+#if COMPLEX
+INLINE double with_sign(double x, uint sign) {
+  uint2 words = as_uint2(x);
+  words.y ^= sign;
+  return as_double(words);
+}
+
+// `sign` is the sign bit if A is conjugated.
+INLINE void multiply_row(double real[BLOCKS_N][4], double imaginary[BLOCKS_N][4], Step step,
+                         const int i, uint sign) {
+  double a_real[2], a_imaginary[2], a_negated[2], b_real[BLOCKS_N], b_imaginary[BLOCKS_N];
+  UNROLL for (int e = 0; e < 2; ++e) {
+    a_real[e] = step.a[i][e].x;
+    a_imaginary[e] = with_sign(step.a[i][e].y, sign);
+    a_negated[e] = with_sign(step.a[i][e].y, sign ^ 0x80000000u);
+  }
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
+    b_real[j] = step.b[j][0].x;
+    b_imaginary[j] = step.b[j][0].y;
+    mma(real[j], a_real, &b_real[j]);
+    mma(imaginary[j], a_real, &b_imaginary[j]);
+  }
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
+    mma(real[j], a_negated, &b_imaginary[j]);
+    mma(imaginary[j], a_imaginary, &b_real[j]);
+  }
+}
+#else
+INLINE void multiply_row(double sums[BLOCKS_N][4], Step step, const int i) {
+  const double a[4] = {step.a[i][0], step.a[i][1], step.a[i][2], step.a[i][3]};
+  UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
+    const double b[2] = {step.b[j][0], step.b[j][1]};
+    mma(sums[j], a, b);
+  }
+}
+#endif
 #endif
 
 #define FOR_EACH_SUM                                                                  \
@@ -192,7 +276,8 @@ INLINE void mma(double* sums, const double* a, const double* b) {
       UNROLL for (int r = 0; r < 4; ++r)
 
 GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
-  local char stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
+  local char stages[STAGES * STAGE_BYTES > STAGED_BYTES ? STAGES * STAGE_BYTES : STAGED_BYTES]
+      __attribute__((aligned(128)));
   Tile tile;
   if (!find_tile(GROUP_ID, product, gate, &tile)) return;
 
@@ -204,54 +289,68 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   const uint first_stage = (uint)(ulong)stages;
   const uint a_first = first_stage + place_in_a(piece_row + quad, in_quad);
   const uint b_first = first_stage + A_BYTES + place_in_b(piece_column + quad, in_quad);
+  const uint weights_first = first_stage + AB_BYTES + in_quad * SIZE;
 
-  Copier a_copier = copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M);
-  Copier b_copier = copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N);
+  const int item = get_local_id(0);
+  Copiers copiers = {
+      copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M),
+      copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N),
+      {(ulong)(weights + tile.weights + item), 0, AB_BYTES + item * SIZE, tile.depth - item, 0}};
   _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
-    copy_share(first_stage + stage * STAGE_BYTES, &a_copier, &b_copier, 0, 1);
+    copy_share(first_stage + stage * STAGE_BYTES, &copiers, 0, 1);
   }
-  T sums[BLOCKS_M][BLOCKS_N][4], recent[BLOCKS_M][BLOCKS_N][4];
-  FOR_EACH_SUM sums[i][j][r] = 0;
+  if (beta != 0 && tile.depth <= 1024) prefetch_tile(c, product, tile);
+  // The others are the imaginary parts, or the recent sums of split floats.
+  Sum sums[BLOCKS_M][BLOCKS_N][4], others[BLOCKS_M][BLOCKS_N][4];
+  FOR_EACH_SUM sums[i][j][r] = others[i][j][r] = 0;
+  // A conj(B) is conj(conj(A) B).
+  const uint a_sign = product.conjugates_a != product.conjugates_b ? 0x80000000u : 0;
   AWAIT_ALL_STAGES_BUT(STAGES - 2);
 
   // The tensor cores must never wait, so each step's operands are read during the step before it,
   // and the copies are spread among the multiplications.
   uint reading = 0;
   uint writing = (STAGES - 1) * STAGE_BYTES;
-  Step next = read_step(a_first, b_first, 0);
+  Step next = read_step(a_first, b_first, weights_first, 0);
   _Pragma("unroll 1") for (int left = tile.depth; left > 0; left -= DEPTH) {
     const uint emptied = reading;
     UNROLL for (int s = 0; s < STEPS; ++s) {
-      const Step step = next;
+      const Step step = weighted(next);
       if (s == STEPS - 1) {
         AWAIT_ALL_STAGES_BUT(STAGES - 2);
         reading = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
       }
-      next = read_step(a_first + reading, b_first + reading, (s + 1) % STEPS * STEP_DEPTH);
+      next = read_step(a_first + reading, b_first + reading, weights_first + reading,
+                       (s + 1) % STEPS * STEP_DEPTH);
       UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
 #if SPLIT_FLOATS
-        multiply_row(sums[i], recent[i], step, i, s);
+        multiply_row(sums[i], others[i], step, i, s);
+#elif COMPLEX
+        multiply_row(sums[i], others[i], step, i, a_sign);
 #else
-        UNROLL for (int j = 0; j < BLOCKS_N; ++j) mma(sums[i][j], step.a[i], step.b[j]);
+        multiply_row(sums[i], step, i);
 #endif
         if (s < STEPS - 1) {
-          copy_share(first_stage + writing, &a_copier, &b_copier, s * BLOCKS_M + i,
-                     (STEPS - 1) * BLOCKS_M);
+          copy_share(first_stage + writing, &copiers, s * BLOCKS_M + i, (STEPS - 1) * BLOCKS_M);
         }
       }
     }
     writing = emptied;
   }
-  // Zeros are still on their way to memory that the next group will own.
-  asm volatile("cp.async.wait_all;");
+  // Zeros are still on their way to the stages.
+  asm volatile("cp.async.wait_all;" ::: "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-#define ROW (piece_row + 16 * i + r / 2 * 8 + quad)
-#define COLUMN (piece_column + 8 * j + 2 * in_quad + r % 2)
-  if (is_plain(product, tile, beta)) {
-    FOR_EACH_SUM store_plainly(ROW, COLUMN, sums[i][j][r]);
-  } else {
-    FOR_EACH_SUM sums[i][j][r] =
-        with_old_value(c, product, tile, ROW, COLUMN, alpha * sums[i][j][r], beta);
-    FOR_EACH_SUM store_with_care(c, product, tile, ROW, COLUMN, sums[i][j][r]);
+  local T* staged = (local T*)stages;
+  local T* mine = staged + piece_row + quad + (piece_column + 2 * in_quad) * STAGED_PITCH;
+  FOR_EACH_SUM {
+#if COMPLEX
+    const REAL imaginary = others[i][j][r];
+    const T sum = (T)((REAL)sums[i][j][r], product.conjugates_b ? 0 - imaginary : imaginary);
+#else
+    const T sum = sums[i][j][r];
+#endif
+    mine[16 * i + r / 2 * 8 + (8 * j + r % 2) * STAGED_PITCH] = sum;
   }
+  store_staged(c, product, tile, staged, alpha, beta);
 }

@@ -92,13 +92,15 @@ def test_products_on_a_small_stack():
     )
 
 
-def test_other_tilings_serve_when_one_is_miscompiled(faulty):
+@pytest.mark.parametrize(
+    ("n", "kernel", "mark"),
+    [(2, "DirectProduct product,", "* sum :"), (130, "#define TILE_M 32", "* (sum)")],
+)
+def test_other_kernels_serve_when_one_is_miscompiled(faulty, n, kernel, mark):
     # ViennaCL has no product for integers, so it cannot be what serves.
-    code = "x = gpula.asarray([[1, 2], [3, 4]], 'int32'); print((x @ x).tolist(), (x @ x).shape)"
-    done = faulty.run(
-        code, GPULA_PROFILE="radeon", FAULT_ONLY_IN="#define TILE_M 32", FAULT_MISCOMPILE="* (sum)"
-    )
-    assert done.stdout == "[[7, 10], [15, 22]] (2, 2)\n"
+    code = f"x = gpula.full(({n}, {n}), 3, 'int32'); print(np.unique((x @ x).tolist()))"
+    done = faulty.run(code, GPULA_PROFILE="radeon", FAULT_ONLY_IN=kernel, FAULT_MISCOMPILE=mark)
+    assert done.stdout == f"[{9 * n}]\n"
     assert done.stderr.count("failed its self-check") == 1
 
 

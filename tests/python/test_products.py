@@ -91,6 +91,15 @@ def test_a_tier_can_be_forced(tier):
     assert run_python(code, GPULA_GEMM=tier).stdout.strip() == tier
 
 
+def test_weights_on_an_operand_take_no_memory():
+    host, weights = sample((5000, 20), seed=1), sample((5000, 1), seed=2)
+    x, w = gpula.asarray(host), gpula.asarray(weights)
+    assert_matches(x.T @ (x * w), host.T @ (host * weights))
+    gpula.release_cached_memory()
+    assert_matches(x.T @ (w * x), host.T @ (host * weights))
+    assert gpula.stats()["bytes_peak"] - gpula.stats()["bytes_in_use"] < host.nbytes
+
+
 def test_shapes_that_do_not_conform_are_named():
     with pytest.raises(ValueError, match=r"\(2, 3\).*\(4, 5\)"):
         gpula.ones((2, 3)) @ gpula.ones((4, 5))

@@ -169,8 +169,9 @@ def test_injected_faults_lose_nothing(machine, fault, error):
 def test_the_next_tier_serves_when_a_kernel_is_unbuildable_or_wrong(machine):
     machine.register(POCL)
     machine.add_layer(POCL_DEVICES="pthread pthread")
-    code = f"{SQUARE}; print(gpula.product_tier('float64'))"
-    done = machine.run(code, FAULT_CARDS=1)
+    tiled = "a = gpula.ones((40, 40)); assert (a @ a).tolist() == [[40] * 40] * 40"
+    code = f"{tiled}; print(gpula.product_tier('float64'))"
+    done = machine.run(code, FAULT_CARDS=1, GPULA_INT8="portable")
     assert (done.stdout, done.stderr.count("failed its self-check")) == ("portable\n", 1)
     done = machine.run(code, FAULT_MISCOMPILE="* (sum)")
     assert (done.stdout, done.stderr.count("failed its self-check")) == ("viennacl\n", 1)

@@ -24,6 +24,38 @@ test_that("NA and NaN stay apart in a product", {
   expect_identical(is.na(product[, 1]), c(TRUE, TRUE, FALSE))
 })
 
+test_that("an NA reaches its whole row or column of a larger product", {
+  a <- matrix(1, 1100, 1030)
+  b <- matrix(1, 1030, 9)
+  a[3, 1029] <- b[1, 9] <- NA
+  a[c(1, 3), 5] <- b[7, 1] <- NaN
+  product <- (gpuMatrix(a) %*% gpuMatrix(b))[]
+  expect_identical(is.na(product) & !is.nan(product), row(product) == 3 | col(product) == 9)
+  expect_identical(is.na(product), row(product) %in% c(1, 3) | col(product) == 1 | col(product) == 9)
+})
+
+test_that("weights on the rows are applied within the product", {
+  for (n in c(7, 3000)) {
+    x <- matrix(seq_len(n * 20) %% 7, n)
+    w <- seq_len(n) %% 5
+    on_x <- gpuMatrix(x)
+    on_w <- gpuVector(w)
+    expect_identical(crossprod(on_x, on_x * on_w)[], crossprod(x, x * w))
+    releaseCachedMemory()
+    before <- gpuStats()$bytes_in_use
+    expect_identical(crossprod(on_x, on_w * on_x)[], crossprod(x, x * w))
+    if (n > 7) expect_lt(gpuStats()$bytes_peak - before, 8 * length(x))
+    w[5] <- NA
+    expect_identical(crossprod(on_x, on_x * w)[], matrix(NA_real_, 20, 20))
+  }
+})
+
+test_that("the benchmark prints its report", {
+  skip_if(Sys.getenv("GPULA_TEST_ALL") == "")
+  expect_output(result <- gpuBenchmark(1), "float product \\| portable .* ok")
+  expect_true(result$passed)
+})
+
 test_that("a cross-product is exactly symmetric", {
   product <- crossprod(gpuRnorm(c(301, 131), seed = 1))[]
   expect_identical(product, t(product))

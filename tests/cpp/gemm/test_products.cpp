@@ -42,7 +42,7 @@ TEST_CASE("products are right in every layout", "[kernels]") {
 TEST_CASE("every default tiling passes its self-check", "[kernels]") {
   const DType dtype = DType::float32;
   const Array square = swap_axes(empty({1, 4, 4}, dtype, current_device()), 1, 2);
-  for (const KernelFamily family : kernel_families(current_device(), dtype)) {
+  for (const KernelFamily family : kernel_families(current_device(), dtype, "")) {
     for (const Tiling& tiling : tilings(current_device(), family, dtype)) {
       REQUIRE(self_check({square, square, square}, tiling).value_or("sound") == "sound");
     }

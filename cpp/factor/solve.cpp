@@ -10,6 +10,7 @@
 #include "factor/condition.hpp"
 #include "factor/host_lapack.hpp"
 #include "factor/lu.hpp"
+#include "factor/refinement.hpp"
 #include "factor/stack_kernels.hpp"
 #include "factor/stacks.hpp"
 #include "factor/triangular.hpp"
@@ -148,6 +149,9 @@ Array solve(const Array& a, const Array& b, double tolerance, NonFinite non_fini
   const System system = System::of("solve", a, b);
   if (tolerance > 0) require_one_matrix("solve", from_stack(system.a, system.leading));
   if (auto x = host_lapack::solve(system, tolerance)) return *x;
+  if (system.b.size() > 0 && suits_refinement(system.a, system.b)) {
+    if (auto x = refined_solution(system.a, system.b, tolerance)) return system.result(*x);
+  }
   return system.result(solve_stack("solve", system.a, system.b, tolerance, non_finite));
 }
 

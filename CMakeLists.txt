@@ -69,7 +69,7 @@ file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp cpp/fourier/vkfft.cpp)
 # Parsing the standard headers once for a folder more than halves an installation's time. Unlike
 # those of UNITY_BUILD, these files hold no absolute path, so ccache serves R's temporary builds.
 foreach(folder base os discovery device doctor array lazy ops fourier ozaki gemm factor spectral
-               stats sparse warm_up)
+               stats sparse warm_up benchmark)
   file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
   list(FILTER parts EXCLUDE REGEX "(_probe|vkfft).cpp$")
   list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")

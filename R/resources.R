@@ -31,3 +31,9 @@ gpuTune <- function(seconds = 60, device = NULL) {
 gpuWarmUp <- function(types = NULL, device = NULL) {
   invisible(.Call(C_warm_up, selector(device), lapply(types, checked_type)))
 }
+
+gpuBenchmark <- function(seconds = 60, device = NULL) {
+  result <- .Call(C_benchmark, selector(device), checked_counts(seconds, "seconds", lowest = 1))
+  cat(result$report)
+  invisible(result)
+}

@@ -1,4 +1,5 @@
 #include "binding.h"
+#include "gpula/benchmark.hpp"
 #include "gpula/doctor.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/resources.hpp"
@@ -119,6 +120,10 @@ void define_devices(Routines& routines) {
 
   routines.define("product_tier",
                   [](const Device* device, DType dtype) { return product_tier(*device, dtype); });
+  routines.define("benchmark", [](const Device* device, double seconds) {
+    const Benchmark result = benchmark(*device, seconds);
+    return List::create(_["report"] = result.report, _["passed"] = result.passed);
+  });
   routines.define("warm_up", [](const Device* device, const Rcpp::List& types) {
     std::vector<DType> dtypes;
     for (SEXP type : types) dtypes.push_back(from_r(type, Tag<DType>{}));

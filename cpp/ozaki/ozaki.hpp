@@ -29,6 +29,8 @@ struct Job {
   /// As in `Gemm`.
   bool symmetric = false;
   bool mirrored = true;
+  /// As if `GPULA_GEMM` were ozaki.
+  bool is_forced = false;
 
   Extents extents() const { return {c.extent(0), c.extent(1), a.extent(1), symmetric}; }
 };

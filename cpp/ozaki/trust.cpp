@@ -130,8 +130,9 @@ bool pays(const Costs& costs, DType dtype, Scope scope) {
   return surveys + costs.products(1) < 0.8 * costs.native();
 }
 
-Costs costs_of(const Device& device, const Unit& unit, DType dtype, const Extents& extents) {
-  return is_forced() ? Costs::forced(extents) : Costs(device, unit, dtype, extents);
+Costs costs_of(const Device& device, const Unit& unit, DType dtype, const Job& job) {
+  return job.is_forced || is_forced() ? Costs::forced(job.extents())
+                                      : Costs(device, unit, dtype, job.extents());
 }
 
 }  // namespace
@@ -171,7 +172,7 @@ std::optional<Report> multiply(const Job& job, Scope scope) {
   if (!is_trusted(device, dtype)) return std::nullopt;
   const std::optional<Unit> unit = trusted_unit(device, dtype);
   if (!unit) return std::nullopt;
-  return multiply_on(*unit, costs_of(device, *unit, dtype, job.extents()), job, scope);
+  return multiply_on(*unit, costs_of(device, *unit, dtype, job), job, scope);
 }
 
 }  // namespace gpula::ozaki

@@ -1,6 +1,7 @@
 #include "gpula/devices.hpp"
 
 #include "casters.hpp"
+#include "gpula/benchmark.hpp"
 #include "gpula/doctor.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/resources.hpp"
@@ -115,6 +116,13 @@ void bind_resources(py::module_& module) {
       .def_readonly("candidates_tried", &TuningResult::candidates_tried)
       .def_readonly("gflops_before", &TuningResult::gflops_before)
       .def_readonly("gflops_after", &TuningResult::gflops_after);
+  module.def(
+      "benchmark",
+      [](const Device& device, double seconds) {
+        const Benchmark result = benchmark(device, seconds);
+        return std::pair(result.report, result.passed);
+      },
+      WithoutGil());
   module.def("warm_up", &warm_up, WithoutGil());
   warm_up_when_opened();
   module.def("tune", &tune, WithoutGil());

@@ -16,6 +16,7 @@ from gpula import random as random
 from gpula import sparse as sparse
 from gpula import streamed as streamed
 from gpula._array import *
+from gpula._benchmark import *
 from gpula._calculus import *
 from gpula._conversion import *
 from gpula._convolution import *

@@ -6,7 +6,7 @@ import math
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from types import GenericAlias, ModuleType
+from types import FrameType, GenericAlias, ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -211,6 +211,7 @@ class Array:
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in _API_VERSIONS:
             raise ValueError(f"gpula follows the standard up to 2025.12, not {api_version!r}")
+        _refuse_mixed_call(sys._getframe(1))
         return sys.modules[Array.__module__]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -268,6 +269,17 @@ class Array:
 
 
 ndarray = Array
+
+
+def _refuse_mixed_call(caller: FrameType) -> None:
+    """SciPy and scikit-learn are about to refuse it themselves, without saying what to do."""
+    if caller.f_code.co_name == "array_namespace" and any(
+        type(x) is np.ndarray and x.ndim for x in caller.f_locals.get("xs", ())
+    ):
+        raise TypeError(
+            "Multiple namespaces: this call was given both NumPy's arrays and gpula's. Fetch "
+            "gpula's with to_numpy(), or use gpula.asarray, or the same function of gpula.linalg."
+        )
 
 
 def heading(x: Array) -> str:

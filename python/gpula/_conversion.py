@@ -130,6 +130,6 @@ def operands_of(values: Sequence[Any]) -> list[Array | Scalar]:
 
 
 def _huge_integer(value: int, beside: Sequence[Any]) -> float:
-    if any(isinstance(other, Array) and other.dtype.kind in "fc" for other in beside):
+    if any(isinstance(other, (Array, np.ndarray)) and other.dtype.kind in "fc" for other in beside):
         return float(value)
     raise OverflowError(f"the integer {value} does not fit in 64 bits. Use a float.")

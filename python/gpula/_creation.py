@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-import operator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -20,24 +19,57 @@ from gpula._arguments import (
     order_of,
 )
 from gpula._array import Array, Data
-from gpula._conversion import arrays_of, asarray
+from gpula._conversion import asarray
 from gpula._host_data import host_numbers
-from gpula._manipulation import broadcast_arrays, layout_name
-from gpula._typing import DeviceLike, OrderName, Scalar, ShapeLike
+from gpula._manipulation import layout_name
+from gpula._typing import DeviceLike, Scalar, ShapeLike
 
 __all__ = [
-    "arange", "array", "copy", "diag", "empty", "empty_like", "eye", "full", "full_like",
-    "gpuMatrix", "gpuVector", "linspace", "meshgrid", "ones", "ones_like", "tril", "triu", "zeros",
-    "zeros_like",
+    "arange", "array", "asarray_chkfinite", "ascontiguousarray", "asfortranarray", "copy", "empty",
+    "empty_like", "eye", "full", "full_like", "gpuMatrix", "gpuVector", "isfortran", "ones",
+    "ones_like", "require", "zeros", "zeros_like",
 ]  # fmt: skip
 
 
 def array(
-    obj: Data, /, dtype: DTypeLike | None = None, *, device: DeviceLike = None, ndmin: int = 0
-) -> Array:
-    """As `asarray`, but always a copy, with leading axes added up to rank `ndmin`."""
-    made = asarray(obj, dtype, device=device, copy=True)
+    object: Data, dtype: DTypeLike | None = None, *, copy: bool | None = True,
+    order: str | None = "K", subok: bool = False, ndmin: int = 0, device: DeviceLike = None,
+) -> Array:  # fmt: skip
+    """As `asarray`, but by default a copy, with leading axes added up to rank `ndmin`."""
+    made = asarray(object, dtype, order, device=device, copy=copy)
     return made if made.ndim >= ndmin else made.reshape((1,) * (ndmin - made.ndim) + made.shape)
+
+
+def ascontiguousarray(a: Data, dtype: DTypeLike | None = None) -> Array:
+    """A row-major array with at least one axis, copied only if need be."""
+    return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(a: Data, dtype: DTypeLike | None = None) -> Array:
+    """A column-major array with at least one axis, copied only if need be."""
+    return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
+def asarray_chkfinite(a: Data, dtype: DTypeLike | None = None, order: str | None = None) -> Array:
+    """`asarray`, but NaN and the infinities are errors."""
+    made = asarray(a, dtype, order)
+    if not _core.elementwise("isfinite", [made]).all():
+        raise ValueError("array must not contain infs or NaNs")
+    return made
+
+
+def require(a: Data, dtype: DTypeLike | None = None, requirements: Any = None) -> Array:
+    """An array with NumPy's flags: "C" or "F" for a layout, "W" to write to it, "O" for a copy."""
+    flags = {flag[0].upper() for flag in requirements or ()}
+    if flags >= {"C", "F"} or not flags <= set("CFAWOE"):
+        raise ValueError(f"require: no array meets the requirements {requirements!r}")
+    made = asarray(a, dtype, min(flags & {"C", "F"}, default=None))
+    return copy(made) if "O" in flags or ("W" in flags and type(made) is not Array) else made
+
+
+def isfortran(a: Data) -> bool:
+    """Whether the array is column-major, and not row-major too."""
+    return layout_name(a, "A") == "F" if isinstance(a, Array) else np.isfortran(np.asarray(a))
 
 
 def copy(a: Data, order: str | None = "K", subok: bool = False) -> Array:
@@ -99,11 +131,7 @@ def gpuVector(
 
 
 def empty(
-    shape: ShapeLike,
-    dtype: DTypeLike | None = None,
-    *,
-    order: OrderName = "C",
-    device: DeviceLike = None,
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike = None
 ) -> Array:
     """An array whose elements are not set."""
     target = device_of(device)
@@ -111,105 +139,77 @@ def empty(
 
 
 def full(
-    shape: ShapeLike,
-    fill_value: Scalar | Array,
-    dtype: DTypeLike | None = None,
-    *,
-    order: OrderName = "C",
+    shape: ShapeLike, fill_value: Data, dtype: DTypeLike | None = None, order: str = "C", *,
     device: DeviceLike = None,
-) -> Array:
+) -> Array:  # fmt: skip
     """An array that holds one value throughout."""
     target = device_of(device)
     if not isinstance(fill_value, Array | Scalar):
         fill_value = asarray(fill_value, dtype, device=target)
     unstated = getattr(fill_value, "dtype", type(fill_value))
-    x = empty(shape, dtype_or(dtype, unstated, target), order=order, device=target)
+    x = empty(shape, dtype_or(dtype, unstated, target), order, device=target)
     x[...] = fill_value
     return x
 
 
 def zeros(
-    shape: ShapeLike,
-    dtype: DTypeLike | None = None,
-    *,
-    order: OrderName = "C",
-    device: DeviceLike = None,
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike = None
 ) -> Array:
     """An array of zeros."""
-    return full(shape, 0.0, dtype, order=order, device=device)
+    return full(shape, 0.0, dtype, order, device=device)
 
 
 def ones(
-    shape: ShapeLike,
-    dtype: DTypeLike | None = None,
-    *,
-    order: OrderName = "C",
-    device: DeviceLike = None,
+    shape: ShapeLike, dtype: DTypeLike | None = None, order: str = "C", *, device: DeviceLike = None
 ) -> Array:
     """An array of ones."""
-    return full(shape, 1.0, dtype, order=order, device=device)
+    return full(shape, 1.0, dtype, order, device=device)
 
 
 def empty_like(
-    x: Array,
-    /,
-    dtype: DTypeLike | None = None,
-    *,
-    shape: ShapeLike | None = None,
-    device: DeviceLike = None,
-) -> Array:
-    """An array with the shape, type, layout and device of `x`, whose elements are not set."""
-    if not isinstance(x, Array):
-        host = host_numbers(x, None)
-        target = device_of(device)
-        chosen = dtype_or(dtype, host.dtype, target)
-        order: OrderName = "F" if np.isfortran(host) else "C"
-        return empty(host.shape if shape is None else shape, chosen, order=order, device=target)
-    target = x.device if device is None else device_of(device)
+    prototype: Data, dtype: DTypeLike | None = None, order: str = "K", subok: bool = True,
+    shape: ShapeLike | None = None, *, device: DeviceLike = None,
+) -> Array:  # fmt: skip
+    """An array with another's shape, type, layout and device, whose elements are not set."""
+    x: Any = prototype
+    if isinstance(x, Array):
+        target, layout = x.device if device is None else device_of(device), x._handle.order
+    else:
+        x, target = host_numbers(x, None), device_of(device)
+        layout = order_of("F" if np.isfortran(x) else "C")
+    if order not in ("K", "A"):
+        layout = order_of(order)
     extents = x.shape if shape is None else integers_of(shape)
-    return _core.empty(extents, dtype_or(dtype, x.dtype, target), target, x._handle.order)
+    return _core.empty(extents, dtype_or(dtype, x.dtype, target), target, layout)
 
 
 def full_like(
-    x: Array,
-    /,
-    fill_value: Scalar | Array,
-    dtype: DTypeLike | None = None,
-    *,
-    shape: ShapeLike | None = None,
-    device: DeviceLike = None,
-) -> Array:
-    """An array like `x` that holds one value throughout."""
-    result = empty_like(x, dtype, shape=shape, device=device)
+    a: Data, fill_value: Data, dtype: DTypeLike | None = None, order: str = "K",
+    subok: bool = True, shape: ShapeLike | None = None, *, device: DeviceLike = None,
+) -> Array:  # fmt: skip
+    """An array like `a` that holds one value throughout."""
+    result = empty_like(a, dtype, order, shape=shape, device=device)
     result[...] = fill_value
     return result
 
 
 def zeros_like(
-    x: Array,
-    /,
-    dtype: DTypeLike | None = None,
-    *,
-    shape: ShapeLike | None = None,
-    device: DeviceLike = None,
-) -> Array:
-    """An array like `x` that holds zeros."""
-    return full_like(x, 0, dtype, shape=shape, device=device)
+    a: Data, dtype: DTypeLike | None = None, order: str = "K", subok: bool = True,
+    shape: ShapeLike | None = None, *, device: DeviceLike = None,
+) -> Array:  # fmt: skip
+    """An array like `a` that holds zeros."""
+    return full_like(a, 0, dtype, order, shape=shape, device=device)
 
 
 def ones_like(
-    x: Array,
-    /,
-    dtype: DTypeLike | None = None,
-    *,
-    shape: ShapeLike | None = None,
-    device: DeviceLike = None,
-) -> Array:
-    """An array like `x` that holds ones."""
-    return full_like(x, 1, dtype, shape=shape, device=device)
+    a: Data, dtype: DTypeLike | None = None, order: str = "K", subok: bool = True,
+    shape: ShapeLike | None = None, *, device: DeviceLike = None,
+) -> Array:  # fmt: skip
+    """An array like `a` that holds ones."""
+    return full_like(a, 1, dtype, order, shape=shape, device=device)
 
 
-def _number(operation: str, value: Any) -> Any:
+def single_number(operation: str, value: Any) -> Any:
     if isinstance(value, (Array, np.ndarray, np.generic)) and value.size == 1:
         return value.item()
     if not isinstance(value, numbers.Number):
@@ -218,17 +218,18 @@ def _number(operation: str, value: Any) -> Any:
 
 
 def arange(
-    start: float,
-    /,
-    stop: float | None = None,
-    step: float = 1,
+    start: Any = 0,
+    stop: Any = None,
+    step: Any = 1,
     dtype: DTypeLike | None = None,
     *,
     device: DeviceLike = None,
 ) -> Array:
     """Evenly spaced values from `start` up to, but not including, `stop`."""
     ends = (0, start) if stop is None else (start, stop)
-    start, stop, step = (_number("arange", value) for value in (*ends, step))
+    start, stop, step = (
+        single_number("arange", value) for value in (*ends, 1 if step is None else step)
+    )
     if step == 0:
         raise ZeroDivisionError("arange: the step is zero")
     whole = all(isinstance(value, int) for value in (start, stop, step))
@@ -251,72 +252,12 @@ def arange(
     return _core.arange(start, step, length, chosen, target)
 
 
-def linspace(
-    start: complex,
-    stop: complex,
-    /,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike = None,
-) -> Array:
-    """`num` evenly spaced values from `start` to `stop`."""
-    start, stop = (_number("linspace", value) * 1.0 for value in (start, stop))
-    target = device_of(device)
-    chosen = dtype_or(dtype, type(start + stop), target)
-    if integer_of(num, "linspace: num") < 0:
-        raise ValueError(f"linspace: num must not be negative, but is {num}")
-    return _core.linspace(start, stop, operator.index(num), endpoint, chosen, target)
-
-
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
-    k: int = 0,
-    dtype: DTypeLike | None = None,
-    *,
+    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = None, order: str = "C", *,
     device: DeviceLike = None,
-) -> Array:
+) -> Array:  # fmt: skip
     """Ones on the diagonal that lies `k` places above the main one, and zeros elsewhere."""
     target = device_of(device)
-    rows, columns = integers_of((n_rows, n_rows if n_cols is None else n_cols))
+    rows, columns = integers_of((N, N if M is None else M))
     chosen = dtype_or(dtype, float, target)
-    return _core.eye(rows, columns, limit_of(k), chosen, target, _core.Order.C)
-
-
-def diag(x: Array, /, k: int = 0) -> Array:
-    """The diagonal of a matrix, or the matrix that has a vector as its diagonal."""
-    x, k = asarray(x), operator.index(k)
-    if x.ndim == 2:
-        return _core.diagonal(x, limit_of(k))
-    if x.ndim != 1:
-        raise ValueError(f"diag takes a vector or a matrix, not shape {x.shape}")
-    matrix = zeros_like(x, shape=(x.size + abs(k),) * 2)
-    _core.assign(_core.diagonal(matrix, k), x)
-    return matrix
-
-
-def tril(x: Array, /, k: int = 0) -> Array:
-    """A copy with zeros above the `k`th diagonal."""
-    return _core.lower_triangle(x, limit_of(k))
-
-
-def triu(x: Array, /, k: int = 0) -> Array:
-    """A copy with zeros below the `k`th diagonal."""
-    return _core.upper_triangle(x, limit_of(k))
-
-
-def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
-    """Coordinate arrays for the grid that the vectors span."""
-    if indexing not in ("xy", "ij"):
-        raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
-    axes = list(range(len(arrays)))
-    if indexing == "xy":
-        axes[:2] = axes[:2][::-1]
-    lines = [
-        x.reshape([x.size if each == axis else 1 for each in range(len(axes))])
-        for x, axis in zip(arrays_of(*arrays), axes, strict=True)
-    ]
-    return tuple(copy(x, "C") for x in broadcast_arrays(*lines))
+    return _core.eye(rows, columns, limit_of(k), chosen, target, order_of(order))

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from gpula._array import Array, heading
 from gpula._html import html_table
 
-_EDGE = 3
-_MOST_SHOWN_WHOLE = 1000
+
+def _is_shown_whole(x: Array) -> bool:
+    return x.size <= np.get_printoptions()["threshold"]
 
 
 def _corners(x: Array, edge: int, axis: int = 0) -> NDArray[Any]:
@@ -25,17 +26,15 @@ def _corners(x: Array, edge: int, axis: int = 0) -> NDArray[Any]:
 
 
 def as_text(x: Array, separator: str = " ", prefix: str = "") -> str:
-    whole = x.size <= _MOST_SHOWN_WHOLE
-    values = x.to_numpy() if whole else _corners(x, _EDGE)
-    threshold = _MOST_SHOWN_WHOLE if whole else 0
-    return np.array2string(
-        values, separator=separator, prefix=prefix, threshold=threshold, edgeitems=_EDGE
-    )
+    if _is_shown_whole(x):
+        return np.array2string(x.to_numpy(), separator=separator, prefix=prefix)
+    corners = _corners(x, max(np.get_printoptions()["edgeitems"], 1))
+    return np.array2string(corners, separator=separator, prefix=prefix, threshold=0)
 
 
 def as_repr(x: Array) -> str:
     values = as_text(x, ", ", "Array(")
-    shape = "" if 0 < x.size <= _MOST_SHOWN_WHOLE else f", shape={x.shape}"
+    shape = "" if x.size > 0 and _is_shown_whole(x) else f", shape={x.shape}"
     gap = "\n      " if "\n" in values else " "
     return f"Array({values}{shape},{gap}dtype={x.dtype}, device='{x.device}')"
 

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
+import string
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
 
 from gpula import _core, _statistics
-from gpula._array import Array, Data
-from gpula._conversion import arrays_of
+from gpula._array import Array
+from gpula._conversion import arrays_of, asarray
 from gpula._dtypes import result_type
+from gpula._flat import Flags
 from gpula._manipulation import broadcast_to, diagonal, permute_dims
+from gpula._output import store
+from gpula._read_only import ReadOnlyView
 from gpula._scalars import as_result
 
-__all__ = ["einsum"]
+__all__ = ["einsum", "einsum_path"]
 
 # An array with one letter for each axis.
 _Term = tuple[Array, str]
+
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 # Stand-ins for the axes that "..." covers, aligned from the right.
 _BROADCAST_LABELS = "".join(map(chr, range(0x100, 0x120)))
@@ -92,13 +103,58 @@ def _contracted(a: _Term, b: _Term, needed: str) -> _Term:
     ), labels
 
 
-def einsum(subscripts: str, /, *operands: Data, optimize: object = False) -> Array:
-    """NumPy's `einsum`. Operands are contracted from left to right, whatever `optimize` says."""
-    arrays = arrays_of(*operands)
+def _as_subscripts(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
+    """The other form of call is an operand and a list of numbers in turn, and the output's list."""
+    if isinstance(arguments[0], str):
+        return arguments[0], arguments[1:]
+
+    def letters(numbers: Any) -> str:
+        return "".join("..." if n is Ellipsis else _LETTERS[n] for n in numbers)
+
+    inputs = ",".join(map(letters, arguments[1::2]))
+    if len(arguments) % 2:
+        return f"{inputs}->{letters(arguments[-1])}", arguments[:-1:2]
+    return inputs, arguments[::2]
+
+
+def _cheapest_pair(terms: list[_Term], output: str) -> tuple[int, int]:
+    """Of the pairs that share an axis, the one whose contraction leaves the fewest elements."""
+    extents: dict[str, int] = {}
+    for x, labels in terms:
+        for label, extent in zip(labels, x.shape, strict=True):
+            extents[label] = max(extent, extents.get(label, 0))
+
+    def cost(pair: tuple[int, int]) -> tuple[bool, int]:
+        first, second = (set(terms[i][1]) for i in pair)
+        needed = set(output).union(
+            *(labels for i, (_, labels) in enumerate(terms) if i not in pair)
+        )
+        return not first & second, math.prod(extents[c] for c in (first | second) & needed)
+
+    return min(itertools.combinations(range(len(terms)), 2), key=cost)
+
+
+def einsum(
+    *operands: Any, out: Any = None, optimize: object = False, dtype: DTypeLike | None = None,
+    order: str = "K", casting: str = "safe",
+) -> Array:  # fmt: skip
+    """NumPy's `einsum`. Whatever `optimize` says, the pair with the smallest result goes first."""
+    subscripts, given = _as_subscripts(operands)
+    arrays = arrays_of(*given)
     terms, output = _parse(subscripts, arrays)
-    dtype = result_type(*arrays)
-    result, *others = [(x.astype(dtype, copy=False), labels) for x, labels in terms]
-    while others:
-        term = others.pop(0)
-        result = _contracted(result, term, output + "".join(labels for _, labels in others))
-    return as_result(_permuted(_simplified(result, output), output))
+    working = result_type(*arrays) if dtype is None else dtype
+    terms = [(x.astype(working, casting=casting, copy=False), labels) for x, labels in terms]
+    while len(terms) > 1:
+        i, j = _cheapest_pair(terms, output) if len(terms) > 2 else (0, 1)
+        second, first = terms.pop(j), terms.pop(i)
+        terms.insert(i, _contracted(first, second, output + "".join(labels for _, labels in terms)))
+    result = _permuted(_simplified(terms[0], output), output)
+    if type(result) is ReadOnlyView and type(arrays[0]) is Array:  # NumPy lets this one be written.
+        Flags(result).writeable = True
+    return store(as_result(asarray(result, order=order)), out, casting)
+
+
+def einsum_path(*operands: Any, optimize: Any = "greedy") -> Any:
+    """NumPy's plan for operands of these shapes. `einsum` accepts it, but makes its own."""
+    shapes = [np.broadcast_to(0.0, x.shape) if isinstance(x, Array) else x for x in operands]
+    return np.einsum_path(*shapes, optimize=optimize)

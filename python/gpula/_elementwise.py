@@ -187,7 +187,7 @@ def angle(z: Data, deg: bool = False) -> Array:
 def isclose(a: Data, b: Data, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Array:
     """Whether `abs(a - b) <= atol + rtol * abs(b)`, element by element."""
     x, y = map(inexact, arrays_of(a, b))
-    close = ((abs(x - y) <= atol + rtol * abs(y)) & isfinite(y)) | (x == y)
+    close: Array = ((abs(x - y) <= atol + rtol * abs(y)) & isfinite(y)) | (x == y)
     return close | (isnan(x) & isnan(y)) if equal_nan else close
 
 
@@ -195,7 +195,7 @@ def nan_to_num(
     x: Data, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 ) -> Array:
     """Replaces NaN and the infinities, by default by 0 and the largest numbers."""
-    x = asarray(x)
+    given, x = x, asarray(x)
 
     def replaced(part: Array) -> Array:
         largest = float(np.finfo(part.dtype).max)
@@ -207,4 +207,6 @@ def nan_to_num(
     result = replaced(x) if x.dtype.kind == "f" else _core.copy(x, None)
     if x.dtype.kind == "c":
         result.real[...], result.imag[...] = replaced(x.real), replaced(x.imag)
-    return as_result(result) if copy else store(result, x)
+    if copy or np.isscalar(given):
+        return as_result(result)
+    return store(result, given if isinstance(given, np.ndarray) else x)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextvars
+import sys
 from collections.abc import Sequence
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from gpula import _core
 from gpula._array import Array
 
+_WAYS_IN = ("gpula._ufunc", "gpula._methods", "gpula._numpy_dispatch")
 _POLES = {
     "divide": 1, "floor_divide": 1, "reciprocal": 0, "power": 0, "float_power": 0, "log": 0,
     "log2": 0, "log10": 0,
@@ -26,10 +29,18 @@ def _numpys_variable() -> contextvars.ContextVar[Any]:
 error_state = contextvars.Context().run(_numpys_variable).get
 
 
+def _is_inner_step() -> bool:
+    """Whether a function of ours asked for the operation, and so deals with its NaNs itself."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and frame.f_globals.get("__name__") in _WAYS_IN:
+        frame = frame.f_back
+    return frame is not None and frame.f_globals.get("__name__", "").startswith("gpula.")
+
+
 def check(name: str, result: Any, operands: Sequence[Any]) -> None:
     """Raises as NumPy would if `result` has an infinity or a NaN that the operands lack."""
     modes = np.geterr()
-    if "raise" not in modes.values() or not isinstance(result, Array):
+    if "raise" not in modes.values() or not isinstance(result, Array) or _is_inner_step():
         return
     if result.dtype.kind not in "fc":
         is_division = name in ("floor_divide", "remainder", "fmod") and result.size > 0

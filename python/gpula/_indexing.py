@@ -63,7 +63,7 @@ def _axes_used(item: Any) -> int:
     return 0 if item is None or item is Ellipsis else 1
 
 
-def _select(x: Array, key: Any) -> _Selection:
+def select(x: Array, key: Any) -> _Selection:
     given = key if type(key) is tuple else (key,)
     items = [_checked_item(item, x.device) for item in given]
     spare_axes = x.ndim - sum(map(_axes_used, items))
@@ -128,7 +128,7 @@ def read(x: Array, key: Any, /) -> Array:
     if type(key) is int and x.ndim > 0 and -(2**63) < key < 2**63:
         view = _core.select(x, 0, key)
         return view if view.ndim else _core.scalar_of(view)
-    selection = _select(x, key)
+    selection = select(x, key)
     if not selection.arrays:
         # NumPy gives one element as a value, so that `a[0], a[1] = a[1], a[0]` swaps.
         items = key if type(key) is tuple else (key,)
@@ -150,7 +150,7 @@ def write(x: Array, key: Any, value: Any, /) -> None:
         value = x.dtype.type(value)
     else:
         value = asarray(value, x.dtype, device=x.device)
-    selection = _select(x, key)
+    selection = select(x, key)
     if not selection.arrays:
         _core.assign(selection.view, value)
     elif (mask := selection.mask) is not None:

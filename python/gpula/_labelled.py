@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 from gpula._array import Array
+
+_Reducer = TypeVar("_Reducer", bound=Callable[..., Any])
 
 
 def is_labelled(value: object) -> bool:
@@ -44,6 +47,17 @@ def labelled_reduction(result: Array, source: Any, axis: Any) -> Array:
     return made  # type: ignore[no-any-return]
 
 
+def giving_pandas_numbers(function: _Reducer) -> _Reducer:
+    """The one total of a Series or frame comes as NumPy's scalar, which pandas can hold."""
+
+    @functools.wraps(function)
+    def reducing(a: Any, *args: Any, **kwargs: Any) -> Any:
+        found = function(a, *args, **kwargs)
+        return found.on_host() if is_labelled(a) and hasattr(found, "on_host") else found
+
+    return cast(_Reducer, reducing)
+
+
 def labelled_product(result: Array, left: Any, right: Any) -> Array:
     """A matrix product, with the row labels of `left` and the column labels of `right`."""
     frames = [each for each in (left, right) if is_labelled(each) and each.ndim == 2]
@@ -51,12 +65,10 @@ def labelled_product(result: Array, left: Any, right: Any) -> Array:
         return result
     rows = left.index if frames[0] is left else None
     columns = right.columns if frames[-1] is right else None
-    made: Array
     if result.ndim == 2:
-        made = frames[0]._constructor(result.to_numpy(), rows, columns)
-    else:
-        made = frames[0]._constructor_sliced(result.to_numpy(), columns if rows is None else rows)
-    return made
+        return cast(Array, frames[0]._constructor(result.to_numpy(), rows, columns))
+    labels = columns if rows is None else rows
+    return cast(Array, frames[0]._constructor_sliced(result.to_numpy(), labels))
 
 
 def kind_for_pandas(x: Array) -> str:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import DTypeLike
 
 from gpula import _core
 from gpula._arguments import (
@@ -22,15 +25,17 @@ from gpula._arguments import (
 )
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
-from gpula._flat import is_contiguous
+from gpula._flat import flatiter, is_contiguous
+from gpula._output import require_castable, store
 from gpula._read_only import read_only
 from gpula._typing import AxisLike, ShapeLike
 
 __all__ = [
-    "broadcast_arrays", "broadcast_shapes", "broadcast_to", "column_stack", "concat", "concatenate",
-    "diagonal", "expand_dims", "flip", "hstack", "matrix_transpose", "may_share_memory", "moveaxis",
-    "ndim", "permute_dims", "ravel", "repeat", "reshape", "roll", "shape", "size", "squeeze",
-    "stack", "swapaxes", "tile", "transpose", "unstack", "vstack",
+    "broadcast", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "concat", "concatenate",
+    "diagonal", "expand_dims", "flip", "fliplr", "flipud", "matrix_transpose", "may_share_memory",
+    "moveaxis", "ndim", "permute_dims", "ravel", "repeat", "reshape", "roll", "rollaxis", "rot90",
+    "shape", "shares_memory", "size", "squeeze", "stack", "swapaxes", "tile", "transpose",
+    "unstack",
 ]  # fmt: skip
 
 
@@ -72,16 +77,28 @@ def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
     return tuple(common)
 
 
-def broadcast_to(x: Array, /, shape: ShapeLike) -> Array:
+def broadcast_to(array: Array, shape: ShapeLike, subok: bool = False) -> Array:
     """A read-only view in a larger shape."""
-    return read_only(_core.broadcast_to(x, integers_of(shape)))
+    return read_only(_core.broadcast_to(array, integers_of(shape)))
 
 
-def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
+def broadcast_arrays(*arrays: Data, subok: bool = False) -> tuple[Array, ...]:
     """Views of the arrays in their common shape."""
     on_device = arrays_of(*arrays)
     shape = broadcast_shapes(*(x.shape for x in on_device))
     return tuple(_core.broadcast_to(x, shape) for x in on_device)
+
+
+class broadcast:
+    """The shape that arrays have in common, and their elements side by side."""
+
+    def __init__(self, *arrays: Data) -> None:
+        self._arrays, self.numiter = arrays, len(arrays)
+        self.shape = broadcast_shapes(*map(shape, arrays))
+        self.ndim, self.size = len(self.shape), math.prod(self.shape)
+
+    def __iter__(self) -> Iterator[tuple[Array, ...]]:
+        return zip(*map(flatiter, broadcast_arrays(*self._arrays)), strict=True)
 
 
 def reshape(x: Array, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> Array:
@@ -106,14 +123,12 @@ def ravel(a: Data, order: str = "C") -> Array:
     return reshape(_core.contiguous(x, order_of(order)), -1, order)
 
 
-def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
-    """A view with the axes in the order given."""
-    return _core.permute_axes(x, axes_of(axes))
-
-
-def transpose(x: Array, /, axes: Sequence[int] | None = None) -> Array:
+def transpose(a: Array, axes: Sequence[int] | None = None) -> Array:
     """A view with the axes reversed, or in the order given."""
-    return _core.transpose(x) if axes is None else permute_dims(x, axes)
+    return _core.transpose(a) if axes is None else _core.permute_axes(a, axes_of(axes))
+
+
+permute_dims = transpose
 
 
 def matrix_transpose(x: Array, /) -> Array:
@@ -121,14 +136,14 @@ def matrix_transpose(x: Array, /) -> Array:
     return asarray(x).mT
 
 
-def swapaxes(x: Array, /, axis1: int, axis2: int) -> Array:
+def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
     """A view with two axes swapped."""
-    return _core.swap_axes(x, axis_of(axis1), axis_of(axis2))
+    return _core.swap_axes(a, axis_of(axis1), axis_of(axis2))
 
 
-def moveaxis(x: Array, source: ShapeLike, destination: ShapeLike, /) -> Array:
+def moveaxis(a: Data, source: ShapeLike, destination: ShapeLike) -> Array:
     """A view with some axes moved, and the others in their old order."""
-    x = asarray(x)
+    x = asarray(a)
     sources, destinations = _axes_or_all(x, source), _axes_or_all(x, destination)
     if len(sources) != len(destinations):
         raise ValueError(f"moveaxis: {source} and {destination} differ in length")
@@ -138,18 +153,26 @@ def moveaxis(x: Array, source: ShapeLike, destination: ShapeLike, /) -> Array:
     return _core.permute_axes(x, order)
 
 
-def expand_dims(x: Array, /, axis: ShapeLike = 0) -> Array:
+def rollaxis(a: Data, axis: int, start: int = 0) -> Array:
+    """A view with an axis moved to lie before the axis `start`."""
+    x = asarray(a)
+    axis = normalize_axis_index(axis, x.ndim)
+    start = start if start == x.ndim else normalize_axis_index(start, x.ndim)
+    return _core.move_axis(x, axis, start - 1 if axis < start else start)
+
+
+def expand_dims(a: Data, axis: ShapeLike = 0) -> Array:
     """A view with new axes of length 1, at these places in the result."""
-    x = asarray(x)
+    x = asarray(a)
     axes = axes_of(axis)
     return functools.reduce(
         _core.expand_axis, sorted(normalize_axis_tuple(axes, x.ndim + len(axes))), x
     )
 
 
-def squeeze(x: Array, /, axis: AxisLike = None) -> Array:
+def squeeze(a: Data, axis: AxisLike = None) -> Array:
     """A view without the given axes of length 1, by default all of them."""
-    x = asarray(x)
+    (x,) = arrays_of(a)
     for each in sorted(_axes_or_all(x, axis), reverse=True):
         if x.shape[each] == 1:
             x = _core.select(x, each, 0)
@@ -158,16 +181,36 @@ def squeeze(x: Array, /, axis: AxisLike = None) -> Array:
     return x
 
 
-def flip(x: Array, /, axis: AxisLike = None) -> Array:
+def flip(m: Data, axis: AxisLike = None) -> Array:
     """A view with the elements reversed along some axes, by default all."""
-    x = asarray(x)
+    x = asarray(m)
     axes = _axes_or_all(x, axis)
     return functools.reduce(_core.flip, axes, x) if x.ndim else x[()]
 
 
-def diagonal(x: Array, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+def fliplr(m: Data) -> Array:
+    """A view with the columns reversed."""
+    return flip(m, 1)
+
+
+def flipud(m: Data) -> Array:
+    """A view with the rows reversed."""
+    return flip(m, 0)
+
+
+def rot90(m: Data, k: int = 1, axes: Sequence[int] = (0, 1)) -> Array:
+    """A view turned `k` quarters, from the first of two axes towards the second."""
+    x = asarray(m)
+    if len(axes) != 2:
+        raise ValueError(f"rot90 turns in the plane of two axes, not {axes}")
+    first, second = _axes_or_all(x, axes)
+    flipped = flip(x, ((), second, (first, second), first)[k % 4])
+    return swapaxes(flipped, first, second) if k % 2 else flipped[...]
+
+
+def diagonal(a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """A read-only view of a diagonal, which becomes the last axis."""
-    return read_only(_core.diagonal(moveaxis(x, (axis1, axis2), (-2, -1)), limit_of(offset)))
+    return read_only(_core.diagonal(moveaxis(a, (axis1, axis2), (-2, -1)), limit_of(offset)))
 
 
 def _byte_bounds(x: Array) -> tuple[int, int]:
@@ -177,12 +220,31 @@ def _byte_bounds(x: Array) -> tuple[int, int]:
     return first + low, first + high + x.itemsize
 
 
-def may_share_memory(x1: Data, x2: Data, /) -> bool:
+def may_share_memory(x1: Data, x2: Data, /, max_work: int | None = None) -> bool:
     """Whether both are views of one buffer, and their bounds in it overlap."""
+    if not (isinstance(x1, Array) or isinstance(x2, Array)):
+        return np.may_share_memory(x1, x2)
     if not (isinstance(x1, Array) and isinstance(x2, Array) and _core.shares_storage(x1, x2)):
         return False
     (low1, high1), (low2, high2) = _byte_bounds(x1), _byte_bounds(x2)
     return x1.size > 0 and x2.size > 0 and low1 < high2 and low2 < high1
+
+
+def _imitation(x: Array, buffer: Any) -> Any:
+    """A host array with the same addresses, less the buffer's. Its elements must never be read."""
+    start = buffer.ctypes.data + x._handle.offset * x.itemsize
+    described = {"shape": x.shape, "strides": x.strides, "typestr": x.dtype.str, "version": 3}
+    return np.asarray(SimpleNamespace(__array_interface__={**described, "data": (start, True)}))
+
+
+def shares_memory(x1: Data, x2: Data, /, max_work: int | None = None) -> bool:
+    """Whether some element of one lies in the other."""
+    if not (isinstance(x1, Array) or isinstance(x2, Array)):
+        return np.shares_memory(x1, x2)
+    if not (isinstance(x1, Array) and isinstance(x2, Array) and may_share_memory(x1, x2)):
+        return False
+    buffer = np.empty(1)
+    return np.shares_memory(_imitation(x1, buffer), _imitation(x2, buffer))
 
 
 def along_axis(x: Data, axis: int | None) -> tuple[Array, int]:
@@ -190,34 +252,31 @@ def along_axis(x: Data, axis: int | None) -> tuple[Array, int]:
     return (reshape(asarray(x), -1), 0) if axis is None else (asarray(x), axis_of(axis))
 
 
-def concat(arrays: Sequence[Data], /, axis: int | None = 0) -> Array:
+def concat(
+    arrays: Sequence[Data], /, axis: int | None = 0, out: Any = None, *,
+    dtype: DTypeLike | None = None, casting: str = "same_kind",
+) -> Array:  # fmt: skip
     """Joins along an existing axis. With `axis=None` the arrays are flattened first."""
     parts = arrays_of(*arrays)
-    return _core.concatenate([along_axis(x, axis)[0] for x in parts], axis_of(axis or 0))
+    if dtype is not None:
+        for x in parts:
+            require_castable(x.dtype, dtype, casting)
+        parts = [asarray(x, dtype) for x in parts]
+    if axis is None:
+        parts = [reshape(x, -1) for x in parts]
+    return store(_core.concatenate(parts, axis_of(axis or 0)), out, casting)
 
 
 concatenate = concat
 
 
-def stack(arrays: Sequence[Data], /, axis: int = 0) -> Array:
+def stack(
+    arrays: Sequence[Data], axis: int = 0, out: Any = None, *, dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
+) -> Array:  # fmt: skip
     """Joins along a new axis."""
-    return concat([_core.expand_axis(x, axis_of(axis)) for x in arrays_of(*arrays)], axis)
-
-
-def vstack(arrays: Sequence[Data], /) -> Array:
-    """Joins by rows; a vector is one row."""
-    return concat([x if x.ndim > 1 else reshape(x, (1, x.size)) for x in arrays_of(*arrays)])
-
-
-def hstack(arrays: Sequence[Data], /) -> Array:
-    """Joins by columns, or vectors end to end."""
-    parts = [x if x.ndim else ravel(x) for x in arrays_of(*arrays)]
-    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
-
-
-def column_stack(arrays: Sequence[Data], /) -> Array:
-    """Joins by columns; a vector is one column."""
-    return concat([x if x.ndim > 1 else reshape(x, (x.size, 1)) for x in arrays_of(*arrays)], 1)
+    parts = [_core.expand_axis(x, axis_of(axis)) for x in arrays_of(*arrays)]
+    return concat(parts, axis, out, dtype=dtype, casting=casting)
 
 
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
@@ -225,9 +284,9 @@ def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
     return tuple(_core.move_axis(x, axis_of(axis), 0))
 
 
-def repeat(x: Array, repeats: int | Data, /, axis: int | None = None) -> Array:
+def repeat(a: Data, repeats: int | Data, axis: int | None = None) -> Array:
     """Repeats each slice along an axis, or each element of the flattened array."""
-    x, axis = along_axis(x, axis)
+    x, axis = along_axis(a, axis)
     if isinstance(repeats, int):
         return _core.repeat(x, integer_of(repeats, "repeat: the count"), axis)
     if isinstance(repeats, (list, tuple)):
@@ -235,14 +294,14 @@ def repeat(x: Array, repeats: int | Data, /, axis: int | None = None) -> Array:
     return _core.repeat(x, arrays_of(x, repeats)[1], axis)
 
 
-def tile(x: Array, repetitions: ShapeLike, /) -> Array:
+def tile(A: Data, reps: ShapeLike) -> Array:
     """Repeats the whole array along each axis."""
-    return _core.tile(x, integers_of(repetitions, "tile: a count"))
+    return _core.tile(asarray(A), integers_of(reps, "tile: a count"))
 
 
-def roll(x: Array, /, shift: ShapeLike, axis: AxisLike = None) -> Array:
+def roll(a: Data, shift: ShapeLike, axis: AxisLike = None) -> Array:
     """Shifts elements along axes, or through the flattened array, wrapping at the end."""
-    x = asarray(x)
+    x = asarray(a)
     shifts = [operator.index(each) for each in elements_of(shift)]
     if axis is None:
         return reshape(roll(reshape(x, -1), sum(shifts), 0), x.shape)

@@ -20,6 +20,7 @@ from gpula import (
     _manipulation,
     _more_ufuncs,
     _numpy_dispatch,
+    _placing,
     _products,
     _searching,
     _sorting,
@@ -129,18 +130,35 @@ class _Methods(Array):
 
     conjugate = conj
 
+    def compress(self, condition: Data, axis: int | None = None, out: Any = None) -> Array:
+        """The slices along an axis at which a vector is true."""
+        return _placing.compress(condition, self, axis, out)
+
+    def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
+        """Takes a new shape in place, adding zeros. Earlier views keep the old elements."""
+        self._before_write()
+        made = _creation.zeros_like(self, shape=new_shape[0] if len(new_shape) == 1 else new_shape)
+        order, kept = _manipulation.layout_name(self, "A"), min(made.size, self.size)
+        made = asarray(made, order=order)
+        made.ravel(order)[:kept] = self.ravel(order)[:kept]
+        self._handle = made._handle
+
     def setflags(self, write: bool | None = None) -> None:
         """Forbids writes to this array and to views that are taken from it, or allows them."""
         if write is not None:
             _flat.Flags(self).writeable = write
 
-    def partition(self, kth: Any, axis: int = -1) -> None:
+    def partition(
+        self, kth: Any, axis: int = -1, kind: str = "introselect", order: None = None
+    ) -> None:
         """Partitions in place."""
-        self[...] = _sorting.partition(self, kth, axis)
+        self[...] = _sorting.partition(self, kth, axis, kind, order)
 
-    def sort(self, axis: int = -1) -> None:
+    def sort(
+        self, axis: int = -1, kind: str | None = None, order: None = None, **options: Any
+    ) -> None:
         """Sorts in place."""
-        self[...] = _sorting.sort(self, axis)
+        self[...] = _sorting.sort(self, axis, kind, order, **options)
 
     all = _method(_statistics.all)
     any = _method(_statistics.any)
@@ -149,6 +167,7 @@ class _Methods(Array):
     argsort = _method(_sorting.argsort)
     argpartition = _method(_sorting.argpartition)
     clip = _method(_elementwise.clip)
+    choose = _method(_placing.choose)
     cumprod = _method(_statistics.cumprod)
     cumsum = _method(_statistics.cumsum)
     diagonal = _method(_manipulation.diagonal)
@@ -157,9 +176,11 @@ class _Methods(Array):
     mean = _method(_statistics.mean)
     min = _method(_statistics.min)
     prod = _method(_statistics.prod)
+    put = _placing.put
     ravel = _method(_manipulation.ravel)
     repeat = _method(_manipulation.repeat)
     round = _method(_elementwise.round)
+    searchsorted = _method(_sorting.searchsorted)
     squeeze = _method(_manipulation.squeeze)
     std = _method(_statistics.std)
     sum = _method(_statistics.sum)
@@ -252,7 +273,7 @@ class _Methods(Array):
         return _exchange.dlpack_device(self.device)
 
     def __reduce__(self) -> tuple[Callable[[bytes], Any], tuple[bytes]]:
-        is_scalar = type(self) in SCALAR_CLASSES
+        is_scalar = np.isscalar(self)
         restore = _storage.restore_scalar if is_scalar else _storage.restore_array
         return restore, (_core.store(self),)
 

@@ -12,6 +12,7 @@ from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._core import Reduction
 from gpula._elementwise import isnan, sqrt
+from gpula._labelled import giving_pandas_numbers
 from gpula._output import store
 from gpula._reduction import chosen, mask_for, reduced
 from gpula._typing import AxisLike
@@ -27,6 +28,7 @@ def _filled(a: Data, value: float) -> Array:
     return chosen(isnan(x), value, x) if x.dtype.kind in "fc" else x
 
 
+@giving_pandas_numbers
 def nansum(
     a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
     keepdims: bool = False, initial: Any = None, where: Any = True,
@@ -35,6 +37,7 @@ def nansum(
     return reduced(Reduction.sum, asarray(a), axis, dtype, out, keepdims, initial, where, True)
 
 
+@giving_pandas_numbers
 def nanprod(
     a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
     keepdims: bool = False, initial: Any = None, where: Any = True,
@@ -43,6 +46,7 @@ def nanprod(
     return reduced(Reduction.prod, _filled(a, 1), axis, dtype, out, keepdims, initial, where)
 
 
+@giving_pandas_numbers
 def nanmean(
     a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
     keepdims: bool = False, *, where: Any = True,
@@ -54,6 +58,7 @@ def nanmean(
     return _statistics.mean(x, axis, dtype, out, keepdims, where=mask_for(x, where) & ~isnan(x))
 
 
+@giving_pandas_numbers
 def nanmin(
     a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, initial: Any = None,
     where: Any = True,
@@ -62,6 +67,7 @@ def nanmin(
     return reduced(Reduction.min, asarray(a), axis, None, out, keepdims, initial, where, True)
 
 
+@giving_pandas_numbers
 def nanmax(
     a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False, initial: Any = None,
     where: Any = True,
@@ -78,6 +84,7 @@ def _position(reduction: Reduction, a: Data, axis: int | None, out: Any, keepdim
     return reduced(reduction, _filled(x, last), axis, None, out, keepdims)
 
 
+@giving_pandas_numbers
 def nanargmin(
     a: Data, axis: int | None = None, out: Any = None, *, keepdims: bool = False
 ) -> Array:
@@ -85,6 +92,7 @@ def nanargmin(
     return _position(Reduction.argmin, a, axis, out, keepdims)
 
 
+@giving_pandas_numbers
 def nanargmax(
     a: Data, axis: int | None = None, out: Any = None, *, keepdims: bool = False
 ) -> Array:
@@ -92,6 +100,7 @@ def nanargmax(
     return _position(Reduction.argmax, a, axis, out, keepdims)
 
 
+@giving_pandas_numbers
 def nanvar(
     a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
     ddof: float = 0, keepdims: bool = False, *, where: Any = True, mean: Any = None,
@@ -102,13 +111,16 @@ def nanvar(
     return store(_statistics.variance(a, axis, dtype, divisor, keepdims, where, mean, True), out)
 
 
+@giving_pandas_numbers
 def nanstd(
     a: Data, axis: AxisLike = None, dtype: DTypeLike | None = None, out: Any = None,
     ddof: float = 0, keepdims: bool = False, *, where: Any = True, mean: Any = None,
     correction: float = 0.0,
 ) -> Array:  # fmt: skip
     """`std`, leaving out NaN."""
-    found = nanvar(a, axis, dtype, None, correction or ddof, keepdims, where=where, mean=mean)
+    found = nanvar(
+        asarray(a), axis, dtype, None, correction or ddof, keepdims, where=where, mean=mean
+    )
     return store(sqrt(found), out)
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from gpula._array import Array
+from gpula._fetching import fetched, needs_the_host, refusal
 
 # For each of NumPy's modules, the path to ours.
 _MODULES = {
@@ -16,33 +17,18 @@ _MODULES = {
     "numpy.lib.stride_tricks": ("lib", "stride_tricks"), "numpy.lib.scimath": ("emath",),
 }  # fmt: skip
 # Their answers are not device arrays, whatever they are given.
-_DESCRIPTIONS = {"can_cast", "may_share_memory", "result_type", "shares_memory"}
+_DESCRIPTIONS = {
+    "can_cast", "iscomplexobj", "isrealobj", "may_share_memory", "ndim", "result_type", "shape",
+    "shares_memory", "size",
+}  # fmt: skip
+# A plot needs its data on the host, and SciPy's compiled code takes what these functions give it.
+_PLOTTING = ("matplotlib", "mpl_toolkits", "seaborn")
+_CONVERSIONS = ("atleast_1d", "atleast_2d")
 
 
-def refusal(name: str) -> str:
-    return (
-        f"{name} has no device version in gpula, and arrays are not downloaded unasked. "
-        f"Fetch them with to_numpy(), and call {name} on those."
-    )
-
-
-def fetched(value: Any) -> Any:
-    """`value` with the device arrays in it downloaded. Scalars become NumPy's."""
-    if isinstance(value, Array):
-        host = value.to_numpy()
-        return host[()] if np.isscalar(value) else host
-    if type(value) in (list, tuple):
-        return type(value)(map(fetched, value))
-    if type(value) is dict:
-        return {key: fetched(each) for key, each in value.items()}
-    return value
-
-
-def _needs_the_host(value: Any) -> bool:
-    """Text, dates and objects, which no device result could hold."""
-    if type(value) in (list, tuple):
-        return len(value) <= 32 and any(map(_needs_the_host, value))
-    return isinstance(value, np.ndarray) and value.dtype.kind not in "biufc"
+def _is_for_the_host(name: str, caller: FrameType) -> bool:
+    package = caller.f_globals.get("__name__", "").partition(".")[0]
+    return package in _PLOTTING or (package == "scipy" and name in _CONVERSIONS)
 
 
 def _member(namespace: Any, *path: str) -> Any:
@@ -77,11 +63,11 @@ def array_function(
     kwargs: Mapping[str, Any],
 ) -> Any:
     name, module = function.__name__, function.__module__
+    if name not in _DESCRIPTIONS and (
+        needs_the_host(tuple(args)) or _is_for_the_host(name, sys._getframe(2))
+    ):
+        return function._implementation(*fetched(tuple(args)), **fetched(dict(kwargs)))  # type: ignore[attr-defined]
     ours = _member(namespace, *_MODULES[module], name) if module in _MODULES else None
     if ours is None:
         raise TypeError(refusal(f"{module}.{name}"))
-    if ours is function:  # Ours is NumPy's own, which must not be dispatched again.
-        return function._implementation(*args, **kwargs)  # type: ignore[attr-defined]
-    if name not in _DESCRIPTIONS and _needs_the_host(tuple(args)):
-        return function(*fetched(tuple(args)), **fetched(dict(kwargs)))
     return ours(*args, **kwargs)

@@ -11,6 +11,7 @@ from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._host_data import host_numbers
+from gpula._labelled import giving_pandas_numbers
 from gpula._output import store
 from gpula._reduction import options_of, reduced_axes
 from gpula._scalars import as_result
@@ -92,6 +93,7 @@ def _quantiles(
     return as_result(found) if out is None else store(found, out)
 
 
+@giving_pandas_numbers
 def quantile(
     a: Data,
     q: Any,
@@ -107,6 +109,7 @@ def quantile(
     return _quantiles(a, q, axis, out, method, keepdims, weights, False)
 
 
+@giving_pandas_numbers
 def nanquantile(
     a: Data,
     q: Any,
@@ -122,6 +125,7 @@ def nanquantile(
     return _quantiles(a, q, axis, out, method, keepdims, weights, True)
 
 
+@giving_pandas_numbers
 def percentile(
     a: Data,
     q: Any,
@@ -137,6 +141,7 @@ def percentile(
     return _quantiles(a, host_numbers(q, None) / 100, axis, out, method, keepdims, weights, False)
 
 
+@giving_pandas_numbers
 def nanpercentile(
     a: Data,
     q: Any,
@@ -152,6 +157,7 @@ def nanpercentile(
     return _quantiles(a, host_numbers(q, None) / 100, axis, out, method, keepdims, weights, True)
 
 
+@giving_pandas_numbers
 def median(
     a: Data,
     axis: AxisLike = None,
@@ -163,6 +169,7 @@ def median(
     return _quantiles(a, 0.5, axis, out, "linear", keepdims, None, False)
 
 
+@giving_pandas_numbers
 def nanmedian(
     a: Data,
     axis: AxisLike = None,

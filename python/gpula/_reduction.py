@@ -139,7 +139,7 @@ def _masked(
     axes = reduced_axes(x, axis)
     if reduction not in _IDENTITIES and any(x.shape[each] == 0 for each in axes):
         zeros = reduced(Reduction.sum, x, axis, x.dtype, None, keepdims)
-        return zeros + _starting_value(initial, x.dtype)
+        return _core.elementwise("add", (zeros, _starting_value(initial, x.dtype)))
     result = reduced(reduction, x, axis, dtype, None, keepdims, skip_nan=skip_nan)
     if initial is None:
         return result

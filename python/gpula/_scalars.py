@@ -20,7 +20,7 @@ class DeviceScalar(Array):
     __slots__ = ("_value",)
     _value: Any
 
-    shape = ()
+    shape = ()  # type: ignore[override]
     ndim = 0
     size = 1
     # pandas and NumPy take whatever has this for a sequence.
@@ -92,12 +92,12 @@ class DeviceScalar(Array):
     def T(self) -> Array:
         return self
 
-    @property
-    def real(self) -> Array:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def real(self) -> Array:
         return _core.elementwise("real", [self])
 
-    @property
-    def imag(self) -> Array:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def imag(self) -> Array:
         return _core.elementwise("imag", [self])
 
     def __getitem__(self, key: Any, /) -> Array:

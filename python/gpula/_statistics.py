@@ -15,7 +15,7 @@ from gpula._core import Reduction
 from gpula._creation import full_like
 from gpula._dtypes import result_type
 from gpula._elementwise import inexact, isclose, isnan, maximum, sqrt
-from gpula._labelled import is_labelled, labelled_like, labelled_reduction
+from gpula._labelled import giving_pandas_numbers, is_labelled, labelled_like, labelled_reduction
 from gpula._manipulation import along_axis, broadcast_shapes, concat
 from gpula._output import store
 from gpula._reduction import chosen, mask_for, options_of, reduced, reduced_axes
@@ -75,6 +75,7 @@ def max(
 amin, amax = min, max
 
 
+@giving_pandas_numbers
 def ptp(a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False) -> Array:
     """The greatest element less the least."""
     (x,) = arrays_of(a)
@@ -84,7 +85,10 @@ def ptp(a: Data, axis: AxisLike = None, out: Any = None, keepdims: bool = False)
 def _position(reduction: Reduction, a: Any, axis: int | None, out: Any, keepdims: bool) -> Array:
     if is_labelled(a):  # A Series' method, which NumPy would call, passes over NaN.
         last = math.inf if reduction is Reduction.argmin else -math.inf
-        a = asarray(a.fillna(last) if a.ndim == 1 else a)
+        found = reduced(
+            reduction, asarray(a.fillna(last) if a.ndim == 1 else a), axis, None, out, keepdims
+        )
+        return found if found.ndim else labelled_reduction(found, a, axis)
     return reduced(reduction, a, axis, None, out, keepdims)
 
 
@@ -112,6 +116,7 @@ def all(
     return reduced(Reduction.all, a, axis, None, out, keepdims, None, where)
 
 
+@giving_pandas_numbers
 def count_nonzero(a: Data, axis: AxisLike = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not zero."""
     return sum(asarray(a, bool), axis, keepdims=keepdims)
@@ -169,6 +174,7 @@ def _weights_for(x: Array, weights: Array, axis: AxisLike) -> Array:
     return in_order.reshape([n if each in axes else 1 for each, n in enumerate(x.shape)])
 
 
+@giving_pandas_numbers
 def average(
     a: Data, axis: AxisLike = None, weights: Data | None = None, returned: bool = False, *,
     keepdims: bool = False,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from numpy.typing import NDArray
@@ -11,6 +12,20 @@ from gpula._array import Array
 from gpula._conversion import asarray
 from gpula._host import warn
 from gpula.sparse._matrix import restore_sparse as restore_sparse
+
+
+def _moved(name: str) -> Any:
+    if not name.startswith("_"):
+        for module in ("gpula", "gpula._sorting"):
+            if name in vars(sys.modules[module]):
+                return vars(sys.modules[module])[name]
+    raise AttributeError(name)
+
+
+def forward_moved_names() -> None:
+    """Stored files name functions and classes by the modules that held them then."""
+    for module in ("_creation", "_manipulation", "_searching", "_statistics"):
+        vars(sys.modules[f"gpula.{module}"])["__getattr__"] = _moved
 
 
 def restore_scalar(stored: bytes) -> Any:

@@ -14,6 +14,7 @@ from gpula import _core, _float_errors, _ufunc_methods
 from gpula._arguments import axis_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, operands_of
+from gpula._fetching import fetched
 from gpula._float_errors import error_state
 from gpula._labelled import aligned, is_labelled, labelled_like
 from gpula._output import require_castable, store
@@ -105,7 +106,7 @@ class ufunc:
         for each in inputs:
             if type(each) in _READY:
                 continue
-            if hasattr(type(each), "dims"):  # xarray's objects keep their coordinates.
+            if hasattr(type(each), "dims") or hasattr(type(each), "traced"):  # xarray; vectorize
                 return each.__array_ufunc__(self, "__call__", *inputs, **options)
             if is_labelled(each) and options.get("out") is None:
                 inputs = aligned(inputs)
@@ -200,11 +201,9 @@ class ufunc:
     def at(self, a: Array, indices: Any, b: Data | None = None, /) -> None:
         """Updates `a[indices]` in place, once for each time that an element is named."""
         operation = self._operation("at")
-        if not isinstance(a, Array):
-            raise TypeError(
-                f"{self.__name__}.at writes to a device array, not to a {type(a).__name__}. "
-                "Use gpula.asarray, or fetch the other arguments with to_numpy()."
-            )
+        if not isinstance(a, Array):  # A write to a host array is NumPy's to make.
+            getattr(np, self.__name__).at(a, *fetched((indices,) if b is None else (indices, b)))
+            return
         if (b is None) != (self.nin == 1):
             raise ValueError(f"{self.__name__}.at takes {self.nin + 1} arguments")
         operands = [] if b is None else arrays_of(a, b)[1:]

@@ -167,6 +167,25 @@ def reduceat(operation: Operation, x: Array, indices: Any, axis: int, dtype: Any
 
 def at(operation: Operation, target: Array, key: Any, operands: list[Any]) -> None:
     target._before_write()
+    selection = _indexing.select(target, key)
+    if not selection.arrays or selection.mask is not None:  # No element is named twice.
+        target[key] = operation.apply(target[key], *operands)
+    elif operation.name in (*_SCANS, "subtract") and _adds_up_in_type(target, operands[0]):
+        amounts = operands[0].astype(target.dtype, copy=False)
+        _core.scatter_reduce(
+            _REDUCTIONS.get(operation.name, Reduction.sum), selection.view, selection.axis,
+            selection.arrays, -amounts if operation.name == "subtract" else amounts,
+            selection.in_bounds,
+        )  # fmt: skip
+    else:
+        _at_sorted_places(operation, target, key, operands)
+
+
+def _adds_up_in_type(target: Array, amounts: Array) -> bool:
+    return target.dtype.kind in "iuf" and np.can_cast(amounts.dtype, target.dtype, "same_kind")
+
+
+def _at_sorted_places(operation: Operation, target: Array, key: Any, operands: list[Any]) -> None:
     found = _indexing.read(_iota(target.size, target).reshape(target.shape), key)
     if found.size == 0:
         return

@@ -40,6 +40,8 @@ def test_the_import_graph_has_no_cycle():
         ("gpula", "Array", gpula.Array),
         ("gpula._creation", "asarray", gpula.asarray),
         ("gpula._searching", "UniqueAll", gpula._searching.UniqueAll),
+        ("gpula._creation", "linspace", gpula.linspace),
+        ("gpula._statistics", "median", gpula.median),
         ("gpula.random", "Generator", gpula.random.Generator),
     ],
 )

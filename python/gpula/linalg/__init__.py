@@ -14,5 +14,6 @@ from gpula.linalg._factors import *
 from gpula.linalg._lent_lapack import lend_lapack as _lend_lapack
 from gpula.linalg._norms import *
 from gpula.linalg._solvers import *
+from gpula.linalg._tensors import *
 
 _lend_lapack()

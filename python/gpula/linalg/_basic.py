@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from gpula import _core, _products, _statistics
 from gpula._arguments import axis_of, limit_of
 from gpula._array import Array
 from gpula._conversion import arrays_of
-from gpula._manipulation import matrix_transpose, stack
+from gpula._manipulation import matrix_transpose
 from gpula._products import matmul, tensordot, vecdot
 
 __all__ = [
@@ -36,8 +37,8 @@ def outer(x1: Array, x2: Array, /) -> Array:
 
 def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
     """The cross product of vectors of length 3 along an axis."""
-    a, b = (_core.move_axis(x, axis_of(axis), -1) for x in arrays_of(x1, x2))
-    if a.shape[-1] != 3 or b.shape[-1] != 3:
-        raise ValueError(f"cross takes vectors of length 3, not {a.shape[-1]} and {b.shape[-1]}")
-    parts = [a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in ((1, 2), (2, 0), (0, 1))]
-    return stack(parts, axis=axis)
+    a, b = arrays_of(x1, x2)
+    lengths = [x.shape[normalize_axis_index(axis_of(axis), x.ndim)] for x in (a, b)]
+    if lengths != [3, 3]:
+        raise ValueError(f"cross takes vectors of length 3, not {lengths[0]} and {lengths[1]}")
+    return _products.cross(a, b, axis=axis)

@@ -35,29 +35,43 @@ class SVDResult(NamedTuple):
 
 
 @overload
-def qr(x: Data, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult: ...
+def qr(a: Data, mode: Literal["reduced", "complete"] = "reduced") -> QRResult: ...
 @overload
-def qr(x: Data, /, mode: Literal["r"]) -> Array: ...
-def qr(x: Data, /, mode: str = "reduced") -> Any:
+def qr(a: Data, mode: Literal["r"]) -> Array: ...
+def qr(a: Data, mode: str = "reduced") -> Any:
     """Householder QR. Q is square with `mode="complete"`, and `mode="r"` gives R alone."""
-    x = asarray(x)
+    a = asarray(a)
     if mode not in ("reduced", "complete", "r"):
         raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
     if mode == "r":
-        return _core.triangular_factor(x)
-    return QRResult(*_core.qr(x, mode == "complete"))
+        return _core.triangular_factor(a)
+    return QRResult(*_core.qr(a, mode == "complete"))
+
+
+def _completed(a: Data, is_hermitian: bool) -> Array:
+    """Of a matrix that is said to be Hermitian, NumPy reads only the lower triangle."""
+    x = asarray(a)
+    if not is_hermitian or x.ndim < 2:
+        return x
+    return _core.lower_triangle(x, 0) + adjoint(_core.lower_triangle(x, -1))
 
 
 @overload
-def svd(x: Data, /, full_matrices: bool = True, compute_uv: Literal[True] = True) -> SVDResult: ...
+def svd(
+    a: Data, full_matrices: bool = True, compute_uv: Literal[True] = True, hermitian: bool = False
+) -> SVDResult: ...
 @overload
-def svd(x: Data, /, full_matrices: bool = True, *, compute_uv: Literal[False]) -> Array: ...
-def svd(x: Data, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
-    """`x = U @ diag(S) @ Vh`, with S descending."""
-    x = asarray(x)
+def svd(
+    a: Data, full_matrices: bool = True, *, compute_uv: Literal[False], hermitian: bool = False
+) -> Array: ...
+def svd(
+    a: Data, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    """`a = U @ diag(S) @ Vh`, with S descending."""
+    a = _completed(a, hermitian)
     if not compute_uv:
-        return svdvals(x)
-    u, values, v = _core.svd(x, full_matrices)
+        return svdvals(a)
+    u, values, v = _core.svd(a, full_matrices)
     return SVDResult(u, values, adjoint(v))
 
 
@@ -97,26 +111,34 @@ def _significant(values: Array, shape: tuple[int, ...], rtol: float | Array | No
 
 
 def matrix_rank(
-    x: Data, /, tol: float | Array | None = None, *, rtol: float | Array | None = None
+    A: Data,
+    tol: float | Array | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: float | Array | None = None,
 ) -> Array:
     """How many singular values exceed `tol`, or `rtol` times the largest."""
-    x = asarray(x)
-    if x.ndim < 2 and tol is None and rtol is None:
-        return count_nonzero(x.any())
-    scaled, scales = in_safe_range(x.reshape(1, -1) if x.ndim < 2 else x)
+    A = _completed(A, hermitian)
+    if A.ndim < 2 and tol is None and rtol is None:
+        return count_nonzero(A.any())
+    scaled, scales = in_safe_range(A.reshape(1, -1) if A.ndim < 2 else A)
     values = svdvals(scaled)
     if tol is None:
-        return count_nonzero(_significant(values, x.shape, rtol), axis=-1)
+        return count_nonzero(_significant(values, A.shape, rtol), axis=-1)
     return count_nonzero(
-        values * scales[..., 0] > asarray(tol, device=x.device)[..., None], axis=-1
+        values * scales[..., 0] > asarray(tol, device=A.device)[..., None], axis=-1
     )
 
 
 def pinv(
-    x: Data, /, rcond: float | Array | None = None, *, rtol: float | Array | None = None
+    a: Data,
+    rcond: float | Array | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: float | Array | None = None,
 ) -> Array:
     """The pseudo-inverse. Singular values up to `rtol` (or `rcond`) times the largest are 0."""
-    x, scales = in_safe_range(asarray(x))
-    u, values, vh = svd(x, full_matrices=False)
-    kept = _significant(values, x.shape, rcond if rtol is None else rtol)
+    a, scales = in_safe_range(_completed(a, hermitian))
+    u, values, vh = svd(a, full_matrices=False)
+    kept = _significant(values, a.shape, rcond if rtol is None else rtol)
     return adjoint((u * where(kept, 1 / values, 0)[..., None, :]) @ vh) / scales

@@ -28,17 +28,16 @@ def _triangle_named(letter: str, lower: bool | None) -> Triangle:
 
 @overload
 def eigh(
-    x: Data, /, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
+    a: Data, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
     eigvals_only: Literal[False] = False, type: int = 1,
 ) -> EigResult: ...  # fmt: skip
 @overload
 def eigh(
-    x: Data, /, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
+    a: Data, b: Data | str | None = None, UPLO: str = "L", *, lower: bool | None = None,
     eigvals_only: Literal[True], type: int = 1,
 ) -> Array: ...  # fmt: skip
 def eigh(
-    x: Data,
-    /,
+    a: Data,
     b: Data | str | None = None,
     UPLO: str = "L",
     *,
@@ -49,7 +48,7 @@ def eigh(
     """Ascending eigenvalues, and vectors in columns, from one triangle of a Hermitian matrix.
 
     The second argument is NumPy's `UPLO`, or SciPy's positive definite `b`. With `b`, the problem
-    is `x @ v = w * b @ v`; with `type` 2 it is `x @ b @ v = w * v`, and with 3 `b @ x @ v = w * v`.
+    is `a @ v = w * b @ v`; with `type` 2 it is `a @ b @ v = w * v`, and with 3 `b @ a @ v = w * v`.
     SciPy's `lower`, if given, overrides `UPLO`.
     """
     if isinstance(b, str):
@@ -59,19 +58,18 @@ def eigh(
     if type not in (1, 2, 3):
         raise ValueError(f"eigh: type must be 1, 2 or 3, not {type!r}")
     if b is not None:
-        x, b = arrays_of(x, b)
+        a, b = arrays_of(a, b)
         if eigvals_only:
-            return _core.generalised_eigenvalues(x, b, triangle, int(type))
-        return EigResult(*_core.generalised_eigensystem(x, b, triangle, int(type)))
-    x = asarray(x)
+            return _core.generalised_eigenvalues(a, b, triangle, int(type))
+        return EigResult(*_core.generalised_eigensystem(a, b, triangle, int(type)))
+    a = asarray(a)
     if eigvals_only:
-        return _core.symmetric_eigenvalues(x, triangle)
-    return EigResult(*_core.symmetric_eigensystem(x, triangle))
+        return _core.symmetric_eigenvalues(a, triangle)
+    return EigResult(*_core.symmetric_eigensystem(a, triangle))
 
 
 def eigvalsh(
-    x: Data,
-    /,
+    a: Data,
     b: Data | str | None = None,
     UPLO: str = "L",
     *,
@@ -79,20 +77,20 @@ def eigvalsh(
     type: int = 1,
 ) -> Array:
     """The eigenvalues that `eigh` gives, without the vectors."""
-    return eigh(x, b, UPLO, lower=lower, eigvals_only=True, type=type)
+    return eigh(a, b, UPLO, lower=lower, eigvals_only=True, type=type)
 
 
 def _as_complex_beside(x: Array, found: NDArray[Any]) -> Array:
     return asarray(found.astype(np.result_type(found.dtype, np.complex64)), device=x.device)
 
 
-def eig(x: Data, /) -> EigResult:
+def eig(a: Data) -> EigResult:
     """Complex eigenvalues and vectors of any square matrix, computed on the host."""
-    x = asarray(x)
-    return EigResult(*(_as_complex_beside(x, part) for part in np.linalg.eig(x.to_numpy())))
+    a = asarray(a)
+    return EigResult(*(_as_complex_beside(a, part) for part in np.linalg.eig(a.to_numpy())))
 
 
-def eigvals(x: Data, /) -> Array:
+def eigvals(a: Data) -> Array:
     """Complex eigenvalues of any square matrix, computed on the host."""
-    x = asarray(x)
-    return _as_complex_beside(x, np.linalg.eigvals(x.to_numpy()))
+    a = asarray(a)
+    return _as_complex_beside(a, np.linalg.eigvals(a.to_numpy()))

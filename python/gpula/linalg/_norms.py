@@ -40,7 +40,7 @@ def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None 
 
 
 def norm(
-    x: Data, /, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
+    x: Data, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
 ) -> Array:
     """NumPy's `norm`: of vectors along one axis, or of matrices along two."""
     x = asarray(x)
@@ -53,7 +53,7 @@ def norm(
     return moveaxis(result, (-2, -1), axes) if keepdims else result
 
 
-def cond(x: Data, /, p: float | str | None = None) -> Array:
+def cond(x: Data, p: float | str | None = None) -> Array:
     """The condition number, by default in the 2-norm. It is infinite for a singular matrix."""
     x = in_safe_range(asarray(x))[0]
     if 0 in x.shape[-2:]:

@@ -42,24 +42,24 @@ def solve_triangular(
     return _core.solve_triangular(a, b, triangle_of(lower), unit_diagonal)
 
 
-def solve(x1: Data, x2: Data, /) -> Array:
-    """Solves `x1 @ x = x2` by LU with partial pivoting. `x2` is one vector, or matrices."""
-    return _core.solve(*arrays_of(x1, x2))
+def solve(a: Data, b: Data) -> Array:
+    """Solves `a @ x = b` by LU with partial pivoting. `b` is one vector, or matrices."""
+    return _core.solve(*arrays_of(a, b))
 
 
-def inv(x: Data, /) -> Array:
+def inv(a: Data) -> Array:
     """The inverse. To solve a system, `solve` is faster and more accurate."""
-    return _core.inverse(asarray(x))
+    return _core.inverse(asarray(a))
 
 
-def det(x: Data, /) -> Array:
+def det(a: Data) -> Array:
     """The determinant. `slogdet` does not overflow."""
-    return _core.determinant(asarray(x))[2]
+    return _core.determinant(asarray(a))[2]
 
 
-def slogdet(x: Data, /) -> SlogdetResult:
+def slogdet(a: Data) -> SlogdetResult:
     """The determinant's sign, and the logarithm of its magnitude."""
-    return SlogdetResult(*_core.determinant(asarray(x))[:2])
+    return SlogdetResult(*_core.determinant(asarray(a))[:2])
 
 
 def lstsq(a: Data, b: Data, rcond: float | None = None) -> tuple[Array, Array, int, Array]:
@@ -77,15 +77,15 @@ def expm(a: Data, /) -> Array:
     return _core.exponential(a.reshape(1, 1) if a.size == 1 and a.ndim < 2 else a)
 
 
-def matrix_power(x: Data, n: int, /) -> Array:
-    """`x` multiplied by itself `n` times. A negative `n` inverts it first."""
-    x, n = asarray(x), operator.index(n)
-    if x.ndim < 2 or x.shape[-2] != x.shape[-1]:
-        raise np.linalg.LinAlgError(f"matrix_power takes square matrices, not shape {x.shape}")
+def matrix_power(a: Data, n: int) -> Array:
+    """`a` multiplied by itself `n` times. A negative `n` inverts it first."""
+    a, n = asarray(a), operator.index(n)
+    if a.ndim < 2 or a.shape[-2] != a.shape[-1]:
+        raise np.linalg.LinAlgError(f"matrix_power takes square matrices, not shape {a.shape}")
     if n == 0:
-        identity = eye(x.shape[-1], dtype=x.dtype, device=x.device)
-        return broadcast_to(identity, x.shape).copy()
-    base = inv(x) if n < 0 else x
+        identity = eye(a.shape[-1], dtype=a.dtype, device=a.device)
+        return broadcast_to(identity, a.shape).copy()
+    base = inv(a) if n < 0 else a
     result = base
     for bit in f"{abs(n):b}"[1:]:
         result = result @ result @ base if bit == "1" else result @ result

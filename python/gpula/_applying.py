@@ -1,0 +1,53 @@
+"""Applying users' functions to slices and to elements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from gpula import _core
+from gpula._arguments import axes_of
+from gpula._array import Array, Data
+from gpula._conversion import arrays_of, asarray
+from gpula._manipulation import moveaxis, stack
+from gpula._typing import ShapeLike
+
+__all__ = ["apply_along_axis", "apply_over_axes", "ndenumerate"]
+
+
+def apply_along_axis(
+    func1d: Callable[..., Any], axis: int, arr: Data, *args: Any, **kwargs: Any
+) -> Array:
+    """Calls a function on each vector along an axis. An `axis` argument is far faster."""
+    x = asarray(arr)
+    axis = normalize_axis_index(axis, x.ndim)
+    lines = _core.move_axis(x, axis, -1)
+    others = lines.shape[:-1]
+    if 0 in others:
+        raise ValueError(f"apply_along_axis: shape {x.shape} has no vector along axis {axis}")
+    found = arrays_of(x, *(func1d(lines[place], *args, **kwargs) for place in np.ndindex(others)))[
+        1:
+    ]
+    rank = found[0].ndim
+    result = stack(found).astype(found[0].dtype, copy=False).reshape(others + found[0].shape)
+    return moveaxis(result, range(len(others), len(others) + rank), range(axis, axis + rank))
+
+
+def apply_over_axes(func: Callable[..., Any], a: Data, axes: ShapeLike) -> Array:
+    """Calls `func(a, axis)` for each axis in turn, keeping the rank."""
+    x = asarray(a)
+    for axis in axes_of(axes):
+        found = asarray(func(x, axis + x.ndim if axis < 0 else axis))
+        if x.ndim - found.ndim not in (0, 1):
+            raise ValueError(f"apply_over_axes: the function made {found.shape} of shape {x.shape}")
+        x = found if found.ndim == x.ndim else _core.expand_axis(found, axis)
+    return x
+
+
+def ndenumerate(arr: Data) -> Iterator[tuple[tuple[int, ...], Array]]:
+    """The coordinates and the value of each element."""
+    x = asarray(arr)
+    return ((place, x[place]) for place in np.ndindex(x.shape))

@@ -12,6 +12,7 @@ import factorisations
 import int8_products
 import products
 import sparse_algebra
+import statistics_and_draws
 import streaming
 from timing import PEER, Row
 
@@ -28,6 +29,8 @@ GROUPS = {
     "elementwise": arrays.elementwise,
     "reductions": arrays.reductions,
     "algorithms": arrays.algorithms,
+    "draws": statistics_and_draws.draws,
+    "special": statistics_and_draws.special_functions,
     "solvers": factorisations.solvers,
     "spectra": factorisations.spectra,
     "sparse": sparse_algebra.products_and_solves,

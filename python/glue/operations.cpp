@@ -101,9 +101,13 @@ void bind_generator(py::module_& module) {
       .def(py::init<std::uint64_t, std::uint64_t>())
       .def_property_readonly("seed", &Generator::seed)
       .def_property_readonly("position", &Generator::position)
-      .def("uniform", &Generator::uniform, WithoutGil())
-      .def("normal", &Generator::normal, WithoutGil())
-      .def("integers", &Generator::integers, WithoutGil());
+      .def(
+          "sample",
+          [](Generator& generator, std::string_view distribution, const Operands& parameters,
+             const Shape& shape, DType dtype, const Device& device) {
+            return generator.sample(distribution, parameters, shape, dtype, device);
+          },
+          WithoutGil());
 }
 
 }  // namespace

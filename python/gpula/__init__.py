@@ -16,6 +16,7 @@ from gpula import lib as lib
 from gpula import linalg as linalg
 from gpula import random as random
 from gpula import sparse as sparse
+from gpula import special as special
 from gpula import streamed as streamed
 from gpula._applying import *
 from gpula._array import *

@@ -1,18 +1,20 @@
-# QR in base R's compact form, and least squares.
+# QR in base R's compact form.
+
+# Base R's tolerance is below the rounding errors of floats.
+usual_qr_tolerance <- function(x) if (is_single(x)) 1e-05 else 1e-07
 
 qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   x <- device_matrix(x, x, "qr")
   if (checked_flag(LAPACK, "LAPACK") || is_complex(x)) {
     return(fetching_call(base::qr, x, LAPACK = TRUE))
   }
-  # Base R's tolerance is below the rounding errors of floats.
-  if (is.null(tol)) tol <- if (is_single(x)) 1e-05 else 1e-07
+  if (is.null(tol)) tol <- usual_qr_tolerance(x)
   found <- .Call(C_qr, x, checked_number(tol, "tol"))
   compact <- finish(found$qr, x, labels_of(x))
   if (!is.null(colnames(x))) colnames(compact) <- colnames(x)[found$pivot]
   structure(
     list(qr = compact, rank = found$rank, qraux = finish(found$qraux, x), pivot = found$pivot),
-    class = "gpuQR"
+    class = c("gpuQR", "qr")
   )
 }
 
@@ -32,7 +34,9 @@ right_hand_side <- function(qr, y, operation) {
 
 # Q y or Q' y, from the first `k` reflections, with the labels of `y`.
 times_q <- function(qr, y, transpose, k = qr$rank) {
-  finish(.Call(C_apply_q, .Call(C_reflectors, qr$qr, qr$qraux, k), y, transpose), qr$qr, labels_of(y))
+  finish(
+    .Call(C_apply_q, .Call(C_reflectors, qr$qr, qr$qraux, k), y, transpose), qr$qr, labels_of(y)
+  )
 }
 
 # The part of y that the first `k` columns explain, or the rest, given its effects Q' y.
@@ -57,19 +61,63 @@ coefficients_from <- function(qr, effects) {
 
 effects_of <- function(qr, y, operation) times_q(qr, right_hand_side(qr, y, operation), TRUE)
 
-setMethod("qr.qty", "gpuQR", function(qr, y) effects_of(qr, y, "qr.qty"))
+# The same from y itself. For many columns, two products with those of Q make far fewer passes than
+# the reflections do.
+part_of <- function(qr, y, k, explained, operation) {
+  if (k == 0 || NCOL(y) <= k || 2 * k > NROW(y)) {
+    return(projection(qr, effects_of(qr, y, operation), k, explained))
+  }
+  y <- right_hand_side(qr, y, operation)
+  basis <- filled(0, c(nrow(y), k), qr$qr, type_of(qr$qr))
+  basis <- times_q(qr, .Call(C_with_diagonal, basis, 1), FALSE, k)
+  fitted <- basis %*% crossprod(basis, y)
+  finish(if (explained) fitted else y - fitted, qr$qr, labels_of(y))
+}
 
-setMethod("qr.qy", "gpuQR", function(qr, y) times_q(qr, right_hand_side(qr, y, "qr.qy"), FALSE))
+# Sets a method for a factorisation on a device, and for a plain one that meets a `y` on a device.
+set_qr_method <- function(generic, method, where = topenv(parent.frame())) {
+  setMethod(generic, c("gpuQR", "ANY"), method, where)
+  setMethod(generic, c("gpuQR", "gpuArray"), method, where)
+  mixed <- method
+  body(mixed) <- bquote(splice = TRUE, {
+    moved <- if (is_linpack_qr(qr) && !is_complex(y)) qr_on_device(qr, y)
+    if (is.null(moved)) y <- plain(y) else qr <- moved
+    .(as.name(generic))(..(lapply(names(formals(method)), as.name)))
+  })
+  setMethod(generic, c("ANY", "gpuArray"), mixed, where)
+}
 
-setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_from(qr, effects_of(qr, y, "qr.coef")))
+is_linpack_qr <- function(qr) is.qr(qr) && is.double(qr$qr) && !isTRUE(attr(qr, "useLAPACK"))
 
-setMethod("qr.fitted", "gpuQR", function(qr, y, k = qr$rank) {
+qr_on_device <- function(qr, like) {
+  qr[c("qr", "qraux")] <- lapply(qr[c("qr", "qraux")], on_device, like, "qr")
+  structure(qr, class = c("gpuQR", "qr"))
+}
+
+set_qr_method("qr.qty", function(qr, y) effects_of(qr, y, "qr.qty"))
+
+set_qr_method("qr.qy", function(qr, y) times_q(qr, right_hand_side(qr, y, "qr.qy"), FALSE))
+
+set_qr_method("qr.coef", function(qr, y) coefficients_from(qr, effects_of(qr, y, "qr.coef")))
+
+set_qr_method("qr.fitted", function(qr, y, k = qr$rank) {
   if (checked_counts(k, "k") > qr$rank) abort("qr.fitted: 'k' is too large for rank ", qr$rank)
-  projection(qr, effects_of(qr, y, "qr.fitted"), k, TRUE)
+  part_of(qr, y, k, TRUE, "qr.fitted")
 })
 
-setMethod("qr.resid", "gpuQR", function(qr, y) {
-  projection(qr, effects_of(qr, y, "qr.resid"), qr$rank, FALSE)
+set_qr_method("qr.resid", function(qr, y) part_of(qr, y, qr$rank, FALSE, "qr.resid"))
+
+setGeneric("qr.X")
+
+setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol) {
+  columns <- seq_along(qr$pivot)
+  is_usual <- !complete && missing(ncol) && length(columns) <= nrow(qr$qr)
+  if (!is_usual) {
+    host <- structure(lapply(qr, plain), class = "qr")
+    whole <- if (missing(ncol)) base::qr.X(host, complete) else base::qr.X(host, complete, ncol)
+    return(returned_to(whole, qr$qr))
+  }
+  qr.qy(qr, qr.R(qr, complete = TRUE))[, base::order(qr$pivot), drop = FALSE]
 })
 
 setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) {
@@ -106,39 +154,11 @@ solve.gpuQR <- function(a, b, ...) {
 setMethod("qr.solve", "gpuQR", function(a, b, tol = NULL) solve.gpuQR(a, b))
 
 set_binary_method("qr.solve", function(a, b, tol = NULL) {
-  a <- qr(device_matrix(a, if (is_device(a)) a else b, "qr.solve"), tol = tol)
+  if (is_linpack_qr(a)) {
+    a <- qr_on_device(a, b)
+  } else if (!is.qr(a)) {
+    a <- qr(device_matrix(a, if (is_device(a)) a else b, "qr.solve"), tol = tol)
+  }
   if (inherits(a, "gpuQR")) solve.gpuQR(a, b) else if (missing(b)) solve(a) else solve(a, plain(b))
 })
 setMethod("qr.solve", c("gpuQR", "gpuArray"), function(a, b, tol = NULL) solve.gpuQR(a, b))
-
-gpuLmFit <- function(x, y, offset = NULL, tol = NULL, singular.ok = TRUE) {
-  if (length(dim(x)) != 2L) abort("gpuLmFit: 'x' must be a matrix, not ", describe_value(x))
-  if (nrow(x) == 0L) abort("gpuLmFit: 0 (non-NA) cases")
-  assign <- attr(x, "assign")
-  like <- first_device(list(x, y))
-  x <- if (is.null(like)) gpuMatrix(x) else on_device(x, like, "gpuLmFit")
-  if (is_complex(x)) abort("gpuLmFit: 'x' must be real, not complex", kind = "type")
-  y <- on_device(y, x, "gpuLmFit")
-  if (is.matrix(y) && ncol(y) == 1L) y <- finish(flattened(y), y, as_labels(rownames(y)))
-  qr <- qr(x, tol = tol)
-  if (!checked_flag(singular.ok, "singular.ok") && qr$rank < ncol(x)) {
-    abort("gpuLmFit: singular fit encountered: the rank is ", qr$rank, " of ", ncol(x))
-  }
-  effects <- effects_of(qr, if (is.null(offset)) y else y - offset, "gpuLmFit")
-  residuals <- projection(qr, effects, qr$rank, FALSE)
-  coefficients <- plain(coefficients_from(qr, effects))
-
-  terms <- if (is.null(colnames(x))) sprintf("x%d", seq_len(ncol(x))) else colnames(x)
-  effect_names <- c(terms[qr$pivot[seq_len(qr$rank)]], character(nrow(x) - qr$rank))
-  if (is.matrix(y)) {
-    dimnames(coefficients) <- list(terms, colnames(y))
-    dimnames(effects) <- list(effect_names, colnames(y))
-  } else {
-    names(coefficients) <- terms
-    names(effects) <- effect_names
-  }
-  list(
-    coefficients = coefficients, residuals = residuals, effects = effects, rank = qr$rank,
-    fitted.values = y - residuals, assign = assign, qr = qr, df.residual = nrow(x) - qr$rank
-  )
-}

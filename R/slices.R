@@ -36,7 +36,8 @@ elementwise_functions <- c(
   "(", "+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "!",
   "abs", "sign", "sqrt", "floor", "ceiling", "trunc", "round", "signif", "exp", "expm1", "log",
   "log1p", "log2", "log10", "sin", "cos", "tan", "tanh", "gamma", "lgamma", "is.na", "is.nan",
-  "is.finite", "is.infinite", "ifelse"
+  "is.finite", "is.infinite", "ifelse", "dnorm", "pnorm", "qnorm", "plogis", "qlogis", "pt",
+  "pchisq"
 )
 
 on_each_element <- function(name, arguments) {

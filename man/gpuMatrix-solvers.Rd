@@ -19,18 +19,29 @@
 \alias{forwardsolve,gpuArray,gpuArray-method}
 \alias{norm,gpuArray,ANY-method}
 \alias{norm,gpuArray,missing-method}
-\alias{qr.coef,gpuQR-method}
-\alias{qr.fitted,gpuQR-method}
+\alias{qr.coef,ANY,gpuArray-method}
+\alias{qr.coef,gpuQR,ANY-method}
+\alias{qr.coef,gpuQR,gpuArray-method}
+\alias{qr.fitted,ANY,gpuArray-method}
+\alias{qr.fitted,gpuQR,ANY-method}
+\alias{qr.fitted,gpuQR,gpuArray-method}
 \alias{qr.Q,gpuQR-method}
-\alias{qr.qty,gpuQR-method}
-\alias{qr.qy,gpuQR-method}
+\alias{qr.qty,ANY,gpuArray-method}
+\alias{qr.qty,gpuQR,ANY-method}
+\alias{qr.qty,gpuQR,gpuArray-method}
+\alias{qr.qy,ANY,gpuArray-method}
+\alias{qr.qy,gpuQR,ANY-method}
+\alias{qr.qy,gpuQR,gpuArray-method}
 \alias{qr.R,gpuQR-method}
-\alias{qr.resid,gpuQR-method}
+\alias{qr.resid,ANY,gpuArray-method}
+\alias{qr.resid,gpuQR,ANY-method}
+\alias{qr.resid,gpuQR,gpuArray-method}
 \alias{qr.solve,ANY,gpuArray-method}
 \alias{qr.solve,gpuArray,ANY-method}
 \alias{qr.solve,gpuArray,gpuArray-method}
 \alias{qr.solve,gpuQR,ANY-method}
 \alias{qr.solve,gpuQR,gpuArray-method}
+\alias{qr.X,gpuQR-method}
 \alias{norm,ANY,missing-method}
 \alias{rcond,ANY,missing-method}
 \alias{rcond,gpuMatrix,ANY-method}
@@ -45,7 +56,8 @@
     \item \code{det}, \code{determinant}, \code{rcond}, \code{norm}, which give plain numbers;
     \item \code{qr}, whose result of class \code{gpuQR} has \code{$rank} and \code{$pivot}, with
       \code{qr.Q}, \code{qr.R}, \code{qr.qy}, \code{qr.qty}, \code{qr.coef} (NA for aliased columns),
-      \code{qr.fitted}, \code{qr.resid} and \code{qr.solve};
+      \code{qr.fitted}, \code{qr.resid}, \code{qr.solve} and \code{qr.X}. Either the factorisation or
+      \code{y} may be plain;
     \item \code{eigen}, \code{svd}, \code{prcomp};
     \item \code{cov}, \code{cor}, \code{var}, with every \code{use}, and \code{dist}.
   }
@@ -54,7 +66,8 @@
 \section{What runs on the host}{
   These fetch the whole matrix and call base R: \code{eigen} of a matrix that is
   not symmetric or Hermitian, \code{qr(LAPACK = TRUE)}, \code{qr} of a complex
-  matrix (which is always LAPACK's pivoted form) and \code{method = "kendall"}.
+  matrix (which is always LAPACK's pivoted form), what is done with those two results, \code{qr.X} of a
+  wide matrix or with \code{complete} or \code{ncol}, and \code{method = "kendall"}.
 
   On a CPU device, base R's LAPACK also serves \code{solve}, \code{det}, \code{chol} without
   pivoting, \code{qr}, \code{eigen} and \code{svd} of a matrix with at most 256 rows or columns,

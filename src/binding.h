@@ -166,6 +166,7 @@ void define_operations(Routines& routines);
 void define_fourier(Routines& routines);
 void define_columns(Routines& routines);
 void define_linalg(Routines& routines);
+void define_models(Routines& routines);
 void define_sparse(Routines& routines);
 void define_streamed(Routines& routines);
 

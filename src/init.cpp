@@ -150,6 +150,7 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_fourier(routines);
   define_columns(routines);
   define_linalg(routines);
+  define_models(routines);
   define_sparse(routines);
   define_streamed(routines);
   routines.register_with(dll);

@@ -46,7 +46,7 @@ outcomes_of <- function(names, package, with_matrix) {
   for (name in names) {
     for (call in arguments) {
       call[[1L]] <- if (is.null(package)) as.name(name) else call("::", package, name)
-      if (name == "max.col") set.seed(1)
+      set.seed(1)
       warnings <- character()
       value <- withCallingHandlers(
         tryCatch(eval(call, inputs, globalenv()), error = kind_of),
@@ -58,6 +58,7 @@ outcomes_of <- function(names, package, with_matrix) {
       )
       # Matrix keeps the factorisations that it has made inside their matrix.
       if (isS4(value)) attr(value, "factors") <- NULL
+      if (name == "glm.fit" && is.list(value)) value$family <- NULL
       found[[deparse1(call)]] <- list(value, warnings)
     }
   }

@@ -11,6 +11,8 @@ namespace {
 
 // A few launches and a read.
 constexpr double kSecondsToAsk = 5e-5;
+// To reduce a sum, and to add it in when its entry is rebuilt.
+constexpr double kInstructionsPerResidue = 25;
 
 // Multiply-adds of doubles on one multiprocessor in one cycle.
 double double_rate(const Device& device, double lanes) {
@@ -56,7 +58,9 @@ Costs::Costs(const Device& device, const Unit& unit, DType dtype, const Extents&
   native_ = std::max(entries * k / (rate * cycles), (entries + elements) * size / bandwidth);
   survey_ = kSecondsToAsk + elements * size / bandwidth;
   conversion_ = kSecondsToAsk + (elements + 2 * entries) * size / bandwidth;
-  per_modulus_ = multiply_adds / (unit.rate * cycles) + (1.5 * elements + 2 * entries) / bandwidth;
+  per_modulus_ =
+      multiply_adds / (unit.rate * cycles) + (1.5 * elements + 2 * entries) / bandwidth +
+      kInstructionsPerResidue * entries * device.multiprocessors / (device.float_lanes * cycles);
   per_block_ = kSecondsToAsk;
   // The kernel that repairs tiles is limited by its loads where doubles are fast.
   per_tile_ = kTileSide * kTileSide * k / (std::min(rate, 8.0) * cycles);

@@ -18,7 +18,7 @@ class Costs {
   double survey() const { return survey_; }
   /// Of converting, multiplying and rebuilding with that many moduli.
   double products(int count) const { return conversion_ + count * per_modulus_; }
-  double guard() const { return survey_ + 2 * per_modulus_; }
+  double guard() const { return survey_ + 1.5 * per_modulus_; }
   double launches(std::int64_t blocks) const { return per_block_ * static_cast<double>(blocks); }
   /// Of computing some tiles of 32 x 32 natively.
   double repairs(std::int64_t tiles) const;
@@ -31,6 +31,6 @@ class Costs {
 };
 
 /// What ordinary doubles need.
-inline constexpr int kUsualModuli = 15;
+inline constexpr int kUsualModuli = 14;
 
 }  // namespace gpula::ozaki

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "device/context.hpp"
+#include "discovery/stand_in.hpp"
 #include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
 #include "ozaki/ozaki.hpp"
@@ -25,6 +26,8 @@ std::vector<double> run_at(const Array& matrix, int down, int across) {
 }  // namespace
 
 bool looks_short(const Array& matrix) {
+  // A rehearsal reads zeros, and should prepare for ordinary data.
+  if (is_stand_in(matrix.device())) return false;
   const Uncounted uncounted;
   const int most_bits = matrix.dtype() == DType::float64 ? 21 : 13;
   const auto is_short = [&](double value) {

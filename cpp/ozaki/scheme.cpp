@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
+#include "discovery/stand_in.hpp"
 #include "ops/host_vectors.hpp"
 #include "ozaki/blocks.hpp"
 
@@ -68,7 +69,9 @@ Plan guarded_plan(const Unit& unit, const Costs& costs, const Job& job, const Op
   const Widths exact = operands.exact_widths();
   constexpr int kUsualWidth = 56 * kBit;
   const int likely = count_for({std::min(exact.a, kUsualWidth), std::min(exact.b, kUsualWidth)});
-  const bool is_exact = best.seconds <= costs.guard() + costs.products(likely);
+  // A rehearsal reads zeros, and should prepare for ordinary data.
+  const bool is_exact =
+      !is_stand_in(job.c.device()) && best.seconds <= costs.guard() + costs.products(likely);
   if (is_exact && operands.a.summary.unusable_lines + operands.b.summary.unusable_lines == 0) {
     return best;
   }

@@ -35,18 +35,35 @@ double native_rate(const Device& device, DType dtype) {
   return lanes * (device.compute_capability >= 80 && !device.has_slow_double ? 1.4 : 0.6);
 }
 
+struct Sizes {
+  /// In a second, on all multiprocessors together.
+  double cycles, bandwidth;
+  /// The depth, C's entries, the operands' elements, and the bytes of one.
+  double k, entries, elements, bytes_each;
+
+  Sizes(const Device& device, DType dtype, const Extents& extents) {
+    cycles = 1e6 * std::max(500, device.clock_mhz) * device.multiprocessors;
+    // No driver reports its bandwidth. Compute cards have about 9 bytes a cycle, and the others 3.
+    bandwidth = cycles * (device.has_slow_double ? 3 : 9);
+    const double share = extents.symmetric ? 0.5 : 1;
+    k = static_cast<double>(extents.k);
+    entries = share * static_cast<double>(extents.m) * static_cast<double>(extents.n);
+    elements = share * static_cast<double>(extents.m + extents.n) * k;
+    bytes_each = static_cast<double>(item_size(dtype));
+  }
+};
+
 }  // namespace
 
+double native_seconds(const Device& device, DType dtype, const Extents& extents) {
+  const Sizes sizes(device, dtype, extents);
+  return std::max(sizes.entries * sizes.k / (native_rate(device, dtype) * sizes.cycles),
+                  (sizes.entries + sizes.elements) * sizes.bytes_each / sizes.bandwidth);
+}
+
 Costs::Costs(const Device& device, const Unit& unit, DType dtype, const Extents& extents)
-    : tiles_at_once_(device.multiprocessors) {
-  const double cycles = 1e6 * std::max(500, device.clock_mhz) * device.multiprocessors;
-  // No driver reports its bandwidth. Compute cards have about 10 bytes a cycle, and the others 3.
-  const double bandwidth = cycles * (device.has_slow_double ? 3 : 9);
-  const double share = extents.symmetric ? 0.5 : 1;
-  const auto k = static_cast<double>(extents.k);
-  const double entries = share * static_cast<double>(extents.m) * static_cast<double>(extents.n);
-  const double elements = share * static_cast<double>(extents.m + extents.n) * k;
-  const auto size = static_cast<double>(item_size(dtype));
+    : native_(native_seconds(device, dtype, extents)), tiles_at_once_(device.multiprocessors) {
+  const auto [cycles, bandwidth, k, entries, elements, size] = Sizes(device, dtype, extents);
   const auto padded = [](std::int64_t extent, int step) {
     return static_cast<double>(ceil_div(extent, step) * step);
   };
@@ -55,7 +72,6 @@ Costs::Costs(const Device& device, const Unit& unit, DType dtype, const Extents&
                                padded(extents.n, unit.tile_n) * padded(extents.k, 2 * kSliceDepth);
   const double rate = native_rate(device, dtype);
 
-  native_ = std::max(entries * k / (rate * cycles), (entries + elements) * size / bandwidth);
   survey_ = kSecondsToAsk + elements * size / bandwidth;
   conversion_ = kSecondsToAsk + (elements + 2 * entries) * size / bandwidth;
   per_modulus_ =

@@ -5,6 +5,9 @@
 
 namespace gpula::ozaki {
 
+/// What a native kernel should take.
+double native_seconds(const Device& device, DType dtype, const Extents& extents);
+
 /// Estimated seconds, from what the device says of itself and never from a clock, so that every
 /// run makes the same choices.
 class Costs {

@@ -119,14 +119,18 @@ std::optional<Unit> trusted_unit(const Device& device, DType dtype) {
   return std::nullopt;
 }
 
+// Quicker products are spared the estimate, the builds and the waits.
+double least_native_seconds(DType dtype, Scope scope) {
+  if (scope == Scope::guarded) return 2e-4;
+  // Most floating data is not small integers, and should not notice being sampled.
+  return is_floating(dtype) ? 3e-3 : 5e-4;
+}
+
 bool pays(const Costs& costs, DType dtype, Scope scope) {
   const double surveys = item_size(dtype) == 1 ? 0 : costs.survey();
   if (scope == Scope::guarded) {
     return surveys + costs.guard() + costs.products(kUsualModuli) < 0.95 * costs.native();
   }
-  // Middling products are spared the builds and the wait. Most floating data is not small
-  // integers, and should not notice being sampled.
-  if (costs.native() < (is_floating(dtype) ? 3e-3 : 5e-4)) return false;
   return surveys + costs.products(1) < 0.8 * costs.native();
 }
 
@@ -145,10 +149,10 @@ bool suits(const Device& device, DType dtype, const Extents& extents, Scope scop
   if (const std::optional<std::string> forced = os::environment("GPULA_GEMM")) {
     return *forced == "ozaki" && dtype != DType::float32;
   }
-  // Small products are many, and are spared the estimate.
-  const double work = static_cast<double>(extents.m) * static_cast<double>(extents.n) *
-                      static_cast<double>(extents.k);
-  if (device.type == DeviceType::cpu || work < 1e7) return false;
+  if (device.type == DeviceType::cpu ||
+      native_seconds(device, dtype, extents) < least_native_seconds(dtype, scope)) {
+    return false;
+  }
   for (const Unit& unit : units_of(device)) {
     if (verdicts().known(device, subject_of(unit)) == false) continue;
     // Without instructions for int8 there is nothing to gain.

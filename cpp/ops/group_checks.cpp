@@ -6,9 +6,9 @@
 #include "gpula/elementwise.hpp"
 #include "gpula/histograms.hpp"
 #include "gpula/scans.hpp"
-#include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
 #include "ops/host_vectors.hpp"
+#include "ops/sample_sort.hpp"
 
 namespace gpula {
 
@@ -42,12 +42,22 @@ bool scans_correctly(const Device& device) {
   return fetch(scan(Reduction::sum, x, 0, x.dtype())) == values;
 }
 
+template <DType kType, bool kWithPositions, bool kByBuckets>
 bool sorts_correctly(const Device& device) {
-  const std::vector<double> values = check_values(kCheckedLength);
-  std::vector<double> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return values[a] < values[b]; });
-  return fetch(argsort(send(values, {kCheckedLength}, DType::uint32, device), 0)) == order;
+  // Half are many ties, and half are spread widely.
+  std::vector<double> values = check_values(kCheckedLength);
+  for (std::int64_t i = 0; i < kCheckedLength; i += 2)
+    values[i] = static_cast<double>(16 + i * i % 65537);
+  SortRequest request{false, Dialect::numpy, !kWithPositions, kWithPositions};
+  request.most_searches = kByBuckets ? 0 : kCheckedLength * kCheckedLength;
+  const Sorted sorted = sample_sort(send(values, {kCheckedLength}, kType, device), 0, request);
+  std::vector<double> expected(values.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::stable_sort(expected.begin(), expected.end(),
+                   [&](int a, int b) { return values[a] < values[b]; });
+  if (kWithPositions) return fetch(*sorted.positions) == expected;
+  for (double& place : expected) place = values[static_cast<std::size_t>(place)];
+  return fetch(*sorted.values) == expected;
 }
 
 bool tallies_correctly(const Device& device) {
@@ -61,7 +71,20 @@ bool tallies_correctly(const Device& device) {
 
 const GroupCheck kReductionCheck{"reductions", reduces_correctly};
 const GroupCheck kScanCheck{"running sums", scans_correctly};
-const GroupCheck kSortCheck{"sorting", sorts_correctly};
 const GroupCheck kTallyCheck{"histograms", tallies_correctly};
+
+const GroupCheck& sort_check(std::int64_t key_bytes, bool with_positions, bool by_buckets) {
+  static const std::array<GroupCheck, 8> checks{{
+      {"short sorts of 32 bits", sorts_correctly<DType::int32, false, false>},
+      {"long sorts of 32 bits", sorts_correctly<DType::int32, false, true>},
+      {"short indirect sorts of 32 bits", sorts_correctly<DType::int32, true, false>},
+      {"long indirect sorts of 32 bits", sorts_correctly<DType::int32, true, true>},
+      {"short sorts of 64 bits", sorts_correctly<DType::int64, false, false>},
+      {"long sorts of 64 bits", sorts_correctly<DType::int64, false, true>},
+      {"short indirect sorts of 64 bits", sorts_correctly<DType::int64, true, false>},
+      {"long indirect sorts of 64 bits", sorts_correctly<DType::int64, true, true>},
+  }};
+  return checks.at((key_bytes == 8 ? 4 : 0) + (with_positions ? 2 : 0) + (by_buckets ? 1 : 0));
+}
 
 }  // namespace gpula

@@ -11,6 +11,7 @@
 #include "gpula/sorting.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
+#include "lazy/kernel_text.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/sample_sort.hpp"
 
@@ -135,15 +136,27 @@ std::pair<Array, Shape> slices_as_rows(const Array& array, const ReduceOptions& 
           kept};
 }
 
-Array interpolated(const Array& low, const Array& high, const Array& weights, Dialect dialect) {
-  const std::int64_t asked = low.extent(1);
-  // Unlike low + weight * (high - low), this cannot overflow.
-  const Array between =
-      elementwise("add",
-                  {elementwise("multiply", {low, slice(weights, 1, 0, asked)}, dialect),
-                   elementwise("multiply", {high, slice(weights, 1, asked, asked)}, dialect)},
-                  dialect);
-  return elementwise("where", {elementwise("equal", {low, high}), low, between});
+// A row for each quantile, and a column for each row of `selected`.
+Array read_quantiles(const Array& selected, const Neighbours& neighbours, DType dtype,
+                     bool interpolates, bool passes_missing_on, Dialect dialect) {
+  const std::int64_t asked = neighbours.weights.extent(1) / 2;
+  Array out = empty({asked, selected.extent(0)}, dtype, selected.device());
+  const char* nothing = is_floating(dtype) ? "NAN" : "0";
+  Program program("ops/quantiles.cl");
+  describe_value_type(program, selected.dtype(), dialect);
+  program.define("OUT", kernel_type(dtype))
+      .define("INTERPOLATES", interpolates)
+      .define("NO_QUANTILE", dialect == Dialect::r && (is_floating(dtype) || is_r_type(dtype))
+                                 ? "NA(OUT)"
+                                 : nothing);
+  Module(selected.device(), program)
+      .kernel("read_quantiles")
+      .launch_items(out.size(), 8,
+                    Arguments::of(readable(selected), selected.extent(0), selected.extent(1),
+                                  readable(neighbours.places), readable(neighbours.weights),
+                                  neighbours.places.extent(0), asked, cl_int{passes_missing_on},
+                                  writable(out)));
+  return out;
 }
 
 }  // namespace
@@ -170,32 +183,18 @@ Array quantiles(const Array& array, const std::vector<double>& probabilities, in
                                     : neighbours_for({static_cast<double>(length)}, probabilities,
                                                      type, may_miss ? length - 1 : -1, real, array);
   // Missing values come last.
-  const Array selected =
-      *sample_sort(rows, 1, {false, options.dialect, true, false, 0, neighbours.places}).values;
-  const auto asked = static_cast<std::int64_t>(probabilities.size());
-  const Array row_numbers = expand_axis(iota(rows.extent(0), array.device()), 1);
-  const auto elements_from = [&](std::int64_t column) {
-    return gather(selected, 0, {row_numbers, slice(neighbours.places, 1, column, asked)},
-                  OutOfRange::missing);
-  };
-  const Array last = slice(selected, 1, length - 1, std::min<std::int64_t>(length, 1));
-  if (in_r && passes_missing_on &&
-      item(reduce(Reduction::any, elementwise("isnan", {last}))).integer()) {
+  const Array selected = contiguous(
+      *sample_sort(rows, 1, {false, options.dialect, true, false, 0, neighbours.places}).values);
+  if (in_r && passes_missing_on && length > 0 &&
+      item(reduce(Reduction::any, elementwise("isnan", {select(selected, 1, -1)}))).integer()) {
     throw ValueError("quantile: missing values and NaN's not allowed if 'na.rm' is FALSE");
   }
-  Array values = elements_from(0);
-  if (type != 1 && type != 3 && (type <= kLastNumberedQuantile || type == kMidpointQuantile)) {
-    const DType dtype =
-        in_r || is_floating(array.dtype()) ? real : default_dtype(DType::float64, array.device());
-    values = interpolated(ensure_dtype(values, dtype), ensure_dtype(elements_from(asked), dtype),
-                          neighbours.weights, options.dialect);
-  }
-  if (!in_r && passes_missing_on && is_floating(array.dtype())) {
-    values = elementwise("where", {elementwise("isnan", {last}), last, values});
-  }
-  values = transpose(values);
-  shape.insert(shape.begin(), asked);
-  return reshape(values, shape);
+  const bool interpolates =
+      type != 1 && type != 3 && (type <= kLastNumberedQuantile || type == kMidpointQuantile);
+  shape.insert(shape.begin(), static_cast<std::int64_t>(probabilities.size()));
+  return reshape(read_quantiles(selected, neighbours, interpolates ? real : array.dtype(),
+                                interpolates, passes_missing_on, options.dialect),
+                 shape);
 }
 
 Array quantile(const Array& array, const std::vector<double>& probabilities, int axis,

@@ -1,27 +1,18 @@
 #include "ops/sample_sort.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <cmath>
-
 #include "array/access.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
-#include "ops/group_checks.hpp"
 #include "ops/host_vectors.hpp"
+#include "ops/sorter.hpp"
 
 namespace gpula {
 namespace {
 
-#include "ops/sort.shared.cl"
-
-constexpr std::int64_t kMostFan = 1024;
 // Testing every bucket against more ranks than this costs more than it saves.
 constexpr std::int64_t kMostRanks = 64;
-
-int bits_to_count(std::int64_t count) { return count <= 1 ? 0 : std::ilogb(count - 1) + 1; }
 
 SortJob job_for(DType dtype, const SortRequest& request) {
   const std::uint64_t sign = std::uint64_t{1} << (8 * item_size(dtype) - 1);
@@ -38,187 +29,6 @@ SortJob job_for(DType dtype, const SortRequest& request) {
   job.with_values = request.values;
   return job;
 }
-
-/// The fan of each level that cuts a line into at least `buckets`.
-std::vector<int> fans_for(std::int64_t buckets, std::int64_t most_fan) {
-  std::vector<int> fans;
-  int levels = 1;
-  for (std::int64_t reach = most_fan; reach < buckets; reach *= most_fan) ++levels;
-  for (; levels > 1; --levels) {
-    // A power of two fills its search tree.
-    fans.push_back(1 << std::lround(std::log2(buckets) / levels));
-    buckets = ceil_div(buckets, fans.back());
-  }
-  fans.push_back(static_cast<int>(std::max<std::int64_t>(buckets, 2)));
-  return fans;
-}
-
-/// Sorts with one size of key on one device.
-class Sorter {
- public:
-  struct Entries {
-    std::shared_ptr<Buffer> words;
-    std::shared_ptr<Buffer> positions;
-  };
-
-  /// `source` is dense, and the results go to `words` and `values`.
-  Sorter(const Array& source, const SortRequest& request)
-      : device_(source.device()),
-        request_(request),
-        key_bytes_(item_size(source.dtype())),
-        word_bytes_(request.positions ? 8 : key_bytes_),
-        is_split_(request.positions && key_bytes_ == 8),
-        group_(trusted_group_size(device_, kSortCheck,
-                                  group_size_for(device_) < 64 ? 1 : group_size_for(device_))),
-        source_(readable(source)),
-        ranks_(request.ranks ? readable(*request.ranks) : source_) {
-    const std::int64_t entry_bytes = word_bytes_ + (is_split_ ? 4 : 0);
-    capacity_ = 4096;
-    while (capacity_ * (entry_bytes + 2) + 4096 > device_.local_memory_bytes) capacity_ /= 2;
-    batch_ = group_ == 1 ? 16384 : 16;
-    while (group_ > 1 && group_ * batch_ * (entry_bytes + 2) + 6144 > device_.local_memory_bytes) {
-      batch_ /= 2;
-    }
-    run_bits_ = is_split_ || group_ == 1 ? 3 : 4;
-  }
-
-  std::int64_t capacity() const { return capacity_; }
-  /// Whether columns of this length are read in whole sectors of memory.
-  bool takes_columns(std::int64_t length) const { return 4 * length <= capacity_; }
-
-  Entries allocate(std::int64_t count, std::shared_ptr<Buffer> words = nullptr) const {
-    Pool& pool = context_of(device_).pool();
-    if (!words) words = pool.allocate(count * word_bytes_);
-    return {words, is_split_ ? pool.allocate(count * 4) : words};
-  }
-
-  /// For lines of at most `capacity()`: see kernels/ops/sort_lines.cl.
-  void sort_short(const SortJob& job, std::int64_t columns, const Entries& in, const Entries& out,
-                  const std::shared_ptr<Buffer>& values, const Module& module) const {
-    const cl_int bits = bits_to_count(job.length);
-    const std::int64_t across = columns > 0 ? columns : job.lines;
-    cl_int line_bits = std::min(bits_to_count(capacity_) - bits, bits_to_count(across));
-    const auto groups = [&] { return job.lines / across * ceil_div(across, 1 << line_bits); };
-    while (line_bits > 0 && bits + line_bits > 9 && groups() < device_.multiprocessors) --line_bits;
-    line_bits = std::max(line_bits, run_bits_ - bits);
-    module.kernel("sort_lines")
-        .launch({groups(), network_operations(bits) << line_bits},
-                arguments(job, in, out, values, out.words).add(columns).add(bits).add(line_bits));
-  }
-
-  /// Returns the kernels' tables. A sample comes in `in`, which is overwritten.
-  Array sort_long(const SortJob& job, Entries in, const Entries& out,
-                  const std::shared_ptr<Buffer>& values, const Module& module) const {
-    const auto average = static_cast<std::int64_t>(request_.fill * static_cast<double>(capacity_));
-    const std::vector<int> fans = fans_for(ceil_div(job.length, average), request_.most_fan);
-    std::vector<SortLevel> levels;
-    std::int64_t table_size = 2;
-    int buckets = 1;
-    for (const int fan : fans) {
-      for (SortLevel& earlier : levels) earlier.leaves *= fan;
-      levels.push_back(
-          {table_size, levels.empty() ? 0 : levels.back().tables, buckets, fan, 1, kOversampling});
-      buckets *= fan;
-      table_size += 4 * job.lines * buckets;
-    }
-    const Array table_array = empty({table_size}, DType::uint32, device_);
-    const auto tables = writable(table_array);
-    const Entries sample = sorted_sample(job, buckets * kOversampling, in, table_array, module);
-
-    const std::int64_t count = job.lines * job.length;
-    const auto choices = context_of(device_).pool().allocate(2 * count);
-    const Entries spare = levels.size() > 1 ? allocate(count) : out;
-    const std::int64_t tile = module.group_size() * batch_;
-    // A group that counts several tiles builds its search tree less often.
-    const auto span = static_cast<cl_uint>(
-        tile * std::clamp<std::int64_t>(count / tile / (16 * device_.multiprocessors), 1, 8));
-    for (const SortLevel& level : levels) {
-      const Entries& to = (&levels.back() - &level) % 2 == 0 ? out : spare;
-      Arguments all = arguments(job, in, to, values, tables);
-      all.add(level).add(read(sample.words)).add(read(sample.positions)).add(choices);
-      const auto shares = [&](std::int64_t size) {
-        Work work(job.lines * ((job.length - 1) / size + level.segments), 4 * size);
-        work.is_even = level.segments == 1 || job.leading == job.length;
-        return work;
-      };
-      module.kernel("count_buckets").launch(shares(span), Arguments(all).add(span));
-      module.kernel("place_buckets").launch({job.lines * level.segments, 4 * level.fan}, all);
-      module.kernel("move_entries").launch(shares(tile), all);
-      if (&level == &levels.back()) {
-        Work work(job.lines * buckets, network_operations(bits_to_count(average)));
-        work.is_even = job.leading == job.length;
-        module.kernel("sort_buckets").launch(work, all);
-      }
-      in = to;
-    }
-    return table_array;
-  }
-
-  /// Short lines need a far smaller program.
-  Module module(std::int64_t length) const {
-    Program program(length <= capacity_ ? "ops/sort_lines.cl" : "ops/sort.cl");
-    program.define("KEY_BITS", 8 * key_bytes_)
-        .define("INDEXED", request_.positions)
-        .define("CAPACITY", capacity_)
-        .define("RUN_BITS", run_bits_)
-        .define("BATCH", batch_)
-        .define("MOST_FAN", kMostFan);
-    return {device_, program, group_, std::min<std::int64_t>(group_, 64)};
-  }
-
- private:
-  static constexpr int kOversampling = 16;
-
-  static std::shared_ptr<const Buffer> read(const std::shared_ptr<Buffer>& buffer) {
-    return buffer;
-  }
-  static std::int64_t network_operations(int bits) { return std::int64_t{2 + bits / 3} << bits; }
-
-  Arguments arguments(const SortJob& job, const Entries& in, const Entries& out,
-                      const std::shared_ptr<Buffer>& values,
-                      const std::shared_ptr<Buffer>& tables) const {
-    return Arguments::of(job, source_, ranks_, read(in.words), read(in.positions), out.words,
-                         out.positions, values, tables);
-  }
-
-  // It also clears the tables.
-  Entries sorted_sample(const SortJob& job, std::int64_t count, const Entries& in,
-                        const Array& tables, const Module& module) const {
-    // No result depends on the sample, and with a new seed each time no input is always unlucky.
-    static std::atomic<cl_uint> seed{0};
-    const Entries drawn = allocate(job.lines * count);
-    module.kernel("draw_sample")
-        .launch_items(job.lines * count, 16,
-                      arguments(job, in, drawn, drawn.words, writable(tables))
-                          .add(count)
-                          .add(seed++)
-                          .add(tables.size()));
-    SortJob of_sample{};
-    of_sample.lines = job.lines;
-    of_sample.length = count;
-    of_sample.leading = count;
-    of_sample.is_sample = 1;
-    const Entries sorted = allocate(job.lines * count);
-    if (count <= capacity_) {
-      sort_short(of_sample, 0, drawn, sorted, sorted.words, module);
-    } else {
-      sort_long(of_sample, drawn, sorted, sorted.words, module);
-    }
-    return sorted;
-  }
-
-  const Device& device_;
-  const SortRequest& request_;
-  std::int64_t key_bytes_;
-  std::int64_t word_bytes_;
-  bool is_split_;
-  std::int64_t group_;
-  std::shared_ptr<const Buffer> source_;
-  std::shared_ptr<const Buffer> ranks_;
-  std::int64_t capacity_;
-  std::int64_t batch_;
-  int run_bits_;
-};
 
 // Puts the zeros, or the NaNs, of each sorted row back in the order that they came in.
 void restore_order(const Array& rows, const Array& sorted, bool of_nans) {
@@ -280,10 +90,10 @@ Sorted sorted_in_parts(const Array& rows, SortRequest request) {
 
 // `lines` is dense, with the axes (outer, length, inner).
 Sorted sorted_lines(const Array& lines, const SortRequest& request) {
-  const Sorter sorter(lines, request);
   const std::int64_t length = lines.extent(1);
   const std::int64_t inner = lines.extent(2);
-  const bool suits_columns = sorter.takes_columns(length) && (inner >= 32 || lines.extent(0) == 1);
+  const bool suits_columns = Sorter::takes_columns(lines, length, request.positions) &&
+                             (inner >= 32 || lines.extent(0) == 1);
   const auto swapped = [](const Array& x) { return swap_axes(x, 1, 2); };
   if (inner > 1 && !suits_columns) {
     const Array rows = reshape(contiguous(swapped(lines)), {-1, length, 1});
@@ -312,15 +122,10 @@ Sorted sorted_lines(const Array& lines, const SortRequest& request) {
   const Sorted out = room_for(lines, request);
   const auto words = writable(request.positions ? *out.positions : *out.values);
   const auto values = request.values ? writable(*out.values) : words;
-  const Module module = sorter.module(length);
-  if (length <= sorter.capacity()) {
-    sorter.sort_short(job, inner > 1 ? inner : 0, {words, words}, {words, words}, values, module);
-    return out;
-  }
-  const Sorter::Entries entries = sorter.allocate(lines.size(), words);
-  const Array tables = sorter.sort_long(job, entries, entries, values, module);
+  const std::optional<Array> tables =
+      Sorter(lines, length, request).sort(job, inner > 1 ? inner : 0, words, values);
   if (job.floating && !job.numbered && !request.positions && !request.leading) {
-    const std::vector<double> reordered = fetch(slice(tables, 0, 0, 2));
+    const std::vector<double> reordered = fetch(slice(tables.value(), 0, 0, 2));
     for (const bool of_nans : {false, true}) {
       if (reordered[of_nans] == 0) continue;
       restore_order(select(lines, 2, 0), select(*out.values, 2, 0), of_nans);

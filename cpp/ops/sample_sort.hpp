@@ -16,9 +16,12 @@ struct SortRequest {
   /// A matrix of int64 with one row, or one for each line. Negative ranks are ignored.
   std::optional<Array> ranks{};
 
-  /// These two change no result. Tests lower them to reach rare paths with little data.
+  /// The rest change no result. Tests lower them to reach rare paths with little data.
   /// The most buckets that one level makes of a segment.
   std::int64_t most_fan = 1024;
+  /// Lines are sorted in runs and merged if that takes no more searches than this. By default it
+  /// depends on the device's size.
+  std::optional<std::int64_t> most_searches{};
   /// Longer lines are sorted in parts and merged.
   std::int64_t longest_line = (std::int64_t{1} << 32) - (1 << 24);
   /// How full local memory is with a bucket of average size. A bucket's size varies by a quarter.

@@ -86,7 +86,7 @@ Array scan_by_tiles(Program program, const Array& rows, std::int64_t group) {
   job.tiles =
       static_cast<int>(job.pieces > 1 ? rows.extent(0) * job.pieces : ceil_div(job.size, job.span));
   // Below this, the cache makes a second read cheaper than the launches that guard the waits.
-  constexpr std::int64_t kChainedBytes = 12 << 20;
+  const std::int64_t kChainedBytes = 12 << 20;
   if (warps && job.pieces > 1 && rows.bytes() > kChainedBytes) job.patience = scan_patience();
   job.levels = 1;
   job.row_slots = job.pieces;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "array/access.hpp"
-#include "array/build_ahead.hpp"
 #include "base/text.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
@@ -54,8 +53,6 @@ Array joint_order(const std::vector<Array>& keys, int axis, bool descending, Dia
 }  // namespace
 
 Array sort(const Array& array, int axis, bool descending, Dialect dialect) {
-  const BuildAhead ahead("sort", {&array},
-                         [&](auto& like) { sort(like[0], axis, descending, dialect); });
   axis = checked_axis("sort", axis, array.rank());
   if (kind_of(array.dtype()) == Kind::complex) {
     return pick_along_axis(array, argsort(array, axis, descending, dialect), axis);
@@ -64,8 +61,6 @@ Array sort(const Array& array, int axis, bool descending, Dialect dialect) {
 }
 
 Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
-  const BuildAhead ahead("argsort", {&array},
-                         [&](auto& like) { argsort(like[0], axis, descending, dialect); });
   return joint_order({array}, checked_axis("argsort", axis, array.rank()), descending, dialect);
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/scans.hpp"
@@ -63,6 +64,7 @@ Array unsorted(const Array& values, const Array& order) {
 }  // namespace
 
 std::vector<Array> unique_parts(const Array& array, const UniqueOptions& options) {
+  const BuildAhead ahead("unique", {&array}, [&](auto& like) { unique_parts(like[0], options); });
   const int axis = options.axis ? checked_axis("unique", *options.axis, array.rank()) : 0;
   const Array items = options.axis ? move_axis(array, axis, 0) : reshape(array, {array.size()});
   const std::int64_t count = items.extent(0);

@@ -2,6 +2,7 @@
 // into pieces, one to an item: a first pass totals them, and a last pass starts each piece from
 // those before it. If they are many, `scan_totals` first turns the totals into running ones.
 
+#define TOTALS_FORM_TREE 0
 #include "ops/scan_totals.cl"
 
 #define BATCH 8
@@ -58,23 +59,24 @@ kernel void scan(uint first_group, global const VALUE* restrict in, long offset,
   totals += outer * inner * pieces + across * (are_running ? pieces : 1);
 
   const bool continues = !totals_only && piece > 0;
-  Total running = continues ? totals[are_running ? piece - 1 : 0] : total_of((VALUE)(0));
+  Total total = continues ? totals[are_running ? piece - 1 : 0] : total_of((VALUE)(0));
   if (continues && !are_running) {
-    _Pragma("unroll 4") for (long i = 1; i < piece; ++i) running =
-        joined(running, totals[i * inner]);
+    _Pragma("unroll 4") for (long i = 1; i < piece; ++i) total = joined(total, totals[i * inner]);
   }
+  Running running = running_from(total);
   for (long done = 0; done < count; done += BATCH) {
     VALUE values[BATCH];
     UNROLL for (int i = 0; i < BATCH; ++i) values[i] = in[min(done + i, count - 1) * inner];
     UNROLL for (int i = 0; i < BATCH; ++i) {
       if (done + i >= count) continue;
-      if (!continues && done + i == 0) {
-        running = total_of(values[i]);
+      const bool starts = !continues && done + i == 0;
+      if (totals_only) {
+        total = starts ? total_of(values[i]) : joined(total, total_of(values[i]));
       } else {
-        running = totals_only ? joined(running, total_of(values[i])) : advanced(running, values[i]);
+        running = starts ? started(values[i]) : advanced(running, values[i]);
+        out[first + (done + i) * inner] = result_of(running);
       }
-      if (!totals_only) out[first + (done + i) * inner] = value_of(running);
     }
   }
-  if (totals_only) totals[piece * totals_stride] = running;
+  if (totals_only) totals[piece * totals_stride] = total;
 }

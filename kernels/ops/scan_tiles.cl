@@ -7,6 +7,7 @@
 // launch may do it all, and read the data once: each group posts its total and waits for the
 // others'. If one runs out of patience, two launches that otherwise do nothing redo the work.
 
+#define TOTALS_FORM_TREE 1
 #include "ops/scan.shared.cl"
 #include "ops/scan_totals.cl"
 
@@ -15,12 +16,14 @@
 #define LANE ((int)get_local_id(0) % 32)
 #define TEAM ((int)get_local_id(0) / 32)
 // Skips a place in each item's run, which spreads the runs over the banks of local memory.
-#define PADDED(place) ((place) + (place) / BATCH)
+#define PADDED(place) ((uint)(place) + (uint)(place) / BATCH)
 
 #if WARPS
 
 #define VALUE_WORDS (((int)sizeof(VALUE) + 3) / 4)
-#if FLOATING && (defined(SUM) || defined(PROD))
+#if ROUNDS
+#define WORDS (2 * VALUE_WORDS)
+#elif FLOATING && (defined(SUM) || defined(PROD))
 #define WORDS (2 * VALUE_WORDS + 1)
 #else
 #define WORDS VALUE_WORDS
@@ -99,6 +102,21 @@ INLINE Total team_total(Total own, int reach, local Total* exchange) {
   return own;
 }
 
+// Of an item's BATCH values, from `first` on.
+INLINE Total total_of_run(local const VALUE* run, int first) {
+#if ROUNDS
+  VALUE sum = -(VALUE)(0);
+  UNROLL for (int i = 0; i < BATCH; ++i) {
+    if (i >= first) sum += run[i];
+  }
+  if (!IS_MISSING(sum - sum)) return total_of(sum);
+#endif
+  Total total = total_of(run[first]);
+  _Pragma("unroll 2") for (int i = first + 1; i < BATCH; ++i) total =
+      joined(total, total_of(run[i]));
+  return total;
+}
+
 // A row's slots hold each level of its tree in turn. The first slot of all is `gave_up`.
 INLINE global Slot* slot_of(ScanJob job, global Slot* slots, long row, int level, uint piece) {
   slots += 1 + row * job.row_slots + (piece >> 5 * level);
@@ -142,21 +160,20 @@ void scan(uint first_group, ScanJob job, global const VALUE* restrict in,
                                      : min(job.size - first, (long)job.span);
     VALUE values[BATCH];
     UNROLL for (int i = 0; i < BATCH; ++i) {
-      values[i] = (in + job.offset + first)[min(i * GROUP + item, count - 1)];
+      values[i] =
+          i * GROUP + item < count ? (in + job.offset + first + item)[i * GROUP] : (VALUE)(0);
     }
-    UNROLL for (int i = 0; i < BATCH; ++i) tile[PADDED(i * GROUP + item)] = values[i];
+    local VALUE* column = tile + PADDED(item);
+    UNROLL for (int i = 0; i < BATCH; ++i) column[PADDED(i * GROUP)] = values[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Bit i of `heads` is set where a row starts. Nothing reads the totals past the tile's end.
     local VALUE* run = tile + PADDED(item * BATCH);
     const int length = min(job.length, (long)TILE);
-    const int place = item * BATCH % length;
+    const int place = job.pieces > 1 ? item * BATCH : item * BATCH % length;
     uint heads = 0;
     for (int i = place == 0 ? 0 : length - place; i < BATCH; i += length) heads |= 1u << i;
-    const int last_head = heads == 0 ? 0 : 31 - clz(heads);
-    Total own = total_of(run[last_head]);
-    _Pragma("unroll 4") for (int i = last_head + 1; i < BATCH; ++i) own =
-        joined(own, total_of(run[i]));
+    Total own = total_of_run(run, heads == 0 ? 0 : 31 - clz(heads));
     // How many items back the row of an item's first value starts.
     const int reach = (place + BATCH - 1) / BATCH;
     own = team_total(own, heads == 0 ? reach : 0, exchange);
@@ -219,15 +236,16 @@ void scan(uint first_group, ScanJob job, global const VALUE* restrict in,
     }
 
     if (pass != SCAN_TOTALS) {
+      Running last = running_from(running);
       _Pragma("unroll 8") for (int i = 0; i < BATCH; ++i) {
-        running = heads >> i & 1 ? total_of(run[i]) : advanced(running, run[i]);
-        run[i] = value_of(running);
+        last = heads >> i & 1 ? started(run[i]) : advanced(last, run[i]);
+        run[i] = result_of(last);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    const int written = pass == SCAN_TOTALS ? 0 : count;
     UNROLL for (int i = 0; i < BATCH; ++i) {
-      const int at = i * GROUP + item;
-      if (at < count && pass != SCAN_TOTALS) (out + first)[at] = tile[PADDED(at)];
+      if (i * GROUP + item < written) (out + first + item)[i * GROUP] = column[PADDED(i * GROUP)];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -2,8 +2,11 @@
 // local memory. Each level counts its buckets, places them and moves the entries there; then each
 // bucket is sorted. To select, buckets that hold no wanted place are dropped on the way.
 // No group waits for another, and the host reads nothing.
+//
+// Without EARLY_RETURNS, which PoCL 3.1 miscompiles, a group with no work goes through the motions.
 
-#include "ops/sort_lines.cl"
+#include "ops/sort_entries.cl"
+#include "ops/sort_network.cl"
 
 #if GROUP == 1
 #define local_add(counter, amount) ((*(counter) += (amount)) - (amount))
@@ -242,7 +245,7 @@ GROUP_KERNEL(GROUP) void move_entries(uint first_group, SORT_PARAMETERS, LEVEL_P
   local uint sums[SUM_ROOM];
   local int kept;
   MOVE_PRELUDE;
-  // A group with no share goes through the motions, since PoCL 3.1 miscompiles an early return.
+  if (EARLY_RETURNS && share.count == 0) return;
   const int fan = share.count > 0 ? level.fan : 0;
   const int item = get_local_id(0);
   // The bucket in the high half, and its word of `tally` in the low.

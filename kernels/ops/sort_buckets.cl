@@ -1,17 +1,20 @@
 // The last stage of kernels/ops/sort.cl: one group sorts one bucket where it lies.
 //
 // Between two neighbouring splitters most data is spread evenly, so an entry's value nearly gives
-// its place. Entries are counted into as many even cells as there are entries or more, and each is
-// then ranked among the few that share its cell. Crowded cells leave the bucket to the network.
+// its place. Entries are counted into even cells, about two for each, and then ranked among as many
+// neighbours as the fullest cell holds. A crowded cell leaves the bucket to the network.
 
 #define EACH (CAPACITY / GROUP)
 #if GROUP == 1
 #define FOR_EACH_ENTRY(i) for (int i = 0; i < count; ++i)
 #else
-#define FOR_EACH_ENTRY(i) UNROLL for (int i = 0; i < EACH; ++i) if (i * GROUP + item < count)
+// Fours are skipped together, by a branch that the whole group takes.
+#define FOR_EACH_ENTRY(i)                                                     \
+  UNROLL for (int four = 0; four < EACH; four += 4) if (four * GROUP < count) \
+      UNROLL for (int i = four; i < min(four + 4, EACH); ++i) if (i * GROUP + item < count)
 #endif
-// Past this, ranking within a cell costs more than the network does.
-#define CROWD 40
+// Past this, ranking among neighbours costs more than the network does.
+#define CROWD 32
 
 // Maps entries to cells, and keeps their order.
 typedef struct {
@@ -45,20 +48,25 @@ INLINE Ruler ruler_between(Entry low, Entry high, uint length, int cells, bool i
   return ruler;
 }
 
-INLINE int cell_of(Ruler ruler, Entry entry) {
+INLINE uint cell_of(Ruler ruler, Entry entry) {
   const Word distance = min(sub_sat(measure_of(ruler, entry), ruler.lowest), ruler.range);
   return mul_hi(TOP_HALF(distance << ruler.shift), ruler.scale);
 }
 
+// Whether entries that share a cell are equal, given that they lie within the ruler.
+INLINE bool is_exact(Ruler ruler) {
+  const int shift = ruler.shift - (8 * sizeof(Word) - 32);
+  return !INDEXED && shift > 0 && (ulong)ruler.scale << shift >> 32 != 0;
+}
+
 // Two cells share a counter.
-#define HALF_OF(word, cell) ((word) >> ((cell)&1) * 16 & 0xFFFF)
-#define CELL_START(cell) HALF_OF(counters[(cell) / 2], cell)
+#define TICKET(cell) local_add(counters + (cell) / 2, 1u << (cell) % 2 * 16)
 
 GROUP_KERNEL(GROUP) void sort_buckets(uint first_group, SORT_PARAMETERS, LEVEL_PARAMETERS) {
-  LOCAL_ENTRIES(staged, CAPACITY);
-  local uint counters[CAPACITY / 2 + GROUP];
+  LOCAL_ENTRIES(staged, CAPACITY + 2 * CROWD);
+  local uint counters[COUNTERS];
   local uint sums[SUM_ROOM];
-  local int is_crowded;
+  local uint crowd;
   const int item = get_local_id(0);
   const uint buckets = level.segments * level.fan, bucket = GROUP_ID % buckets;
   const long line = GROUP_ID / buckets;
@@ -67,33 +75,38 @@ GROUP_KERNEL(GROUP) void sort_buckets(uint first_group, SORT_PARAMETERS, LEVEL_P
   const long first_place = line * job.length + start;
   const Origin origin = {source + job.offset + line * job.length, 1, tables};
 
+  if (EARLY_RETURNS && size == 0) return;
+
   const int count = size <= CAPACITY ? size : 0;
   // An odd number of counters to an item spreads their sums over the banks of local memory.
-  const int run = count > 0 ? min((count * 3 + 4 * GROUP - 1) / (4 * GROUP), EACH / 2) | 1 : 0;
+  const int run = count > 0 ? min(count * CELLS_EACH / (2 * GROUP), COUNTERS / GROUP - 2) | 1 : 0;
   const long low = (long)GROUP_ID * level.oversampling;
-  const bool is_last = bucket == buckets - 1;
+  const bool is_last = bucket == buckets - 1, is_bounded = bucket > 0 && !is_last;
+  Entry entries[EACH];
+  FOR_EACH_ENTRY(i) entries[i] = GET(out, first_place + item + i * GROUP);
   const Ruler ruler =
       ruler_between(GET(sample, low), GET(sample, low + level.oversampling - is_last), job.length,
-                    max(2 * run * GROUP - 1, 0), bucket > 0 && !is_last);
-  Entry entries[EACH];
-  uint tickets[EACH];
-  FOR_EACH_ENTRY(i) entries[i] = GET(out, first_place + i * GROUP + item);
+                    2 * run * GROUP, is_bounded);
   for (int i = 0; i < run; ++i) counters[i * GROUP + item] = 0;
-  if (item == 0) is_crowded = count < size;
+  for (int i = item; i < CROWD; i += GROUP) {
+    PUT(staged, i, entry_from(0, 0));
+    PUT(staged, CROWD + count + i, LAST_ENTRY);
+  }
+  if (item == 0) crowd = 2;
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_ENTRY(i) {
-    const int cell = cell_of(ruler, entries[i]);
-    tickets[i] = cell << 16 | HALF_OF(local_add(counters + cell / 2, 1u << (cell & 1) * 16), cell);
+    const uint cell = cell_of(ruler, entries[i]);
+    TICKET(cell);
   }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  uint own = 0, has_crowd = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint own = 0, fullest = 0;
   for (int i = 0; i < run; ++i) {
     const uint pair = counters[item * run + i];
-    own += (pair & 0xFFFF) + (pair >> 16);
-    has_crowd |= (pair & 0xFFFF) > CROWD | pair >> 16 > CROWD;
+    own += pair;
+    fullest = max(fullest, max(pair & 0xFFFF, pair >> 16));
   }
-  if (has_crowd) is_crowded = 1;
-  own = sum_before(own, GROUP, sums);
+  if (fullest > 2) atomic_max(&crowd, fullest);
+  own = CROWD + sum_before((own & 0xFFFF) + (own >> 16), GROUP, sums);
   for (int i = 0; i < run; ++i) {
     const uint pair = counters[item * run + i];
     counters[item * run + i] = own * 0x10001 + (pair << 16);
@@ -101,18 +114,19 @@ GROUP_KERNEL(GROUP) void sort_buckets(uint first_group, SORT_PARAMETERS, LEVEL_P
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_ENTRY(i) {
-    const int place = CELL_START(tickets[i] >> 16) + (tickets[i] & 0xFFFF);
+    const uint cell = cell_of(ruler, entries[i]);
+    const uint place = TICKET(cell) >> cell % 2 * 16 & 0xFFFF;
     PUT(staged, place, entries[i]);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const int ranked = is_crowded ? 0 : count;
-  for (int place = item; place < ranked; place += GROUP) {
-    const Entry entry = GET(staged, place);
-    const int cell = cell_of(ruler, entry), end = CELL_START(cell + 1);
-    int rank = CELL_START(cell);
-    _Pragma("unroll 1") for (int other = rank; other < end; ++other) {
-      const Entry rival = GET(staged, other);
-      rank += precedes(rival, entry) | (!INDEXED & (rival.word == entry.word) & (other < place));
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  const int reach = is_bounded && is_exact(ruler) ? 0 : crowd - 1;
+  const bool is_crowded = reach > CROWD;
+  for (int place = item; place < (is_crowded ? 0 : count); place += GROUP) {
+    const Entry entry = GET(staged, CROWD + place);
+    int rank = place;
+    _Pragma("unroll 2") for (int step = 1; step <= reach; ++step) {
+      rank += precedes(GET(staged, CROWD + place + step), entry) -
+              precedes(entry, GET(staged, CROWD + place - step));
     }
     if (job.is_sample) {
       PUT(out, first_place + rank, entry);
@@ -120,6 +134,7 @@ GROUP_KERNEL(GROUP) void sort_buckets(uint first_group, SORT_PARAMETERS, LEVEL_P
       put_result(job, entry, origin, first_place + rank, out_words, out_positions, out_values);
     }
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
 
   // By rare chance a bucket is too large for local memory. Then neighbouring halves of CAPACITY
   // are sorted together, as in an odd-even transposition sort.

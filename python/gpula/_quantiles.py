@@ -12,6 +12,7 @@ from gpula._array import Array, Data
 from gpula._conversion import asarray
 from gpula._host_data import host_numbers
 from gpula._labelled import giving_pandas_numbers
+from gpula._nan_reductions import nanmean
 from gpula._output import store
 from gpula._reduction import options_of, reduced_axes
 from gpula._scalars import as_result
@@ -79,7 +80,10 @@ def _quantiles(
     if method not in _METHODS:
         raise ValueError(f"quantile: method must be one of {_METHODS}, not {method!r}")
     x, probabilities = asarray(a), host_numbers(q, np.dtype(float))
-    if weights is None:
+    if x.size == 0 and skip_nan:
+        means = nanmean(x, axis, keepdims=keepdims)
+        found = _core.copy(_core.broadcast_to(means, (probabilities.size, *means.shape)), None)
+    elif weights is None:
         options = options_of(axis, bool(keepdims), skip_nan=skip_nan)
         found = _core.quantiles(
             x, probabilities.ravel().tolist(), _METHODS.index(method) + 1, options
@@ -166,7 +170,9 @@ def median(
     keepdims: bool = False,
 ) -> Array:
     """The middle value, or the mean of the middle two."""
-    return _quantiles(a, 0.5, axis, out, "linear", keepdims, None, False)
+    x = asarray(a)
+    # As in NumPy, the median of nothing is NaN, where a quantile is an error.
+    return _quantiles(x, 0.5, axis, out, "linear", keepdims, None, x.size == 0)
 
 
 @giving_pandas_numbers

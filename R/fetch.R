@@ -71,17 +71,6 @@ plot.gpuArray <- function(x, y = NULL, ..., xlab = NULL, ylab = NULL) {
 
 image.gpuArray <- function(x, ...) graphics::image(plain(x), ...)
 
-hist.gpuArray <- function(x, ..., plot = TRUE, main = paste("Histogram of", name), xlab = name) {
-  name <- deparse1(substitute(x))
-  counts <- if (plot) {
-    graphics::hist(plain(x), ..., main = main, xlab = xlab)
-  } else {
-    graphics::hist(plain(x), ..., plot = FALSE)
-  }
-  counts$xname <- name
-  if (plot) invisible(counts) else counts
-}
-
 barplot.gpuArray <- function(height, ...) graphics::barplot(plain(height), ...)
 
 # Calls `f` with the arguments that were given to its call in `frame`, the first of them fetched.

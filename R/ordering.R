@@ -53,16 +53,3 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, index.return = FA
   values <- if (is.na(na.last) && anyNA(x)) non_missing(x) else flattened(x)
   finish(.Call(C_sort, values, decreasing), x)
 }
-
-unique.gpuVector <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
-  if (!isFALSE(incomparables) || fromLast) abort("unique: on a device, only 'x' can be given")
-  values <- flattened(x)
-  # The core counts each NA and NaN as a value of its own.
-  firsts <- .Call(C_unique, values)$firsts
-  firsts <- .Call(C_select, firsts, !is.na(.Call(C_gather, values, list(firsts))))
-  if (anyNA(values)) {
-    missing <- list(is.nan(values), is.na(values) & !is.nan(values))
-    firsts <- c(firsts, unlist(lapply(Filter(any, missing), which.max)))
-  }
-  finish(.Call(C_gather, values, list(sorted(firsts))), x)
-}

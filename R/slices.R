@@ -135,6 +135,15 @@ slice_order <- function(x, ..., decreasing = FALSE) {
   slices(.Call(C_order, x$values, checked_flag(decreasing, "decreasing")))
 }
 
+slice_rank <- function(x, na.last = TRUE, ties.method = "average") {
+  ranks <- ranked(x$values, checked_choice(ties.method, "ties.method", tie_rules))
+  if (!isTRUE(na.last)) {
+    stopifnot(base::identical(na.last, "keep"))
+    ranks <- elementwise("where", elementwise("isnan", x$values), NA, ranks)
+  }
+  slices(ranks, x$names)
+}
+
 slice_sort <- function(x, decreasing = FALSE) {
   stopifnot(!anyNA(x$values))
   names <- if (!is.null(x$names)) {
@@ -194,7 +203,7 @@ slice_functions <- list(
   },
   cumsum = slice_running("sum"), cumprod = slice_running("prod"),
   cummin = slice_running("min"), cummax = slice_running("max"),
-  order = slice_order, sort = slice_sort,
+  order = slice_order, rank = slice_rank, sort = slice_sort,
   rev = function(x) slices(.Call(C_flip, x$values, 0L), rev(x$names)),
   diff = function(x) {
     on_each_element("-", list(slice_elements(x, -1), slice_elements(x, -slice_length(x))))

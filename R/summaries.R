@@ -78,6 +78,9 @@ median.gpuArray <- function(x, na.rm = FALSE, ...) {
   if (count == 0L || !na.rm && anyNA(x)) {
     return(as.vector(NA, plain_type(x)))
   }
+  if (is_complex(x)) {
+    return(mean(fetched(.Call(C_subarray, sorted(x), (count + 1) %/% 2, 2 - count %% 2))))
+  }
   # Of an odd count, the middle element keeps its type.
   fetched(.Call(C_quantiles, flattened(x), 0.5, if (count %% 2 == 1) 1L else 2L, FALSE))
 }

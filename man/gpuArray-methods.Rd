@@ -127,7 +127,8 @@
   \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep},
   \code{scale}, \code{max.col}, \code{apply}; \code{na.omit}, \code{na.exclude}, \code{na.fail},
   \code{complete.cases}; \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
-  \code{sort}, \code{order}, and \code{unique} of a vector.
+  \code{sort} and \code{order}; and \code{rank}, \code{unique}, \code{match} and the others in
+  \link{gpuArray-ranking}.
 }
 \section{Plain results, computed on the device}{
   A single element; the group \code{Summary}; \code{mean}, \code{median}, \code{quantile},

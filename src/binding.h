@@ -155,6 +155,9 @@ class Routines {
 void register_vector_classes(DllInfo* dll);
 void tidy_vectors();
 
+/// In ranking.cpp. Counts `offsets` from 1. As in R, positions in a long vector are doubles.
+Array positions_of(const Array& offsets, std::int64_t length);
+
 /// In lent_lapack.cpp.
 void lend_r_lapack();
 
@@ -165,6 +168,7 @@ void define_arrays(Routines& routines);
 void define_operations(Routines& routines);
 void define_fourier(Routines& routines);
 void define_columns(Routines& routines);
+void define_ranking(Routines& routines);
 void define_linalg(Routines& routines);
 void define_models(Routines& routines);
 void define_sparse(Routines& routines);

@@ -149,6 +149,7 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   define_operations(routines);
   define_fourier(routines);
   define_columns(routines);
+  define_ranking(routines);
   define_linalg(routines);
   define_models(routines);
   define_sparse(routines);

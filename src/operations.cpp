@@ -1,6 +1,5 @@
 // The core's computations under R's rules. Positions count from 1 and axes from 0.
 
-#include <climits>
 #include <map>
 
 #include "binding.h"
@@ -25,12 +24,6 @@ Reduction reduction_named(const std::string& name) {
       {"min", Reduction::min},       {"max", Reduction::max},   {"argmin", Reduction::argmin},
       {"argmax", Reduction::argmax}, {"any", Reduction::any},   {"all", Reduction::all}};
   return reductions.at(name);
-}
-
-// As in R, positions in a long vector are doubles.
-Array positions_of(const Array& offsets, std::int64_t length) {
-  return astype(elementwise("add", {offsets, 1}),
-                length > INT_MAX ? DType::float64 : DType::r_integer);
 }
 
 void define_reductions(Routines& routines) {

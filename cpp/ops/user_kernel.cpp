@@ -145,14 +145,17 @@ void UserKernel::run(const std::vector<Operand>& arguments, const Shape& global_
   std::vector<std::pair<Array, Array>> copies_to_return;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Parameter& parameter = parameters_[i];
-    check_argument(parameter, arguments[i]);
-    const auto* array = std::get_if<Array>(&arguments[i]);
+    const auto* given = std::get_if<Array>(&arguments[i]);
+    const bool is_number = given && given->rank() == 0 && !parameter.is_pointer;
+    const Operand argument = is_number ? Operand(item(*given)) : arguments[i];
+    check_argument(parameter, argument);
+    const auto* array = std::get_if<Array>(&argument);
     if (!array) {
       const DType dtype = parameter.dtype.value_or(DType::int32);
-      bound.add_bytes(std::get<Scalar>(arguments[i]).to(dtype).data(), item_size(dtype));
+      bound.add_bytes(std::get<Scalar>(argument).to(dtype).data(), item_size(dtype));
       continue;
     }
-    if (!first) first = array;
+    if (!first) first = given;
     require_same_device("kernel " + name_, *first, *array);
     const bool usable = array->offset() == 0 && array->is_contiguous(order);
     const Array dense = usable ? *array : copy(*array, order);

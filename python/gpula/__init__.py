@@ -61,5 +61,6 @@ from gpula._windows import *
 __version__: str = _core.version
 __getattr__ = _from_numpy.missing_name
 
+_from_numpy.allow_labels(globals())
 _methods.complete_array_class()
 _storage.forward_moved_names()

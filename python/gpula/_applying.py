@@ -12,10 +12,11 @@ from gpula import _core
 from gpula._arguments import axes_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
-from gpula._manipulation import moveaxis, stack
+from gpula._fetching import refusal
+from gpula._manipulation import broadcast_arrays, moveaxis, stack
 from gpula._typing import ShapeLike
 
-__all__ = ["apply_along_axis", "apply_over_axes", "ndenumerate"]
+__all__ = ["apply_along_axis", "apply_over_axes", "ndenumerate", "nditer"]
 
 
 def apply_along_axis(
@@ -51,3 +52,47 @@ def ndenumerate(arr: Data) -> Iterator[tuple[tuple[int, ...], Array]]:
     """The coordinates and the value of each element."""
     x = asarray(arr)
     return ((place, x[place]) for place in np.ndindex(x.shape))
+
+
+class nditer:
+    """Gives 0-d views of the elements in row-major order, with `multi_index` and `index`."""
+
+    def __init__(self, op: Any, flags: Any = None, op_flags: Any = None, order: str = "C") -> None:
+        unknown = set(flags or ()) - {"multi_index", "c_index", "zerosize_ok"}
+        given = op if isinstance(op, (list, tuple)) else [op]
+        if unknown or order not in ("C", "K") or any(x is None for x in given):
+            raise TypeError(refusal("numpy.nditer with these options"))
+        if not all(isinstance(x, Array) for x in given) and "write" in str(op_flags):
+            raise TypeError("nditer writes only to device arrays. Use numpy.nditer for NumPy's.")
+        self.operands = broadcast_arrays(*given)
+        self.shape, self.itersize, self.index = self.operands[0].shape, self.operands[0].size, 0
+
+    @property
+    def finished(self) -> bool:
+        return self.index >= self.itersize
+
+    @property
+    def multi_index(self) -> tuple[int, ...]:
+        return tuple(map(int, np.unravel_index(self.index, self.shape)))
+
+    def iternext(self) -> bool:
+        self.index += 1
+        return not self.finished
+
+    def __getitem__(self, operand: int) -> Array:
+        return self.operands[operand][(*self.multi_index, ...)]
+
+    def __setitem__(self, operand: int, value: Data) -> None:
+        self[operand][...] = value
+
+    def __iter__(self) -> Iterator[Any]:
+        while not self.finished:
+            views = tuple(self[each] for each in range(len(self.operands)))
+            yield views if len(views) > 1 else views[0]
+            self.iternext()
+
+    def __enter__(self) -> nditer:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        pass

@@ -24,6 +24,10 @@ Data: TypeAlias = "Array | ArrayLike"
 Operator: TypeAlias = "Callable[[Array, Data], Array]"
 
 
+class NotOneNumber(TypeError, ValueError):
+    """Libraries catch NumPy's TypeError, and programs for earlier releases our ValueError."""
+
+
 class Array:
     """An array on an OpenCL device. Make one with `asarray`, `gpuMatrix` or `gpuVector`.
 
@@ -191,14 +195,21 @@ class Array:
             )
         return bool(self.item())
 
+    def _only_number(self) -> Any:
+        if self.size != 1:
+            raise NotOneNumber(
+                f"only an array of one element can become a number, not one of shape {self.shape}"
+            )
+        return self.item()
+
     def __int__(self) -> int:
-        return int(self.item())
+        return int(self._only_number())
 
     def __float__(self) -> float:
-        return float(self.item())
+        return float(self._only_number())
 
     def __complex__(self) -> complex:
-        return complex(self.item())
+        return complex(self._only_number())
 
     def __index__(self) -> int:
         if self.ndim > 0 or self.dtype.kind not in "iu":

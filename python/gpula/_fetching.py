@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -10,7 +11,8 @@ import numpy as np
 
 from gpula._array import Array
 
-_Writer = TypeVar("_Writer", bound=Callable[..., None])
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_LABELS = (str, datetime.date)
 
 
 def refusal(name: str) -> str:
@@ -32,16 +34,38 @@ def fetched(value: Any) -> Any:
     return value
 
 
-def needs_the_host(value: Any, counts_text: bool = False) -> bool:
+def needs_the_host(value: Any) -> bool:
     """Whether there are arrays of text, dates or objects, which no device result could hold."""
     if type(value) in (list, tuple):
-        return any(needs_the_host(each, counts_text) for each in value[:32])
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind not in "biufc"
-    return counts_text and isinstance(value, str)
+        return any(map(needs_the_host, value[:32]))
+    return isinstance(value, np.ndarray) and value.dtype.kind not in "biufc"
 
 
-def writing_in_place(function: _Writer) -> _Writer:
+def has_labels(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return any(map(has_labels, value[:32]))
+    if isinstance(value, Array) or not (hasattr(value, "__array__") or isinstance(value, _LABELS)):
+        return False
+    host = np.asarray(value)
+    return host.dtype.kind in "MmSTU" or (host.size > 0 and isinstance(host.flat[0], _LABELS))
+
+
+def leaving_labels_to_numpy(function: _Function, data_count: int = 1) -> _Function:
+    """With text or dates, which a device cannot hold, in its first arguments, it is NumPy's."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except TypeError:
+            if not has_labels(args[:data_count]):
+                raise
+        return getattr(np, function.__name__)(*fetched(args), **fetched(kwargs))
+
+    return cast(_Function, call)
+
+
+def writing_in_place(function: _Function) -> _Function:
     """A write to a host array is NumPy's to make, with the other arguments downloaded."""
 
     @functools.wraps(function)
@@ -52,4 +76,4 @@ def writing_in_place(function: _Writer) -> _Writer:
         else:
             getattr(np, function.__name__)(*fetched(args), **fetched(kwargs))
 
-    return cast(_Writer, write)
+    return cast(_Function, write)

@@ -1,4 +1,4 @@
-"""NumPy's own names, for types, settings and single numbers. None makes a device array."""
+"""What is left to NumPy: types, settings, single numbers and labels."""
 
 import importlib
 from typing import Any
@@ -47,7 +47,7 @@ from numpy import (
     unsignedinteger,
 )  # fmt: skip
 
-from gpula._fetching import refusal
+from gpula._fetching import leaving_labels_to_numpy, refusal
 
 __all__ = [
     "False_", "True_", "base_repr", "binary_repr", "bytes_", "complexfloating", "datetime64",
@@ -63,6 +63,19 @@ _MODULES = {
     "testing": "gpula.testing", "ma": "numpy.ma", "polynomial": "numpy.polynomial",
     "typing": "numpy.typing",
 }  # fmt: skip
+# The functions that notebooks use on names and dates too, and how many arguments may hold those.
+_FOR_LABELS = {
+    "append": 2, "arange": 1, "argsort": 1, "array": 1, "array_equal": 2, "concatenate": 1,
+    "diff": 1, "full": 2, "isin": 2, "repeat": 1, "select": 2, "setdiff1d": 2, "sort": 1, "tile": 1,
+    "unique": 1, "where": 3,
+}  # fmt: skip
+
+
+def allow_labels(namespace: dict[str, Any]) -> None:
+    """Only the public names change, so gpula's own calls never get a host array back."""
+    for name, data_count in _FOR_LABELS.items():
+        namespace[name] = leaving_labels_to_numpy(namespace[name], data_count)
+        namespace[name].__module__, namespace[name].__qualname__ = "gpula", name
 
 
 def missing_name(name: str) -> Any:

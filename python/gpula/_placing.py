@@ -17,7 +17,7 @@ from gpula._conversion import arrays_of, asarray, operands_of
 from gpula._creation import arange, zeros_like
 from gpula._dtypes import result_type
 from gpula._elementwise import logical_or
-from gpula._fetching import fetched, needs_the_host, writing_in_place
+from gpula._fetching import writing_in_place
 from gpula._flat import repeated_to, write_flat
 from gpula._manipulation import along_axis, broadcast_arrays, stack
 from gpula._output import require_castable, store
@@ -113,11 +113,9 @@ def choose(a: Data, choices: Any, out: Any = None, mode: str = "raise") -> Array
 
 
 def select(condlist: Sequence[Data], choicelist: Sequence[Data], default: Any = 0) -> Array:
-    """For each element, the choice of the first condition that holds. Text comes as NumPy's."""
+    """For each element, the choice of the first condition that holds."""
     if len(condlist) != len(choicelist) or len(condlist) == 0:
         raise ValueError(f"select: {len(condlist)} conditions do not fit {len(choicelist)} choices")
-    if needs_the_host([*choicelist, default], counts_text=True):
-        return np.select(*fetched((condlist, choicelist, default)))  # type: ignore[no-any-return]
     given = operands_of((*arrays_of(*condlist, *choicelist)[: len(condlist)], *choicelist, default))
     conditions, (*choices, result) = given[: len(condlist)], given[len(condlist) :]
     dtype = _core.default_dtype(result_type(*choices, result), arrays_of(conditions[0])[0].device)

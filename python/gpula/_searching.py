@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import Any, overload
 
-import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, operands_of
-from gpula._fetching import fetched, needs_the_host
 from gpula._indexing import known_in_bounds
 from gpula._manipulation import along_axis
 from gpula._output import store
@@ -30,14 +28,9 @@ def where(condition: Data, x1: Data, x2: Data, /) -> Array: ...
 def where(
     condition: Data, x1: Data | None = None, x2: Data | None = None, /
 ) -> Array | tuple[Array, ...]:
-    """`x1` where the condition holds and `x2` elsewhere. With the condition alone, `nonzero`.
-
-    A choice between texts gives a NumPy array, since a device holds none.
-    """
+    """`x1` where the condition holds and `x2` elsewhere. With the condition alone, `nonzero`."""
     if x1 is None and x2 is None:
         return nonzero(asarray(condition))
-    if needs_the_host((x1, x2), counts_text=True):
-        return np.where(*fetched((condition, x1, x2)))  # type: ignore[no-any-return]
     return _core.elementwise("where", operands_of((condition, x1, x2)))
 
 
@@ -60,6 +53,9 @@ def take(
     x, positions = arrays_of(a, indices)
     x, axis = along_axis(x, axis)
     length = x.shape[axis := normalize_axis_index(axis, x.ndim)]
+    if 0 in x.shape[:axis] + x.shape[axis + 1 :]:  # Nothing is read, so no index is out of bounds.
+        shape = (*x.shape[:axis], *positions.shape, *x.shape[axis + 1 :])
+        return store(_core.empty(shape, x.dtype, x.device, _core.Order.C), out)
     if positions.size == 0 or positions.dtype.kind == "b":
         positions = positions.astype(int)
     if mode != "raise" and positions.dtype.kind in "iu":

@@ -95,8 +95,8 @@ def reduce(
     shape = tuple(x.shape[each] for each in others)
     length = int(np.prod([x.shape[each] for each in axes]))
     rows = _core.permute_axes(x, [*axes, *others]).reshape((length, *shape))
-    if initial is None and length == 0:
-        if operation.identity is None:
+    if initial is None and length <= 1:  # The identity takes the sign off a lone term of hypot.
+        if operation.identity is None and length == 0:
             raise ValueError(f"{name}.reduce of an empty axis needs `initial`")
         initial = operation.identity
     if initial is not None:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from gpula import _elementwise
+from gpula import _elementwise, _more_ufuncs, special
 from gpula._array import Array
 from gpula._conversion import arrays_of
 from gpula._creation import ones_like, zeros_like
@@ -146,9 +146,8 @@ for _name, _row in (_ARITHMETIC | _LOGIC).items():
         setattr(_Traced, f"__r{_name}__", _operator(_row, _name in _ARITHMETIC, True))
 
 
-def _either(host: Callable[..., Any]) -> Callable[..., Any]:
+def _either(host: Callable[..., Any], device: Any) -> Callable[..., Any]:
     """One of `math`'s functions that gives a stand-in for a stand-in."""
-    device = getattr(_elementwise, host.__name__)
 
     def apply(*args: Any) -> Any:
         is_traced = len(args) == device.nin and _Traced in map(type, args)
@@ -158,11 +157,19 @@ def _either(host: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _MATH = {
-    getattr(math, name): _either(getattr(math, name))
+    getattr(math, name): _either(getattr(math, name), getattr(_elementwise, name))
     for name in (
         "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "copysign", "cos", "cosh",
         "exp", "expm1", "hypot", "isfinite", "isinf", "isnan", "log", "log10", "log1p", "log2",
         "sin", "sinh", "sqrt", "tan", "tanh",
+    )
+}  # fmt: skip
+_MATH |= {
+    host: _either(host, device)
+    for host, device in (
+        (math.erf, special.erf), (math.erfc, special.erfc), (math.gamma, special.gamma),
+        (math.lgamma, special.gammaln), (math.fabs, _more_ufuncs.fabs),
+        (math.pow, _more_ufuncs.float_power),
     )
 }  # fmt: skip
 

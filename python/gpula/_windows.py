@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 
-from gpula._array import Array
+from gpula import special
+from gpula._array import Array, Data
 from gpula._creation import arange
-from gpula._elementwise import cos
+from gpula._elementwise import cos, inexact, sqrt
 
-__all__ = ["bartlett", "blackman", "hamming", "hanning"]
+__all__ = ["bartlett", "blackman", "hamming", "hanning", "i0", "kaiser"]
 
 
 def _positions(M: int) -> Array:
@@ -35,3 +36,13 @@ def blackman(M: int) -> Array:
     """The Blackman window of `M` points."""
     angles = math.pi * _positions(M)
     return 0.42 + 0.5 * cos(angles) + 0.08 * cos(2 * angles)
+
+
+def i0(x: Data) -> Array:
+    """The modified Bessel function of the first kind and order 0."""
+    return special.i0(inexact(x))
+
+
+def kaiser(M: int, beta: float) -> Array:
+    """The Kaiser window of `M` points. A larger `beta` makes it narrower."""
+    return i0(beta * sqrt(1 - _positions(M) ** 2)) / i0(beta)

@@ -19,6 +19,8 @@ def test_a_kernel_writes_through_views_and_spares_pending_results(tmp_path):
     gpula.Kernel(tmp_path / "axpy.cl")(y[::2], gpula.arange(3.0) + 1, 2, global_size=3)
     assert y.tolist() == [3, 1, 5, 1, 7, 1]
     assert earlier.tolist() == [3] * 6
+    gpula.Kernel(AXPY)(y, earlier, y[0], global_size=2)
+    assert y.tolist() == [12, 10, 5, 1, 7, 1]
 
 
 def test_a_build_error_shows_the_log():

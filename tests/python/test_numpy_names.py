@@ -155,3 +155,13 @@ def test_errstate_can_raise(compute):
 def test_vectorize_refuses_a_function_whose_results_vary():
     with pytest.raises(TypeError, match=r"two results for one input.*to_numpy"):
         gpula.vectorize(lambda x: x + random.random())(gpula.ones(2))
+
+
+def test_labels_are_drawn_where_their_positions_would_be():
+    names = ["a", "bb", "c"]
+    for draw in (
+        lambda rng, x: rng.choice(x, 5, p=[0.2, 0.3, 0.5]),
+        lambda rng, x: rng.permutation(x),
+    ):
+        labels, positions = (draw(gpula.random.default_rng(1), x) for x in (names, 3))
+        assert labels.tolist() == [names[i] for i in positions.tolist()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ _ROUTINES: dict[str, Callable[..., Sequence[Stack]]] = {
     "determinant": _determinant,
     "cholesky": lambda a, _: [np.linalg.cholesky(a)],
     "qr": lambda a, complete: np.linalg.qr(a, "complete" if complete else "reduced"),
-    "triangular_factor": lambda a, _: [cast(Stack, np.linalg.qr(a, "r"))],
+    "triangular_factor": lambda a, _: [np.asarray(np.linalg.qr(a, "r"))],
     "least_squares": _least_squares,
     "eigensystem": _eigensystem,
     "eigenvalues": lambda a, upper: [np.linalg.eigvalsh(a, "U" if upper else "L")[..., None]],

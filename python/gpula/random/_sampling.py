@@ -14,6 +14,7 @@ from gpula._arguments import device_of, dtype_or, integer_of, integers_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray, device_among
 from gpula._elementwise import abs, minimum
+from gpula._fetching import has_labels
 from gpula._output import store
 from gpula._scalars import as_result
 from gpula._searching import take_along_axis
@@ -41,6 +42,11 @@ def _count_of(x: Any, name: str) -> int:
     return count
 
 
+def _labels_at(labels: Any, positions: Array, axis: int) -> Array:
+    """Text and dates stay NumPy's, since a device cannot hold them."""
+    return np.take(np.asarray(labels), positions.to_numpy(), axis)  # type: ignore[return-value]
+
+
 def _is_count(x: Any) -> bool:
     return not isinstance(x, (list, tuple)) and np.ndim(x) == 0
 
@@ -60,6 +66,8 @@ class Sampling(Source):
 
     def permutation(self, x: int | Data, axis: int = 0) -> Array:
         """The numbers below `x`, or a copy of an array or a list, shuffled along an axis."""
+        if has_labels(x):
+            return _labels_at(x, Sampling.permutation(self, np.shape(x)[axis]), axis)
         device = self._device_for(x)
         if _is_count(x):
             return self._order(_count_of(x, "permutation"), device)
@@ -103,6 +111,8 @@ class Sampling(Source):
         shuffle: bool = True,
     ) -> Array:
         """A sample of the numbers below `a`, or of an array along an axis, in a random order."""
+        if has_labels(a):
+            return _labels_at(a, Sampling.choice(self, np.shape(a)[axis], size, replace, p), axis)
         device = self._device_for(a, p)
         population = None if _is_count(a) else _population(a, device)
         if population is None:

@@ -1,8 +1,9 @@
 // The commonest calls, from operands to finished result with no R code between: a loop of small
 // steps spends its time here. Each routine gives NULL for what it leaves to the general R code.
 
-#include <cmath>
+#include <numeric>
 
+#include "gpula/indexing.hpp"
 #include "gpula/linalg.hpp"
 #include "gpula/overflow.hpp"
 #include "gpula/views.hpp"
@@ -126,102 +127,155 @@ SEXP quick_product(SEXP x, SEXP y, bool transposed) {
   return inner;
 }
 
-struct Run {
+/// The places that a subscript picks along one axis, counted from 0.
+struct Picks {
   std::int64_t first;
   std::int64_t count;
+  /// Empty if they are consecutive.
+  std::vector<std::int64_t> scattered;
+
+  std::int64_t at(std::int64_t i) const { return scattered.empty() ? first + i : scattered[i]; }
 };
 
-// TRUE stands for the whole axis.
-std::optional<Run> run_of(SEXP index, std::int64_t extent) {
-  if (!is_plain_vector(index) || XLENGTH(index) == 0 || XLENGTH(index) > extent)
-    return std::nullopt;
-  if (TYPEOF(index) == LGLSXP && XLENGTH(index) == 1 && LOGICAL_ELT(index, 0) == TRUE) {
-    return Run{0, extent};
-  }
-  if ((TYPEOF(index) != INTSXP && TYPEOF(index) != REALSXP) || find_handle(index)) {
-    return std::nullopt;
-  }
-  const auto at = [&](R_xlen_t i) -> double {
-    return TYPEOF(index) == INTSXP ? INTEGER_ELT(index, i) : std::trunc(REAL_ELT(index, i));
-  };
-  const double first = at(0);
+// For positions inside the axis, or TRUE for all of it.
+std::optional<Picks> picks_of(SEXP index, std::int64_t extent) {
+  constexpr std::int64_t kMostScattered = 1 << 20;
+  if (!is_plain_vector(index) || XLENGTH(index) == 0 || extent == 0) return std::nullopt;
   const std::int64_t count = XLENGTH(index);
-  if (!(first >= 1 && first - 1 <= static_cast<double>(extent - count))) return std::nullopt;
-  for (R_xlen_t i = 1; i < count; ++i) {
-    if (at(i) != first + static_cast<double>(i)) return std::nullopt;
+  if (TYPEOF(index) == LGLSXP && count == 1 && LOGICAL_ELT(index, 0) == TRUE) {
+    return Picks{0, extent, {}};
   }
-  return Run{static_cast<std::int64_t>(first) - 1, count};
+  if ((TYPEOF(index) != INTSXP && TYPEOF(index) != REALSXP) || find_handle(index) ||
+      count > std::max(extent, kMostScattered)) {
+    return std::nullopt;
+  }
+  Picks picks{0, count, {}};
+  for (R_xlen_t i = 0; i < count; ++i) {
+    const double position = TYPEOF(index) == INTSXP ? INTEGER_ELT(index, i) : REAL_ELT(index, i);
+    if (!(position >= 1 && position < static_cast<double>(extent) + 1)) return std::nullopt;
+    const std::int64_t place = static_cast<std::int64_t>(position) - 1;
+    if (i == 0) picks.first = place;
+    if (picks.scattered.empty()) {
+      if (place == picks.first + i) continue;
+      if (count > kMostScattered) return std::nullopt;
+      picks.scattered.resize(i);
+      std::iota(picks.scattered.begin(), picks.scattered.end(), picks.first);
+    }
+    picks.scattered.push_back(place);
+  }
+  return picks;
 }
 
-// One for each axis of a vector or a matrix; none if a subscript is anything else.
-std::vector<Run> runs_of(SEXP x, SEXP i, SEXP j, int count) {
-  const Shape extent = is_resident(x) ? extent_of(x) : Shape{};
+// One for each of `count` subscripts; none if the general code is needed.
+std::vector<Picks> all_picks_of(SEXP x, SEXP i, SEXP j, int count) {
+  if (!is_resident(x)) return {};
+  const Shape extent = count == 1 ? Shape{XLENGTH(x)} : extent_of(x);
   if (static_cast<int>(extent.size()) != count) return {};
-  std::vector<Run> runs;
+  std::vector<Picks> all;
   for (int axis = 0; axis < count; ++axis) {
-    const std::optional<Run> run = run_of(axis == 0 ? i : j, extent[axis]);
-    if (!run) return {};
-    runs.push_back(*run);
+    std::optional<Picks> picks = picks_of(axis == 0 ? i : j, extent[axis]);
+    if (!picks) return {};
+    all.push_back(std::move(*picks));
   }
-  return runs;
+  return all;
 }
 
-Array part_of(Array array, const std::vector<Run>& runs) {
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    array = slice(array, axis, runs[axis].first, runs[axis].count);
-  }
-  return array;
-}
+/// A view that holds all the picks, and indices for the axes along which they are scattered.
+struct Part {
+  Array view;
+  int first_axis = 0;
+  std::vector<Array> indices;
+};
 
-SEXP names_of_run(SEXP names, Run run) {
-  if (Rf_isNull(names) || XLENGTH(names) == run.count) return names;
-  const Rcpp::Shield<SEXP> part(allocate(STRSXP, run.count));
-  for (R_xlen_t i = 0; i < run.count; ++i)
-    SET_STRING_ELT(part, i, STRING_ELT(names, run.first + i));
+// Empty if one subscript addresses a matrix that is not laid out by columns.
+std::optional<Part> part_of(const Array& array, const std::vector<Picks>& all) {
+  const int rank = static_cast<int>(all.size());
+  const std::optional<Array> whole =
+      rank == array.rank() ? array : reshape_view(array, {array.size()}, Order::column_major);
+  if (!whole) return std::nullopt;
+  Part part{*whole, 0, {}};
+  for (int axis = 0; axis < rank; ++axis) {
+    const Picks& picks = all[axis];
+    if (picks.scattered.empty()) {
+      part.view = slice(part.view, axis, picks.first, picks.count);
+      continue;
+    }
+    if (part.indices.empty()) part.first_axis = axis;
+    part.indices.push_back(upload(picks.scattered.data(), {picks.count}, DType::int64,
+                                  Order::column_major, array.device()));
+  }
+  if (part.indices.size() == 2) part.indices[0] = expand_axis(part.indices[0], 1);
   return part;
 }
 
-// An element, or a piece of a vector, a row or a column.
+SEXP picked_names(SEXP names, const Picks& picks) {
+  if (Rf_isNull(names) || (picks.scattered.empty() && XLENGTH(names) == picks.count)) return names;
+  const Rcpp::Shield<SEXP> part(allocate(STRSXP, picks.count));
+  for (R_xlen_t i = 0; i < picks.count; ++i) SET_STRING_ELT(part, i, STRING_ELT(names, picks.at(i)));
+  return part;
+}
+
+SEXP submatrix(const Array& values, SEXP x, const std::vector<Picks>& all) {
+  const Rcpp::Shield<SEXP> result(new_object(values, family_of(x)));
+  const Rcpp::Shield<SEXP> labels(Rf_shallow_duplicate(Rcpp::Shield<SEXP>(labels_of(x))));
+  for (int axis = 0; axis < Rf_length(labels); ++axis) {
+    SET_VECTOR_ELT(labels, axis, picked_names(VECTOR_ELT(labels, axis), all[axis]));
+  }
+  set_labels(result, labels);
+  return result;
+}
+
 SEXP quick_subset(SEXP x, SEXP i, SEXP j, int count) {
-  const std::vector<Run> runs = runs_of(x, i, j, count);
-  if (runs.empty() || (count == 2 && runs[0].count > 1 && runs[1].count > 1)) return R_NilValue;
-  const Array part = part_of(array_of(x), runs);
-  int kept = count == 2 && runs[0].count == 1 ? 1 : 0;
-  if (part.size() > 1) {
-    const Rcpp::Shield<SEXP> names(names_of_run(names_along(x, kept), runs[kept]));
-    // A copy, so that a small subset does not keep a large array alive.
-    return named(new_object(copy(count == 2 ? select(part, 1 - kept, 0) : part), family_of(x)),
-                 names);
+  const std::vector<Picks> all = all_picks_of(x, i, j, count);
+  const std::optional<Part> part = all.empty() ? std::nullopt : part_of(array_of(x), all);
+  if (!part) return R_NilValue;
+  const auto names_of_axis = [&](int axis) {
+    return picked_names(count == 1 ? Rf_getAttrib(x, R_NamesSymbol) : names_along(x, axis),
+                        all[axis]);
+  };
+  if (all.front().count == 1 && all.back().count == 1) {
+    // An element of a matrix keeps a name only if just one axis has any.
+    const bool has_rows = count == 1 || !Rf_isNull(names_along(x, 0));
+    const bool has_both = count == 2 && has_rows && !Rf_isNull(names_along(x, 1));
+    const Rcpp::Shield<SEXP> name(has_both ? R_NilValue : names_of_axis(has_rows ? 0 : 1));
+    return named(downloaded(part->view), name);
   }
-  if (count == 2) {
-    // An element keeps a name only if just one axis has any.
-    const bool has_rows = !Rf_isNull(names_along(x, 0));
-    if (has_rows && !Rf_isNull(names_along(x, 1))) return downloaded(part);
-    kept = has_rows ? 0 : 1;
-  }
-  const Rcpp::Shield<SEXP> name(names_of_run(names_along(x, kept), runs[kept]));
-  return named(downloaded(part), name);
+  // A copy, so that a small subset does not keep a large array alive.
+  const Array values = part->indices.empty()
+                           ? copy(part->view, Order::column_major)
+                           : gather(part->view, part->first_axis, part->indices,
+                                    OutOfRange::impossible, Order::column_major);
+  if (count == 2 && all[0].count > 1 && all[1].count > 1) return submatrix(values, x, all);
+  const int kept = all[0].count == 1 ? 1 : 0;
+  const Rcpp::Shield<SEXP> names(names_of_axis(kept));
+  return named(new_object(count == 2 ? select(values, 1 - kept, 0) : values, family_of(x)), names);
 }
 
 SEXP quick_assign(SEXP x, SEXP i, SEXP j, int count, SEXP value, SEXP arguments) {
-  const std::vector<Run> runs = runs_of(x, i, j, count);
-  if (runs.empty() || has_window_class(x) || !(is_resident(value) || is_plain_vector(value))) {
+  const std::vector<Picks> all = all_picks_of(x, i, j, count);
+  if (all.empty() || has_window_class(x) || !(is_resident(value) || is_plain_vector(value))) {
     return R_NilValue;
   }
   Shape shape;
-  for (const Run& run : runs) shape.push_back(run.count);
+  for (const Picks& picks : all) shape.push_back(picks.count);
   std::optional<Operand> values;
   if (is_plain_vector(value) && XLENGTH(value) == 1) {
     values = from_r(value, Tag<Scalar>{});
   } else if (XLENGTH(value) == length_of(shape)) {
-    const std::optional<Array> all =
+    const std::optional<Array> given =
         is_resident(value) ? array_of(value) : uploaded_beside(value, array_of(x));
-    if (all) values = reshape(*all, shape, Order::column_major);
+    if (given) values = reshape(*given, shape, Order::column_major);
   }
   if (!values || result_type({array_of(x), *values}, Dialect::r) != dtype_of(x)) return R_NilValue;
-  const bool in_place = may_assign_in_place(x, arguments);
+  const bool in_place = (count == 2 || array_of(x).is_contiguous(Order::column_major)) &&
+                        may_assign_in_place(x, arguments);
   const Array target = in_place ? array_of(x) : copy(array_of(x), Order::column_major);
-  assign(part_of(target, runs), std::move(*values));
+  const Part part = *part_of(target, all);
+  if (part.indices.empty()) {
+    assign(part.view, std::move(*values));
+  } else {
+    scatter(part.view, part.first_axis, part.indices, *values, OutOfRange::impossible);
+  }
   const Rcpp::Shield<SEXP> result(result_like(target, x));
   forget_temporaries(result);
   keep_wrapped(result);

@@ -86,7 +86,7 @@ test_that("assignment writes in place to an array that nothing else holds", {
     x[, 3] <- i
     x[c(9, 7)] <- i
     x[[8]] <- i
-    x[1] <- x[1] + 0L * sum(x[, 2] + 1L)
+    x[c(1, 9)] <- x[c(1, 9)] + 0L * sum(x[, 2] + 1L)
   })
   expect_lt(rise$bytes_in_use, 1e5)
   expect_identical(sum(x), 1L + 15L + 2500L + 15L)
@@ -139,4 +139,12 @@ test_that("S3 methods for matrices and numbers serve device arrays", {
   expect_identical(
     vapply(arrays, function(x) kind(x), ""), c("matrix", "numeric", "numeric", "other")
   )
+})
+
+test_that("positions in any order pick and replace as in base R", {
+  expect_as_base_r(types = c("double", "integer"), alist(
+    V[g], X[g], t(X)[g], X[g, ], X[, g], X[g, g], X[1, g], X[g, 2.9], X[2:3, 1:2], Y[c(2, 1), 1:2],
+    `[<-`(V, g, W), `[<-`(t(X), g, 0L), `[<-`(X, g, 2, W), `[<-`(X, 2:1, c(1, 1), Y[1:4]),
+    `[<-`(X, , 2:1, 1L)
+  ), scenarios_run = scenarios[scenarios$rows == 7, ])
 })

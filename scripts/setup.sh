@@ -41,15 +41,18 @@ install_r_package() {
   }
 }
 
-# Builds R's tarball in the folder given and checks it there. Further arguments go to the check.
-check_r_package() {
-  local source=$PWD folder=$1
-  (cd "$folder" && rm -f gpula_*.tar.gz && CCACHE_BASEDIR="${TMPDIR:-/tmp}" R CMD build "$source")
+build_r_tarball() {
+  (cd build && rm -f gpula_*.tar.gz && CCACHE_BASEDIR="${TMPDIR:-/tmp}" R CMD build ..)
+}
+
+# Checks that tarball in the folder given. Further arguments go to the check.
+check_r_tarball() {
+  local folder=$1
   # An empty local repository keeps the check off the network.
   mkdir -p "$folder/repository/src/contrib" && touch "$folder/repository/src/contrib/PACKAGES"
   echo "options(repos = c(CRAN = 'file://$folder/repository'))" >"$folder/Rprofile"
   R_PROFILE_USER="$folder/Rprofile" _R_CHECK_CRAN_INCOMING_=false _R_CHECK_SYSTEM_CLOCK_=false \
     _R_CHECK_TESTS_NLINES_=0 NOT_CRAN=true \
-    R CMD check --as-cran --no-manual --output="$folder" "${@:2}" "$folder"/gpula_*.tar.gz
+    R CMD check --as-cran --no-manual --output="$folder" "${@:2}" build/gpula_*.tar.gz
   diff /dev/null <(grep '^Status: .*WARNING' "$folder/gpula.Rcheck/00check.log")
 }

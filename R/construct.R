@@ -168,3 +168,13 @@ setMethod("array", "gpuArray", function(data = NA, dim = length(data), dimnames 
   x <- finish(reshaped(materialized(recycled(data, prod(extent)), data), extent), data)
   labelled(x, dimnames)
 })
+
+`storage.mode<-` <- function(x, value) {
+  is_widening <- is_device(x) && !is_stored(x) && is_whole(x) && is.character(value) &&
+    isTRUE(value %in% c("double", "numeric", "integer"))
+  if (!is_widening) {
+    is_kept <- !is_device(x) || base::identical(value, plain_type(x))
+    return(base::`storage.mode<-`(if (is_kept) x else plain(x), value))
+  }
+  x * if (value == "integer") 1L else 1
+}

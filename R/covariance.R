@@ -79,10 +79,8 @@ as.dist.gpuMatrix <- function(m, diag = FALSE, upper = FALSE) {
   if (nrow(m) != ncol(m) || is_stored(m) || !is.numeric(m)) {
     return(as.dist(plain(m), diag, upper))
   }
-  positions <- .Call(C_sequence, nrow(m), m)
-  is_below <- elementwise("greater", as_column(positions), as_row(positions))
   structure(
-    fetched(.Call(C_select, m, is_below)),
+    fetched(.Call(C_select, m, lower.tri(m))),
     Labels = if (is.null(rownames(m))) colnames(m) else rownames(m), Size = nrow(m),
     call = match.call(), class = "dist", Diag = diag, Upper = upper, method = .Call(C_note, m)
   )

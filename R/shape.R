@@ -20,10 +20,10 @@ is.numeric.gpuArray <- function(x) type_of(x) %in% c("integer", "float", "double
 setMethod("typeof", "gpuArray", function(x) type_of(x))
 
 t.gpuArray <- function(x) {
-  if (rank_of(x) > 2L) abort("t: argument is not a matrix, but ", describe_extent(extent_of(x)))
   if (rank_of(x) == 2L) {
-    return(with_attributes(finish(transposed(x), x, rev(labels_of(x))), extra_attributes(x)))
+    return(.Call(C_transpose, x))
   }
+  if (rank_of(x) > 2L) abort("t: argument is not a matrix, but ", describe_extent(extent_of(x)))
   finish(reshaped(x, c(1, extent_of(x))), x, labels_if_any(list(NULL, names(x))))
 }
 
@@ -143,4 +143,31 @@ setMethod("diag<-", "gpuArray", function(x, value) {
   }
   value <- operand(value, x, "diag<-")
   replaced(x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), labels_of(x))
+})
+
+# Each element's position along `axis`. Work on it takes no memory.
+positions_along <- function(x, axis) {
+  positions <- .Call(C_sequence, extent_of(x)[axis], x)
+  .Call(C_broadcast, if (axis == 1L) as_column(positions) else as_row(positions), extent_of(x))
+}
+
+setGeneric("row")
+setGeneric("col")
+setGeneric("lower.tri")
+setGeneric("upper.tri")
+
+setMethod("row", "gpuMatrix", function(x, as.factor = FALSE) {
+  if (as.factor) base::row(x, TRUE) else finish(positions_along(x, 1L), x)
+})
+
+setMethod("col", "gpuMatrix", function(x, as.factor = FALSE) {
+  if (as.factor) base::col(x, TRUE) else finish(positions_along(x, 2L), x)
+})
+
+setMethod("lower.tri", "gpuMatrix", function(x, diag = FALSE) {
+  if (diag) row(x) >= col(x) else row(x) > col(x)
+})
+
+setMethod("upper.tri", "gpuMatrix", function(x, diag = FALSE) {
+  if (diag) row(x) <= col(x) else row(x) < col(x)
 })

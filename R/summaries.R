@@ -95,8 +95,8 @@ quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
 }
 
 variance <- function(x, skip) {
-  count <- if (skip) sum(!is.na(x)) else length(x)
-  if (count < 2L || !skip && anyNA(x)) NA_real_ else fetched(.Call(C_variance, x, skip))
+  value <- if (length(x) > 1L) fetched(.Call(C_variance, x, skip)) else NA_real_
+  if (!isTRUE(value > 0) && (if (skip) sum(!is.na(x)) < 2L else anyNA(x))) NA_real_ else value
 }
 
 setMethod("sd", "gpuArray", function(x, na.rm = FALSE) {

@@ -89,6 +89,15 @@
 \alias{which.min,gpuArray-method}
 \alias{max.col}
 \alias{complete.cases}
+\alias{storage.mode<-}
+\alias{col,ANY-method}
+\alias{col,gpuMatrix-method}
+\alias{lower.tri,ANY-method}
+\alias{lower.tri,gpuMatrix-method}
+\alias{row,ANY-method}
+\alias{row,gpuMatrix-method}
+\alias{upper.tri,ANY-method}
+\alias{upper.tri,gpuMatrix-method}
 \alias{apply,ANY-method}
 \alias{apply,gpuArray-method}
 \alias{array,ANY-method}
@@ -124,6 +133,7 @@
   \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer}, \code{kronecker}; \code{t},
   \code{aperm}, \code{dim<-}, \code{matrix}, \code{array}, \code{drop}, \code{diag}, \code{diag<-},
   \code{c}, \code{rep}, \code{rev}, \code{cbind}, \code{rbind}, \code{head}, \code{tail};
+  \code{row}, \code{col}, \code{lower.tri}, \code{upper.tri}; \code{storage.mode<-} of whole numbers;
   \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{rowsum}, \code{sweep},
   \code{scale}, \code{max.col}, \code{apply}; \code{na.omit}, \code{na.exclude}, \code{na.fail},
   \code{complete.cases}; \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},

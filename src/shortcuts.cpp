@@ -100,6 +100,15 @@ SEXP named(SEXP vector, SEXP names) {
   return result;
 }
 
+SEXP transposed_matrix(SEXP x) {
+  const Rcpp::Shield<SEXP> result(new_object(transpose(array_of(x)), family_of(x)));
+  const Rcpp::Shield<SEXP> labels(labels_of(x));
+  if (Rf_length(labels) > 0)
+    set_labels(result, Rcpp::Shield<SEXP>(package_function("rev")(labels)));
+  copy_other_attributes(x, result);
+  return result;
+}
+
 // x y, or x' y.
 SEXP quick_product(SEXP x, SEXP y, bool transposed) {
   if (!is_resident(x)) return R_NilValue;
@@ -211,7 +220,8 @@ std::optional<Part> part_of(const Array& array, const std::vector<Picks>& all) {
 SEXP picked_names(SEXP names, const Picks& picks) {
   if (Rf_isNull(names) || (picks.scattered.empty() && XLENGTH(names) == picks.count)) return names;
   const Rcpp::Shield<SEXP> part(allocate(STRSXP, picks.count));
-  for (R_xlen_t i = 0; i < picks.count; ++i) SET_STRING_ELT(part, i, STRING_ELT(names, picks.at(i)));
+  for (R_xlen_t i = 0; i < picks.count; ++i)
+    SET_STRING_ELT(part, i, STRING_ELT(names, picks.at(i)));
   return part;
 }
 
@@ -241,10 +251,9 @@ SEXP quick_subset(SEXP x, SEXP i, SEXP j, int count) {
     return named(downloaded(part->view), name);
   }
   // A copy, so that a small subset does not keep a large array alive.
-  const Array values = part->indices.empty()
-                           ? copy(part->view, Order::column_major)
-                           : gather(part->view, part->first_axis, part->indices,
-                                    OutOfRange::impossible, Order::column_major);
+  const Array values = part->indices.empty() ? copy(part->view, Order::column_major)
+                                             : gather(part->view, part->first_axis, part->indices,
+                                                      OutOfRange::impossible, Order::column_major);
   if (count == 2 && all[0].count > 1 && all[1].count > 1) return submatrix(values, x, all);
   const int kept = all[0].count == 1 ? 1 : 0;
   const Rcpp::Shield<SEXP> names(names_of_axis(kept));
@@ -288,6 +297,7 @@ void define_shortcuts(Routines& routines) {
   routines.define("unary", [](SEXP name, SEXP x) {
     return result_like(elementwise(text_of(name), {array_of(x)}, Dialect::r), x);
   });
+  routines.define("transpose", [](SEXP x) { return transposed_matrix(x); });
   routines.define("quick_binary",
                   [](SEXP name, SEXP e1, SEXP e2) { return quick_binary(name, e1, e2); });
   routines.define("quick_summary",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import functools
 import sys
 from collections.abc import Sequence
 from types import FrameType
@@ -29,6 +30,17 @@ def _numpys_variable() -> contextvars.ContextVar[Any]:
 error_state = contextvars.Context().run(_numpys_variable).get
 
 
+@functools.lru_cache(16)
+def _state_raises(state: object) -> bool:
+    return "raise" in np.geterr().values()
+
+
+def errors_raise() -> bool:
+    """Each change of NumPy's state makes a new object, so the answer for one can be kept."""
+    state = error_state(None)
+    return state is not None and _state_raises(state)
+
+
 def _is_inner_step() -> bool:
     """Whether a function of ours asked for the operation, and so deals with its NaNs itself."""
     frame: FrameType | None = sys._getframe(2)
@@ -39,9 +51,9 @@ def _is_inner_step() -> bool:
 
 def check(name: str, result: Any, operands: Sequence[Any]) -> None:
     """Raises as NumPy would if `result` has an infinity or a NaN that the operands lack."""
-    modes = np.geterr()
-    if "raise" not in modes.values() or not isinstance(result, Array) or _is_inner_step():
+    if not isinstance(result, Array) or _is_inner_step():
         return
+    modes = np.geterr()
     if result.dtype.kind not in "fc":
         is_division = name in ("floor_divide", "remainder", "fmod") and result.size > 0
         if is_division and modes["divide"] == "raise" and np.any(operands[1] == 0):

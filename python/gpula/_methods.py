@@ -29,7 +29,7 @@ from gpula import (
 )
 from gpula._array import Array, Data, Operator
 from gpula._conversion import asarray, operands_of
-from gpula._float_errors import error_state
+from gpula._float_errors import error_state, errors_raise
 from gpula._output import require_castable, store
 from gpula._scalars import SCALAR_CLASSES
 from gpula._typing import ShapeLike
@@ -79,7 +79,7 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
         if not _is_plain(other):
             if not _is_operand(other):
                 return NotImplemented
-            if error_state(None) is not None:
+            if errors_raise():
                 return function(self, other, out=self)
             other = operands_of((self, other))[1]
         _core.update(name, self, other)

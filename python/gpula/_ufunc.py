@@ -15,7 +15,7 @@ from gpula._arguments import axis_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, operands_of
 from gpula._fetching import fetched
-from gpula._float_errors import error_state
+from gpula._float_errors import error_state, errors_raise
 from gpula._labelled import aligned, is_labelled, labelled_like
 from gpula._output import require_castable, store
 from gpula._reduction import chosen
@@ -86,7 +86,7 @@ class ufunc:
             and len(args) == self._quick_count
             and type(args[0]) in _ON_DEVICE
             and type(args[-1]) in _READY
-            and error_state(None) is None
+            and (error_state(None) is None or not errors_raise())
         ):
             try:
                 return self._apply(args)  # type: ignore[no-any-return]
@@ -136,7 +136,7 @@ class ufunc:
         if len(outs) != self.nout or (self.nout > 1 and isinstance(out, Array)):
             raise ValueError(f"{self.__name__}: out must be a tuple of {self.nout} arrays")
         results = [self._apply(operands)] if self.nout == 1 else list(self._apply(operands))
-        if error_state(None) is not None:
+        if errors_raise():
             live = results[0] if where is True else chosen(where, results[0], 0)
             _float_errors.check(self.__name__, live, operands)
             del live

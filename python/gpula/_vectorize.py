@@ -174,12 +174,15 @@ _MATH |= {
 }  # fmt: skip
 
 
-def _with_device_math(function: Any) -> Any:
+def _with_device_math(function: Any, depth: int = 0) -> Any:
     """`math` would ask each element for its value, so the function is given ours in its place."""
 
     def replaced(value: Any) -> Any:
         if value is math:
             return types.SimpleNamespace(**{name: replaced(x) for name, x in vars(math).items()})
+        is_helper = type(value) is types.FunctionType and value is not function and depth < 3
+        if is_helper and value.__globals__ is getattr(function, "__globals__", None):
+            return _with_device_math(value, depth + 1)
         return _MATH.get(value, value) if type(value) is types.BuiltinFunctionType else value
 
     if type(function) is not types.FunctionType:

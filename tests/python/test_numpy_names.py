@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import math
 import pickle
 import random
 import re
@@ -165,3 +166,13 @@ def test_labels_are_drawn_where_their_positions_would_be():
     ):
         labels, positions = (draw(gpula.random.default_rng(1), x) for x in (names, 3))
         assert labels.tolist() == [names[i] for i in positions.tolist()]
+
+
+def bump(x):
+    return math.exp(-x * x)
+
+
+def test_vectorize_takes_one_run_for_each_branch_however_many_elements():
+    host = np.linspace(-1, 1, 5000, dtype=REAL)
+    found = gpula.vectorize(lambda x: bump(x) if x > 0 else -x)(gpula.asarray(host))
+    assert_matches(found, np.where(host > 0, np.exp(-host * host), -host), rtol=1e-12)

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/hooks.hpp"
+#include "base/silence.hpp"
 #include "base/text.hpp"
 
 namespace gpula {
@@ -28,7 +29,7 @@ BuildNotice::~BuildNotice() {
 
 void BuildNotice::give_if_due() const {
   if (waited_for_builds + (std::chrono::steady_clock::now() - start_) < kLongBuildWait) return;
-  if (has_given_build_notice.exchange(true)) return;
+  if (HostSilence::is_on() || has_given_build_notice.exchange(true)) return;
   report_progress(
       text("Building kernels for ", device_.id, ". They are kept for later sessions; ",
            in_host_language("gpuWarmUp()", "gpula.warm_up()"), " builds the usual ones ahead."),

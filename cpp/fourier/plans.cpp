@@ -15,12 +15,9 @@ namespace gpula {
 
 namespace {
 
-// NVIDIA reports 48 KiB, yet gives a static array all that the processor has.
+// Hopper reports 48 KiB, yet gives a static array far more, so that longer lines take one pass.
 std::int64_t local_bytes_for_lines(const Device& device) {
-  const int capability = device.profile.empty() ? device.compute_capability : 0;
-  if (capability < 80) return device.local_memory_bytes;
-  return std::int64_t{1024} *
-         (capability == 80 || capability == 90 || capability == 100 ? 163 : 99);
+  return device.compute_capability == 90 ? std::int64_t{163} * 1024 : device.local_memory_bytes;
 }
 
 VkfftRequest request_for(const LineTransform& transform, const Device& device) {

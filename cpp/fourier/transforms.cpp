@@ -37,8 +37,9 @@ bool uses_vkfft(const Device& device, bool is_suited = true) {
 // Each shape's plan costs builds, which a loop over short signals of many lengths would never
 // repay.
 bool is_worth_a_plan(const LineTransform& lines, const Device& device) {
-  const bool is_power_of_two = (lines.length & (lines.length - 1)) == 0;
-  return uses_vkfft(device, is_power_of_two || lines.outer * lines.length * lines.inner >= 1 << 14);
+  const bool is_long_power_of_two = lines.length > 256 && (lines.length & (lines.length - 1)) == 0;
+  const bool is_large = lines.outer * lines.length * lines.inner >= 1 << 14;
+  return uses_vkfft(device, is_large || is_long_power_of_two);
 }
 
 enum class Signal : std::uint8_t { complex, real };

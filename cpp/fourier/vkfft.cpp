@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): before the macros below
 
 #include <algorithm>
 #include <cinttypes>
@@ -24,6 +25,12 @@
 namespace gpula::vkfft {
 namespace {
 
+struct Root {
+  long double angle = 0;
+  long double cosine = 1;
+  long double sine = 0;
+};
+
 struct Planning {
   const VkfftRequest& request;
   VkfftWorkshop& workshop;
@@ -33,6 +40,7 @@ struct Planning {
   /// From when this is set, launches are taken down and nothing is done.
   VkfftPlan* plan = nullptr;
   std::exception_ptr failure = nullptr;
+  Root last_root{};
 
   cl_mem handle_of(std::size_t number) { return reinterpret_cast<cl_mem>(&buffers[number]); }
   static std::size_t number_of(cl_mem handle) { return *reinterpret_cast<std::size_t*>(handle); }
@@ -142,6 +150,18 @@ cl_int enqueue(cl_kernel kernel, const std::size_t* global, const std::size_t* l
   return planning->perform([&] { planning->workshop.run(launch); });
 }
 
+// Long lines have tables of millions of roots, and long double's functions would take seconds.
+// These are within one rounding of a double. A cosine is mostly followed by the same angle's sine.
+const Root& root_at(long double angle) {
+  Root& last = planning->last_root;
+  if (planning->request.length <= 1 << 14) return last = {angle, std::cos(angle), std::sin(angle)};
+  if (angle == last.angle) return last;
+  const auto near = static_cast<double>(angle);
+  const double cosine = std::cos(near);
+  const double sine = std::sin(near);
+  return last = {angle, cosine - (angle - near) * sine, sine + (angle - near) * cosine};
+}
+
 // R refuses a package that links to sprintf itself.
 int print_to(char* out, const char* format, ...) {  // NOLINT(cert-dcl50-cpp)
   std::va_list values;
@@ -179,6 +199,8 @@ cl_int succeed() { return CL_SUCCESS; }
 #define clReleaseCommandQueue(...) gpula::vkfft::succeed()
 #define clReleaseKernel(...) gpula::vkfft::succeed()
 #define clReleaseProgram(...) gpula::vkfft::succeed()
+#define cos(angle) (+gpula::vkfft::root_at(angle).cosine)
+#define sin(angle) (+gpula::vkfft::root_at(angle).sine)
 #define sprintf gpula::vkfft::print_to
 #define printf(...) gpula::vkfft::succeed()
 
@@ -210,6 +232,8 @@ VkFFTConfiguration configuration_for(const VkfftRequest& request) {
   configuration.useLUT = 1;
   const bool is_slow = request.is_double && request.has_slow_double;
   configuration.useLUT_4step = is_slow && request.length <= 1 << 20 ? 1 : -1;
+  // Rader's kernels for larger primes take seconds to build, and are no faster than Bluestein's.
+  configuration.fixMaxRaderPrimeFFT = 17;
   return configuration;
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/text.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/sorting.hpp"
@@ -163,6 +164,8 @@ Array read_quantiles(const Array& selected, const Neighbours& neighbours, DType 
 
 Array quantiles(const Array& array, const std::vector<double>& probabilities, int type,
                 const ReduceOptions& options) {
+  const BuildAhead ahead("quantiles", {&array},
+                         [&](auto& like) { quantiles(like[0], probabilities, type, options); });
   const bool in_r = options.dialect == Dialect::r;
   if (type < 1 || type > (in_r ? kLastNumberedQuantile : kMidpointQuantile)) {
     throw ValueError(text("quantile: the type must be from 1 to 9, not ", type));

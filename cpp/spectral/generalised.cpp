@@ -1,5 +1,6 @@
 // The generalised symmetric eigenproblem, reduced by B's Cholesky factor (LAPACK's sygv and hegv).
 
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/hermitian.hpp"
@@ -46,6 +47,9 @@ StandardForm standard_form(const Array& a, const Array& b, Triangle triangle, Pe
 
 Eigensystem generalised_eigensystem(const Array& a, const Array& b, Triangle triangle,
                                     Pencil pencil) {
+  const BuildAhead ahead("generalised eigh", {&a, &b}, [&](auto& like) {
+    generalised_eigensystem(like[0], like[1], triangle, pencil);
+  });
   const StandardForm form = standard_form(a, b, triangle, pencil);
   const Eigensystem found = symmetric_eigensystem(form.c);
   const Array vectors =

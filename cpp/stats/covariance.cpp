@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "factor/stack_kernels.hpp"
@@ -181,6 +182,9 @@ Array with_r_missing_values(const Moments& moments, bool correlation) {
 }  // namespace
 
 Array covariance(const Array& x, const std::optional<Array>& y, const CovarianceOptions& options) {
+  const BuildAhead ahead("covariance", {&x, y ? &*y : &x}, [&](auto& like) {
+    covariance(like[0], y ? std::optional(like[1]) : std::nullopt, options);
+  });
   const char* name = options.correlation ? in_host_language("cor", "corrcoef") : "cov";
   const Array& other = y.value_or(x);
   require_one_matrix(name, x);

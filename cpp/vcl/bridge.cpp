@@ -3,6 +3,7 @@
 
 #include "array/access.hpp"
 #include "base/text.hpp"
+#include "discovery/stand_in.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 #include "os/os.hpp"
@@ -55,6 +56,7 @@ std::unique_lock<std::recursive_mutex> lock_viennacl() {
 }
 
 viennacl::context viennacl_context(const Device& device) {
+  if (is_stand_in(device)) throw DeviceError("ViennaCL cannot be rehearsed");
   // ViennaCL keys its tables by a context's address, so each is wrapped once and never freed.
   static auto& wrapped = *new std::map<const Device*, viennacl::ocl::context>;
   Context& context = context_of(device);

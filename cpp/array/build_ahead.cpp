@@ -13,7 +13,7 @@ namespace gpula {
 
 namespace {
 
-thread_local bool is_inside_rehearsed = false;
+thread_local bool is_covered = false;
 
 // Near shapes mostly need the same programs, so an extent counts by its size and its parity.
 std::uint64_t kind_of_call(const char* name, std::initializer_list<const Array*> arrays) {
@@ -42,30 +42,31 @@ bool is_new_kind(std::uint64_t kind) {
 
 bool BuildAhead::enter(const char* name, std::initializer_list<const Array*> arrays) {
   const Device& device = (*arrays.begin())->device();
-  if (device.type != DeviceType::gpu || is_inside_rehearsed || is_stand_in(device)) return false;
+  if (device.type != DeviceType::gpu || is_covered || is_stand_in(device)) return false;
   return is_new_kind(kind_of_call(name, arrays)) && toolchain_of(device);
 }
 
 void BuildAhead::rehearse(std::initializer_list<const Array*> arrays,
                           const std::function<void(const std::vector<Array>&)>& routine) {
   const Device& device = (*arrays.begin())->device();
-  build_side_by_side(
-      device, programs_needed_by(device, [&](const Device& stand_in) {
-        std::vector<Array> like;
-        for (const Array* array : arrays) {
-          // Some routines do less where two operands share their memory.
-          const bool is_shared = !like.empty() && array->storage() == (*arrays.begin())->storage();
-          like.emplace_back(is_shared ? like[0].storage()
-                                      : Storage::allocate(stand_in, array->storage()->bytes()),
-                            array->dtype(), array->shape(), array->strides(), array->offset());
-        }
-        routine(like);
-      }));
-  has_rehearsed_ = is_inside_rehearsed = true;
+  const auto programs = programs_needed_by(device, [&](const Device& stand_in) {
+    std::vector<Array> like;
+    for (const Array* array : arrays) {
+      // Some routines do less where two operands share their memory.
+      const bool is_shared = !like.empty() && array->storage() == (*arrays.begin())->storage();
+      like.emplace_back(
+          is_shared ? like[0].storage() : Storage::allocate(stand_in, array->storage()->bytes()),
+          array->dtype(), array->shape(), array->strides(), array->offset());
+    }
+    routine(like);
+  });
+  // Zeros may have taken another path than the data will, so while the cache is cold, the routines
+  // that this one calls are rehearsed too.
+  covers_inner_routines_ = is_covered = build_side_by_side(device, programs) == 0;
 }
 
 BuildAhead::~BuildAhead() {
-  if (has_rehearsed_) is_inside_rehearsed = false;
+  if (covers_inner_routines_) is_covered = false;
 }
 
 }  // namespace gpula

@@ -12,8 +12,7 @@ namespace gpula {
 ///     const BuildAhead ahead("solve", {&a, &b}, [&](auto& like) { solve(like[0], like[1]); });
 ///
 /// The first time that it meets such shapes, `routine` is rehearsed on arrays of the same layout on
-/// the device's stand-in, which reads zeros. Routines that are called meanwhile are not rehearsed
-/// again. It changes no result.
+/// the device's stand-in, which reads zeros. It changes no result.
 class BuildAhead {
  public:
   template <typename Routine>
@@ -30,7 +29,7 @@ class BuildAhead {
   void rehearse(std::initializer_list<const Array*> arrays,
                 const std::function<void(const std::vector<Array>&)>& routine);
 
-  bool has_rehearsed_ = false;
+  bool covers_inner_routines_ = false;
 };
 
 }  // namespace gpula

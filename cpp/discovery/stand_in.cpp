@@ -62,27 +62,19 @@ cl_icd_dispatch new_idle_driver() {
   return driver;
 }
 
-struct StandIn : Device {
-  const Device* original;
-};
-
 }  // namespace
 
 const Device& stand_in_for(const Device& device) {
   static std::mutex mutex;
-  static auto& known = *new std::map<const Device*, StandIn>;
+  static auto& known = *new std::map<const Device*, Device>;
   const std::lock_guard lock(mutex);
   if (known.count(&device) == 0) {
-    known.emplace(&device, StandIn{device, &device}).first->second.handle = idle_object<void*>();
+    known.emplace(&device, device).first->second.handle = idle_object<void*>();
   }
   return known.at(&device);
 }
 
 bool is_stand_in(const Device& device) { return device.handle == idle_object<void*>(); }
-
-const Device& original_of(const Device& stand_in) {
-  return *static_cast<const StandIn&>(stand_in).original;
-}
 
 const cl_icd_dispatch& idle_driver() {
   static const cl_icd_dispatch driver = new_idle_driver();

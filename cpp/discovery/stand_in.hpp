@@ -11,8 +11,6 @@ namespace gpula {
 /// work will need. A self-check should run on it, and then count as passed.
 const Device& stand_in_for(const Device& device);
 bool is_stand_in(const Device& device);
-/// The device that a stand-in stands for.
-const Device& original_of(const Device& stand_in);
 
 /// The stand-ins' driver.
 const cl_icd_dispatch& idle_driver();

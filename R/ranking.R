@@ -55,7 +55,7 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   } else if (is_device(x) || is_device(table)) {
     device_match(x, table, nomatch, incomparables)
   } else {
-    masked_function("match")(x, table, nomatch = nomatch, incomparables = incomparables)
+    function_beneath("match")(x, table, nomatch = nomatch, incomparables = incomparables)
   }
 }
 
@@ -63,7 +63,7 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   if (!is.object(x) && !is.object(table)) {
     base::match(x, table, 0L) > 0L
   } else if (!is_device(x) && !is_device(table)) {
-    masked_function("%in%")(x, table)
+    function_beneath("%in%")(x, table)
   } else if (is_matched_as_numbers(x) && is_matched_as_numbers(table)) {
     where_x_is(!is.na(matched(x, table)), x)
   } else {
@@ -72,7 +72,7 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
 }
 
 # What `name` would mean without gpula, since other packages have versions for their own classes.
-masked_function <- function(name) {
+function_beneath <- function(name) {
   place <- base::match("package:gpula", search())
   get(name, if (is.na(place)) baseenv() else place + 1L, mode = "function")
 }

@@ -60,10 +60,9 @@ notice_download <- local({
     if (frame > 0L && is_asked_for(chain)) {
       return()
     }
-    text <- sprintf(
-      "%s downloads %s MB from the device, to work on the host. ",
-      describe_cause(chain[length(chain)]), format(signif(bytes / 1e6, 3L), big.mark = ",")
-    )
+    size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+    cause <- describe_cause(chain[length(chain)])
+    text <- sprintf("%s downloads %s from the device, to work on the host. ", cause, size)
     advice <- "If that is meant, fetch the array first with []."
     if (policy == "error") abort(text, advice, kind = "download")
     if (policy == "warn") {

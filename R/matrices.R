@@ -8,7 +8,7 @@ device_matrix <- function(x, like, operation) {
 
 leading_columns <- function(x, count) .Call(C_subarray, x, c(1, 1), c(nrow(x), count))
 
-any_complex <- function(...) any(vapply(c(list(), ...), is_complex, NA))
+any_complex <- function(...) any(vapply(Filter(Negate(is.null), list(...)), is_complex, NA))
 
 epsilon_of <- function(x) if (is_single(x)) 2^-23 else .Machine$double.eps
 

@@ -138,7 +138,8 @@
   \code{scale}, \code{max.col}, \code{apply}; \code{na.omit}, \code{na.exclude}, \code{na.fail},
   \code{complete.cases}; \code{diff}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{which},
   \code{sort} and \code{order}; and \code{rank}, \code{unique}, \code{match} and the others in
-  \link{gpuArray-ranking}.
+  \link{gpuArray-ranking}. The pages under See Also list the solvers, distributions, models and
+  Fourier transforms.
 }
 \section{Plain results, computed on the device}{
   A single element; the group \code{Summary}; \code{mean}, \code{median}, \code{quantile},
@@ -175,6 +176,8 @@
     \item{\code{"error"}}{an error of class \code{gpula_download_error}, before anything moves.}
     \item{\code{"silent"}}{nothing.}
   }
+  \code{options(gpula.download.bytes = )} moves that 1 MB, so that a trial on small data finds the
+  same calls.
 }
 \section{Differences from base R}{
   \itemize{
@@ -189,7 +192,8 @@
       an array, too, before you give it a class of your own.
   }
 }
-\seealso{\link{gpuMatrix-solvers} for solvers, decompositions and covariances.}
+\seealso{\link{gpuMatrix-solvers} for solvers, decompositions and covariances;
+  \link{gpuDistributions}, \link{gpuModels}, \link{fft-methods}.}
 \examples{
 if (any(listDevices()$available)) {
   x <- gpuMatrix(mtcars)

@@ -84,7 +84,11 @@ Rcpp::Function package_function(const char* name) {
 }
 
 void notice_download(std::int64_t bytes) {
-  if (bytes >= 1'000'000) package_function("notice_download")(static_cast<double>(bytes));
+  static SEXP option = Rf_install("gpula.download.bytes");
+  SEXP given = Rf_GetOption1(option);
+  const double least = Rf_isNumeric(given) ? Rf_asReal(given) : 1e6;
+  const auto size = static_cast<double>(bytes);
+  if (size >= least) package_function("notice_download")(size);
 }
 
 const std::string& temporary_folder() { return r_temporary_folder; }

@@ -16,7 +16,7 @@ census_inputs <- function() {
 
 census <- list()
 
-# These download no array.
+# These download no array, such as S, of 128 bytes or more.
 census$device <- alist(
   X + 1, -X, V * W, X / V, V^2, V > 0, L & W > 0, !L, xor(L, W > 0), abs(X), exp(X), sqrt(P), log(P),
   round(X, 1), cumsum(V), cummax(V), diff(V), rev(V), t(X), X %*% S, crossprod(X), tcrossprod(X),
@@ -33,7 +33,7 @@ census$device <- alist(
   apply(X, 1, max), apply(X, 2, cumsum), apply(M, 2, median, na.rm = TRUE), na.omit(N), na.omit(M),
   na.exclude(M), na.fail(X), complete.cases(M), complete.cases(N, x), weighted.mean(V, P),
   cov(X), cor(X), cor(V, W), solve(S), solve(S, U), chol(S), det(S), norm(X, "F"), eigen(S)$values,
-  svd(X)$d, qr.coef(qr(X), V), backsolve(chol(S), U), prcomp(X)$sdev, identical(V, V + 0)
+  svd(X)$d, qr.coef(qr(X), V), backsolve(chol(S), U), identical(V, V + 0)
 )
 
 census$base <- alist(
@@ -106,7 +106,7 @@ census$stats <- alist(
   stats::var(V), stats::sd(V), cor(X, method = "kendall"), cov2cor(S), cov.wt(X)$cov, toeplitz(U),
   mahalanobis(X, colMeans(X), cov(X)), qr.resid(qr(x), V), hclust(dist(X))[c(1:5, 7)],
   cutree(hclust(dist(X), "average"), 3), c(as.dist(S)), abs(cmdscale(dist(X))), c(stats::dist(X)),
-  kmeans(X, x[1:2, ])$cluster, princomp(X)$sdev, cancor(X[, 1:2], X[, 3:4])$cor, ts(V), ts(V)[1:2],
+  kmeans(X, x[1:2, ])$cluster, prcomp(X)$sdev, princomp(X)$sdev, cancor(X[, 1:2], X[, 3:4])$cor, ts(V), ts(V)[1:2],
   ts(X, frequency = 4), embed(U, 2), c(acf(V, plot = FALSE)$acf), ar(V)$ar, filter(V, c(0.5, 0.5)),
   coef(arima(V, c(1, 0, 0))), runmed(V, 3), fft(U), convolve(U, U), medpolish(C, trace.iter = FALSE)$row,
   optimize(function(m) sum((V - m)^2), c(-9, 9))$minimum,

@@ -14,6 +14,8 @@ for (group in names(census)) {
     if (group %in% c("MASS", "Matrix")) skip_if_not_installed(group)
     grDevices::pdf(NULL)
     on.exit(grDevices::dev.off())
+    old <- options(gpula.download = if (group == "device") "error", gpula.download.bytes = 128)
+    on.exit(options(old), add = TRUE)
     inputs <- on_device <- census_inputs()
     upper <- names(inputs) == toupper(names(inputs))
     on_device[upper] <- lapply(inputs[upper], to_device, "double")

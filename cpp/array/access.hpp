@@ -13,6 +13,9 @@ std::shared_ptr<const Buffer> readable(const Array& array);
 /// The same for a kernel that writes: pending results that read this memory are computed first.
 std::shared_ptr<Buffer> writable(const Array& array);
 
+/// Spares indexing its check of a new array of integers, all of which lie from `least` to `most`.
+void promise_bounds(const Array& integers, std::int64_t least, std::int64_t most);
+
 inline Context& context_of(const Array& array) { return context_of(array.device()); }
 
 /// The OpenCL C type. Booleans are `uchar`, R's types `int`, and complex numbers two-vectors.

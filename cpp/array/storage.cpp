@@ -7,7 +7,6 @@
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
-#include "device/warning_flags.hpp"
 #include "discovery/stand_in.hpp"
 
 namespace gpula {
@@ -84,8 +83,29 @@ Graph& graph_of(const Device& device) {
   return graphs.at(&device);
 }
 
+void Graph::settle_brief() {
+  const std::lock_guard lock(mutex);
+  while (!brief.empty()) {
+    const std::shared_ptr<Storage> result = brief.back().lock();
+    brief.pop_back();
+    if (result) result->computed();
+  }
+}
+
+void Deferred::fill(Storage& storage) const {
+  std::shared_ptr<Buffer> buffer = storage.new_buffer();
+  if (!storage.pending()) return;  // The host's collector ran code that needed this value.
+  const Graph::Walk walk(storage.graph());
+  compute(buffer, storage);
+  storage.fulfil(std::move(buffer));
+}
+
 std::shared_ptr<Storage> Storage::allocate(const Device& device, std::int64_t bytes) {
   auto storage = std::make_shared<Storage>(device, bytes);
+  if (bytes >= kLargeBytes) {
+    const std::lock_guard lock(storage->graph_.mutex);
+    if (storage->graph_.walkers == 0) storage->graph_.settle_brief();
+  }
   storage->buffer_ = storage->new_buffer();
   return storage;
 }
@@ -97,6 +117,7 @@ std::shared_ptr<Storage> Storage::defer(const Device& device, std::int64_t bytes
   for (const Array* input : storage->pending_->inputs()) {
     reads_exposed |= input->storage()->exposed_;
     append_pending(input->storage()->readers_, storage);
+    ++input->storage()->consumers_;
   }
   if (reads_exposed) {
     storage->computed();
@@ -147,26 +168,113 @@ void Storage::settle_before_allocating() {
 std::shared_ptr<Buffer> Storage::computed() {
   refuse_forked_child();
   const std::lock_guard lock(graph_.mutex);
-  if (buffer_) return buffer_;
-  std::shared_ptr<Buffer> buffer = new_buffer();
-  if (buffer_) return buffer_;  // The host's collector ran code that needed this value.
-  const Graph::Walk walk(graph_);
-  pending_->compute(buffer, *this);
-  buffer_ = std::move(buffer);
-  pending_.reset();
+  if (!buffer_) pending_->fill(*this);
   return buffer_;
+}
+
+void Storage::fulfil(std::shared_ptr<Buffer> buffer) {
+  if (buffer_) return;
+  buffer_ = std::move(buffer);
+  drop_work();
+}
+
+void Storage::drop_work() {
+  if (!pending_) return;
+  for (const Array* input : pending_->inputs()) --input->storage()->consumers_;
+  pending_.reset();
+}
+
+long Storage::holders() const {
+  // In this order, a consumer that is being destroyed can only make the answer too large.
+  const long references = weak_from_this().use_count();
+  return references - consumers_;
 }
 
 std::shared_ptr<Buffer> Storage::ready_for_writing() {
   refuse_forked_child();
   const std::lock_guard lock(graph_.mutex);
   computed();
+  if (consumers_ > 0) release_readers();
+  readers_.clear();
+  bounds_.reset();
+  return buffer_;
+}
+
+std::shared_ptr<Buffer> Storage::overwritten() {
+  bounds_.reset();
+  return buffer_;
+}
+
+void Storage::release_readers() {
+  // A reduction that came later would have its operand stored, however large that is.
+  graph_.settle_brief();
+  std::int64_t pending_bytes = 0;
+  for (const std::weak_ptr<Storage>& entry : readers_) {
+    const std::shared_ptr<Storage> reader = entry.lock();
+    if (reader && reader->pending_) pending_bytes += std::min(reader->bytes_, 2 * bytes_);
+  }
+  // Readers may never be needed, so they get a copy of the old values where that is less work.
+  if (pending_bytes > bytes_ && graph_.walkers == 0 && has_room_for_copy() && can_move_readers()) {
+    Context& context = context_of(device_);
+    const std::shared_ptr<const Buffer> values = buffer_;
+    const std::shared_ptr<Buffer> copy = context.pool().allocate(bytes_);
+    run_library_work(context, Arguments::of(values, copy), [&] {
+      check_status(cl().clEnqueueCopyBuffer(context.main_queue().handle(), values->handle(),
+                                            copy->handle(), 0, 0, bytes_, 0, nullptr, nullptr),
+                   "copying an array");
+    });
+    if (can_move_readers()) move_readers_to(copy);
+  }
   // A reader leaves the list only once computed, in case that fails.
   while (!readers_.empty()) {
     if (const std::shared_ptr<Storage> reader = readers_.back().lock()) reader->computed();
-    readers_.pop_back();
+    if (!readers_.empty()) readers_.pop_back();
   }
-  return buffer_;
+}
+
+bool Storage::has_room_for_copy() const {
+  const Pool::Usage usage = context_of(device_).pool().usage();
+  return bytes_ <= (usage.limit - usage.in_use) / 8;
+}
+
+bool Storage::can_move_readers() const {
+  return std::all_of(readers_.begin(), readers_.end(), [](const std::weak_ptr<Storage>& entry) {
+    const std::shared_ptr<Storage> reader = entry.lock();
+    return !reader || !reader->pending_ || reader->pending_->has_replaceable_inputs();
+  });
+}
+
+void Storage::move_readers_to(std::shared_ptr<Buffer> values) {
+  const auto past = std::make_shared<Storage>(device_, bytes_);
+  past->buffer_ = std::move(values);
+  past->bounds_ = bounds_;
+  past->readers_ = std::exchange(readers_, {});
+  for (const std::weak_ptr<Storage>& entry : past->readers_) {
+    const std::shared_ptr<Storage> reader = entry.lock();
+    if (!reader || !reader->pending_) continue;
+    for (const Array* input : reader->pending_->inputs()) {
+      if (input->storage().get() != this) continue;
+      --consumers_;
+      *const_cast<Array*>(input) = {past, input->dtype(), input->shape(), input->strides(),
+                                    input->offset()};
+      ++past->consumers_;
+    }
+  }
+}
+
+void Storage::replace_values(std::shared_ptr<Buffer> buffer) {
+  move_readers_to(std::exchange(buffer_, std::move(buffer)));
+  bounds_.reset();
+}
+
+std::optional<Bounds> Storage::bounds() const {
+  const std::lock_guard lock(graph_.mutex);
+  return bounds_;
+}
+
+void Storage::set_bounds(const Bounds& bounds) {
+  const std::lock_guard lock(graph_.mutex);
+  if (borrowers() == 0) bounds_ = bounds;
 }
 
 std::shared_ptr<Buffer> Storage::exposed() {
@@ -181,34 +289,13 @@ std::shared_ptr<Buffer> writable(const Array& array) {
   return array.storage()->ready_for_writing();
 }
 
+void promise_bounds(const Array& integers, std::int64_t least, std::int64_t most) {
+  integers.storage()->set_bounds({integers.dtype(), least, most});
+}
+
 void* native_buffer(const Array& array) {
   context_of(array).share_queue();
   return array.storage()->exposed()->handle();
-}
-
-void synchronize(const std::vector<Array>& arrays) {
-  for (const Array& array : arrays) readable(array);
-  for (const Array& array : arrays) {
-    context_of(array).wait();
-    context_of(array).warnings().deliver();
-  }
-}
-
-void synchronize() {
-  for (Context* context : open_contexts()) {
-    Graph& graph = graph_of(context->device());
-    {
-      const std::lock_guard lock(graph.mutex);
-      std::vector<std::shared_ptr<Storage>> ends;
-      for (const std::weak_ptr<Storage>& entry : graph.pending) {
-        const std::shared_ptr<Storage> storage = entry.lock();
-        if (storage && storage->is_unconsumed()) ends.push_back(storage);
-      }
-      for (const std::shared_ptr<Storage>& storage : ends) storage->computed();
-    }
-    context->wait();
-    context->warnings().deliver();
-  }
 }
 
 }  // namespace gpula

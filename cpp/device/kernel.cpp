@@ -46,7 +46,8 @@ void Kernel::launch(const Work& work, const Arguments& arguments) const {
     }
     // A launch that is cut is timed alone. Beside 100 ms, the two waits cost nothing.
     const bool is_timed = is_long && work.is_even;
-    const Interruptible interruptible = first == 0 ? Interruptible::yes : work.interruptible;
+    const Interruptible interruptible =
+        first == 0 && !work.continues ? Interruptible::yes : work.interruptible;
     if (is_timed) queue().finish(interruptible);
     const auto start = std::chrono::steady_clock::now();
     const double operations = static_cast<double>(count) * each;

@@ -27,6 +27,8 @@ struct Work {
   bool is_even = true;
   /// Whether Ctrl-C may leave the work half done.
   Interruptible interruptible = Interruptible::yes;
+  /// Whether it finishes what an earlier launch began, so that it may be half done at its start.
+  bool continues = false;
 
   template <typename Number>
   Work(std::int64_t groups, Number operations)

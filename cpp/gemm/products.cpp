@@ -14,6 +14,7 @@
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
+#include "ops/numerics.hpp"
 
 namespace gpula {
 namespace {
@@ -42,13 +43,8 @@ bool is_transpose_of(const Array& a, const Array& b) {
 
 // A product with a vector is limited by memory, so it is a fused reduction.
 Array product_by_reduction(const Array& a, const Array& b, Dialect dialect) {
-  ReduceOptions options;
-  options.axes = Axes{-2};
-  options.dtype = a.dtype();
-  options.dialect = dialect;
-  return reduce(Reduction::sum,
-                elementwise("multiply", {expand_axis(a, -1), expand_axis(b, -3)}, dialect),
-                options);
+  const Array terms = elementwise("multiply", {expand_axis(a, -1), expand_axis(b, -3)}, dialect);
+  return sum_of_terms(terms, terms.rank() - 2, dialect);
 }
 
 // With the axes (stack, row, column).
@@ -123,9 +119,22 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
   return ensure_dtype(matrix_transpose(c), dtype);
 }
 
+// Loops make many of these, and the general way would spend longer on views than on the launch.
+bool is_plain_vector_product(const Array& a, const Array& b) {
+  return std::min(a.rank(), b.rank()) == 1 && a.rank() + b.rank() <= 3 &&
+         a.extent(-1) == b.extent(0) && a.size() > 0 && b.size() > 0 && a.dtype() == b.dtype() &&
+         is_floating(a.dtype()) && &a.device() == &b.device();
+}
+
+Array vector_product(const Array& a, const Array& b, Dialect dialect) {
+  const Array left = b.rank() == 1 ? a : expand_axis(a, 1);
+  return sum_of_terms(elementwise("multiply", {left, b}, dialect), a.rank() - 1, dialect);
+}
+
 }  // namespace
 
 Array matmul(const Array& a, const Array& b, Dialect dialect) {
+  if (is_plain_vector_product(a, b)) return vector_product(a, b, dialect);
   const BuildAhead ahead("matmul", {&a, &b},
                          [&](auto& like) { matmul(like[0], like[1], dialect); });
   const char* name = in_host_language("non-conformable arguments", "matmul");

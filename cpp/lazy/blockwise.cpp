@@ -4,7 +4,7 @@
 
 #include "array/access.hpp"
 #include "device/transfers.hpp"
-#include "lazy/map.hpp"
+#include "lazy/fusion.hpp"
 
 namespace gpula {
 
@@ -25,7 +25,7 @@ struct BlockwiseDownload {
     if (begin >= end) return;
     if (count <= block_elements) {
       const std::int64_t size = item_size(wanted.dtype());
-      run_map(fusion, shape, block, 0, strides);
+      fusion.store(shape, block, strides);
       return context_of(wanted).transfers().download(*block, (begin - first) * size,
                                                      data + (begin - wanted.offset()) * size,
                                                      (end - begin) * size);
@@ -46,11 +46,11 @@ struct BlockwiseDownload {
 bool download_blockwise(const Array& dense, void* data) {
   const Graph::Walk walk(dense.storage()->graph());
   const Expression* pending = expression_of(*dense.storage());
-  if (!pending || pending->result_dtype != dense.dtype()) return false;
+  if (!pending || pending->lines || pending->result_dtype != dense.dtype()) return false;
   // A copy, because a collection on the way may run code that computes the result.
   const Strides strides = pending->strides;
   const Shape shape = pending->shape;
-  const Fusion fusion(*pending, dense.device());
+  const Fusion fusion({dense.storage(), dense.dtype(), shape, strides, 0});
   Pool& pool = context_of(dense).pool();
   const std::int64_t room = pool.usage().limit - pool.usage().in_use;
   const std::int64_t bytes = std::clamp<std::int64_t>(room / 2, 512, std::int64_t{16} << 20);

@@ -8,7 +8,6 @@
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
 #include "lazy/kernel_text.hpp"
-#include "lazy/map.hpp"
 
 namespace gpula {
 namespace {
@@ -26,15 +25,6 @@ int category(DType dtype) {
 bool is_weak(const Operand& operand) {
   const auto* scalar = std::get_if<Scalar>(&operand);
   return scalar && scalar->weak();
-}
-
-Scalar checked_scalar(std::string_view operation, const Scalar& scalar, DType dtype) {
-  if (!scalar.weak() || scalar.fits(dtype)) return scalar.to(dtype);
-  throw OverflowError(text(operation, ": the integer ",
-                           scalar.dtype() == DType::uint64
-                               ? text(static_cast<std::uint64_t>(scalar.integer()))
-                               : text(scalar.integer()),
-                           " is out of bounds for ", host_name_of(dtype), ". Use a wider type."));
 }
 
 DType operation_dtype(const Operation& operation, const std::vector<Operand>& operands,
@@ -135,40 +125,28 @@ Array converted(const Array& array, DType dtype, Strides strides) {
   expression.result_dtype = dtype;
   expression.shape = array.shape();
   expression.strides = std::move(strides);
-  return defer(std::move(expression), array.device());
-}
-
-// Whether writing `target` could change what another work-item has yet to read.
-bool overlaps_unsafely(const Fusion& fusion, const Array& target) {
-  const std::shared_ptr<const Buffer> buffer = readable(target);
-  for (const Fusion::Leaf& leaf : fusion.leaves()) {
-    if (leaf.buffer != buffer) continue;
-    if (leaf.offset != target.offset() || item_size(leaf.dtype) != item_size(target.dtype())) {
-      return true;
-    }
-    for (int axis = 0; axis < target.rank(); ++axis) {
-      if (target.extent(axis) > 1 && leaf.strides[axis] != target.stride(axis)) return true;
-    }
+  // Held so that no write comes between the look at the range and the copy.
+  const std::lock_guard lock(array.storage()->graph().mutex);
+  Array result = defer(std::move(expression), array.device());
+  const std::optional<Bounds> range = array.storage()->bounds();
+  if (range && range->dtype == array.dtype() && is_integer(dtype) &&
+      Scalar(range->least).fits(dtype) && Scalar(range->most).fits(dtype) &&
+      (range->least >= 0 || array.dtype() != DType::uint64)) {
+    promise_bounds(result, range->least, range->most);
   }
-  return false;
-}
-
-Fusion value_to_assign(const Array& target, Operand value) {
-  if (const auto* scalar = std::get_if<Scalar>(&value)) {
-    return {checked_scalar("assignment", *scalar, target.dtype()), target.device()};
-  }
-  Array source = std::get<Array>(std::move(value));
-  require_same_device("assignment", target, source);
-  while (source.rank() > target.rank() && source.extent(0) == 1) source = select(source, 0, 0);
-  source = ensure_dtype(source, target.dtype());
-  Fusion fusion(broadcast_to(source, target.shape()));
-  if (!overlaps_unsafely(fusion, target)) return fusion;
-  const Array snapshot = copy(source);
-  readable(snapshot);
-  return Fusion(broadcast_to(snapshot, target.shape()));
+  return result;
 }
 
 }  // namespace
+
+Scalar checked_scalar(std::string_view operation, const Scalar& scalar, DType dtype) {
+  if (!scalar.weak() || scalar.fits(dtype)) return scalar.to(dtype);
+  throw OverflowError(text(operation, ": the integer ",
+                           scalar.dtype() == DType::uint64
+                               ? text(static_cast<std::uint64_t>(scalar.integer()))
+                               : text(scalar.integer()),
+                           " is out of bounds for ", host_name_of(dtype), ". Use a wider type."));
+}
 
 DType result_type(const std::vector<Operand>& operands, Dialect dialect) {
   std::optional<DType> strong;
@@ -296,17 +274,6 @@ Array contiguous(const Array& array, Order order) {
 Array reshape(const Array& array, const Shape& shape, Order order) {
   if (std::optional<Array> view = reshape_view(array, shape, order)) return *view;
   return reshape(copy(array, order), shape, order);
-}
-
-void assign(const Array& target, Operand value) {
-  require_distinct_elements("assignment", target);
-  const std::lock_guard lock(graph_of(target.device()).mutex);
-  // First, so that the value does not keep the inputs of a pending target alive.
-  readable(target);
-  // The value dies here if nothing else holds it, and so is not among the readers to be computed.
-  const Fusion fusion = value_to_assign(target, std::move(value));
-  run_map(fusion, target.shape(), writable(target), target.offset(), target.strides(),
-          Interruptible::no);
 }
 
 }  // namespace gpula

@@ -4,7 +4,8 @@
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
-#include "lazy/map.hpp"
+#include "lazy/evaluation.hpp"
+#include "lazy/fusion.hpp"
 
 namespace gpula {
 
@@ -12,104 +13,164 @@ namespace {
 
 // These bound a kernel's length.
 constexpr int kMostNodes = 32;
-constexpr std::size_t kMostLeaves = 10;
+constexpr int kMostLeaves = 12;
+constexpr std::size_t kMostBrief = 32;
 
 struct Counting final : Deferred {
   void compute(const std::shared_ptr<Buffer>& out, const Storage& storage) const override {
     const Array sequence = iota(storage.bytes() / item_size(DType::int64), storage.device());
-    run_map(Fusion(sequence), sequence.shape(), out, 0, {1});
+    if (sequence.size() > 0) Fusion(sequence).store(sequence.shape(), out, {1});
   }
   std::vector<const Array*> inputs() const override { return {}; }
 };
 
-void measure_tree(Expression& expression) {
-  expression.nodes = 1;
-  const std::vector<const Array*> inputs = expression.inputs();
-  expression.views = static_cast<int>(inputs.size());
-  const auto is_scalar = [](const Operand& each) { return std::holds_alternative<Scalar>(each); };
-  expression.scalars = static_cast<int>(std::count_if(expression.operands.begin(),
-                                                      expression.operands.end(), is_scalar)) +
-                       (expression.warning ? 1 : 0);
-  auto& leaves = expression.leaves;
-  leaves.clear();
-  for (const Array* input : inputs) {
-    const Storage& storage = *input->storage();
+// Counts a shared operand for each of its uses, and so looks at the operands alone.
+TreeSize rough_size(const Expression& expression) {
+  TreeSize size;
+  expression.for_each_input([&](const Array& input) {
+    const Storage& storage = *input.storage();
     if (const Expression* below = expression_of(storage)) {
-      expression.nodes += below->nodes;
-      expression.views += below->views - 1;
-      expression.scalars += below->scalars;
-      leaves.insert(leaves.end(), below->leaves.begin(), below->leaves.end());
+      size.nodes += below->size.nodes;
+      size.leaves += below->size.leaves;
+      size.pinned += below->size.pinned;
+      size.folds = std::max(size.folds, below->size.folds);
     } else if (!is_counting(storage)) {
-      leaves.emplace_back(&storage, storage.bytes());
+      ++size.leaves;
+      size.pinned += storage.bytes();
     }
+  });
+  if (expression.lines) ++size.folds;
+  return size;
+}
+
+/// Counts each storage of a tree once.
+class TreeCensus {
+ public:
+  TreeSize size;
+  /// Whether other code has some of the tree's memory in hand, and may write without notice.
+  bool reads_borrowed = false;
+
+  explicit TreeCensus(const Expression& root) {
+    seen_.reserve(16);
+    size.folds = visit(root);
   }
-  std::sort(leaves.begin(), leaves.end());
-  leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
+
+ private:
+  int visit(const Expression& expression) {
+    int folds = 0;
+    expression.for_each_input(
+        [&](const Array& input) { folds = std::max(folds, visit(*input.storage())); });
+    return folds + (expression.lines ? 1 : 0);
+  }
+
+  int visit(const Storage& storage) {
+    for (const auto& [seen, folds] : seen_) {
+      if (seen == &storage) return folds;
+    }
+    int folds = 0;
+    if (const Expression* below = expression_of(storage)) {
+      ++size.nodes;
+      folds = visit(*below);
+    } else if (!is_counting(storage)) {
+      ++size.leaves;
+      size.pinned += storage.bytes();
+      reads_borrowed = reads_borrowed || storage.borrowers() > 0;
+    }
+    seen_.emplace_back(&storage, folds);
+    return folds;
+  }
+
+  std::vector<std::pair<const Storage*, int>> seen_;
+};
+
+bool is_modest(const TreeSize& size, std::int64_t memory_limit) {
+  return size.nodes <= kMostNodes && size.leaves <= kMostLeaves &&
+         (size.leaves <= 3 || size.pinned <= memory_limit / 4);
 }
 
-std::int64_t pinned_bytes(const Expression& expression) {
-  std::int64_t bytes = 0;
-  for (const auto& leaf : expression.leaves) bytes += leaf.second;
-  return bytes;
-}
-
-// At most: a pointer and a layout for each view and for the result, the scalars, and the kernel's
-// own.
-std::int64_t argument_bytes(const Expression& expression) {
-  const Shape& shape = expression.shape;
-  const auto axes = std::count_if(shape.begin(), shape.end(), [](auto n) { return n > 1; });
-  const std::int64_t view_bytes = 16 + 8 * std::max<std::int64_t>(axes + 1, 3);
-  return (expression.views + 2) * view_bytes + expression.scalars * std::int64_t{16} + 64;
+// Whether the view holds all the elements of a pending result, however often.
+bool is_whole(const Array& view, const Expression& expression) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (view.stride(axis) != 0) count *= view.extent(axis);
+  }
+  return view.offset() == 0 && count == element_count(expression.shape);
 }
 
 // Computes operands until what is left makes one kernel of modest size.
-void bound_tree(Expression& expression, const Device& device, std::int64_t memory_limit) {
-  for (const Array* input : expression.inputs()) {
-    Storage& storage = *input->storage();
-    if (expression_of(storage) && (storage.was_fused() || !axes_in_expression(*input))) {
-      storage.computed();
-    }
-  }
-  while (true) {
-    measure_tree(expression);
-    const bool pins_too_much =
-        expression.leaves.size() > 3 && pinned_bytes(expression) > memory_limit / 4;
-    if (expression.nodes <= kMostNodes && expression.leaves.size() <= kMostLeaves &&
-        argument_bytes(expression) <= device.max_argument_bytes && !pins_too_much) {
-      return;
-    }
-    Storage* largest = nullptr;
-    for (const Array* input : expression.inputs()) {
-      const Expression* below = expression_of(*input->storage());
-      if (below && (!largest || below->nodes > expression_of(*largest)->nodes)) {
-        largest = input->storage().get();
-      }
-    }
-    if (!largest) return;
+void bound_tree(Expression& expression, std::int64_t memory_limit) {
+  expression.for_each_input([&](const Array& input) {
+    const Expression* below = expression_of(*input.storage());
+    const bool is_table = expression.table && &input == &*expression.table;
+    if (below && (is_table || !is_whole(input, *below))) input.storage()->computed();
+  });
+  expression.size = rough_size(expression);
+  while (!is_modest(expression.size, memory_limit)) {
+    expression.size = TreeCensus(expression).size;
+    Storage* largest = largest_pending_operand(expression);
+    if (!largest || is_modest(expression.size, memory_limit)) return;
     largest->computed();
   }
+}
+
+// The pending reductions are those that could share one pass with the newest.
+void settle_other_folds(Graph& graph, const Storage& newest, bool all) {
+  const Lines& lines = *expression_of(newest)->lines;
+  int kept = 0;
+  for (const std::weak_ptr<Storage>& entry : std::vector(graph.brief)) {
+    const std::shared_ptr<Storage> result = entry.lock();
+    const Expression* other = result ? expression_of(*result) : nullptr;
+    if (!other || !other->lines) continue;
+    if (all || !other->lines->can_share_a_pass_with(lines) || ++kept >= kMostFolds) {
+      result->computed();
+    }
+  }
+}
+
+void keep_briefly(Graph& graph, const std::shared_ptr<Storage>& result) {
+  const auto is_done = [](const std::weak_ptr<Storage>& entry) {
+    const std::shared_ptr<Storage> alive = entry.lock();
+    return !alive || !alive->pending();
+  };
+  graph.brief.erase(std::remove_if(graph.brief.begin(), graph.brief.end(), is_done),
+                    graph.brief.end());
+  graph.brief.push_back(result);
+  if (graph.brief.size() > kMostBrief) graph.settle_brief();
 }
 
 bool host_awaits_warnings() { return !host().awaits_warnings || host().awaits_warnings(); }
 
 }  // namespace
 
-void Expression::compute(const std::shared_ptr<Buffer>& out, const Storage& storage) const {
-  run_map(Fusion(*this, storage.device()), shape, out, 0, strides);
-}
+void Expression::fill(Storage& storage) const { evaluate(storage); }
 
 std::vector<const Array*> Expression::inputs() const {
   std::vector<const Array*> arrays;
   arrays.reserve(3);
-  for (const Operand& operand : operands) {
-    if (const auto* array = std::get_if<Array>(&operand)) arrays.push_back(array);
-  }
-  if (table) arrays.push_back(&*table);
+  for_each_input([&](const Array& input) { arrays.push_back(&input); });
   return arrays;
 }
 
 const Expression* expression_of(const Storage& storage) {
-  return dynamic_cast<const Expression*>(storage.pending());
+  const Deferred* work = storage.pending();
+  return work && typeid(*work) == typeid(Expression) ? static_cast<const Expression*>(work)
+                                                     : nullptr;
+}
+
+Storage* largest_pending_operand(const Expression& expression) {
+  Storage* largest = nullptr;
+  expression.for_each_input([&](const Array& input) {
+    const Expression* below = expression_of(*input.storage());
+    if (below && (!largest || below->size.nodes > expression_of(*largest)->size.nodes)) {
+      largest = input.storage().get();
+    }
+  });
+  return largest;
+}
+
+bool waits_for_fold(const Expression& expression) {
+  const int own = expression.lines ? 1 : 0;
+  return expression.size.folds > own && TreeCensus(expression).size.folds > own;
 }
 
 bool is_counting(const Storage& storage) {
@@ -118,8 +179,8 @@ bool is_counting(const Storage& storage) {
 
 std::optional<Axes> axes_in_expression(const Array& view) {
   const Expression* expression = expression_of(*view.storage());
-  if (!expression || view.dtype() != expression->result_dtype || view.offset() != 0 ||
-      view.size() != element_count(expression->shape)) {
+  if (!expression || expression->lines || view.dtype() != expression->result_dtype ||
+      view.offset() != 0 || view.size() != element_count(expression->shape)) {
     return std::nullopt;
   }
   Axes axes(view.rank(), -1);
@@ -138,8 +199,8 @@ std::optional<Axes> axes_in_expression(const Array& view) {
 
 Array iota(std::int64_t length, const Device& device) {
   require_valid_shape("a sequence", {length});
-  return {std::make_shared<Storage>(device, length * item_size(DType::int64),
-                                    std::make_unique<Counting>()),
+  const std::int64_t bytes = length * item_size(DType::int64);
+  return {std::make_shared<Storage>(device, bytes, std::make_unique<Counting>()),
           DType::int64,
           {length},
           {1},
@@ -155,22 +216,35 @@ Array defer(Expression expression, const Device& device) {
     expression.flags = host_awaits_warnings() ? &own_flags.emplace(context) : &context.warnings();
   }
 
-  std::unique_lock lock(graph_of(device).mutex);
-  bound_tree(expression, device, context.pool().usage().limit);
+  Graph& graph = graph_of(device);
+  std::unique_lock lock(graph.mutex);
+  bound_tree(expression, context.pool().usage().limit);
+  const auto pins_far_more = [&] { return expression.size.pinned > 128 * bytes + kLargeBytes; };
+  bool at_once = own_flags || bytes == 0 || (expression.lines && expression.lines->length == 0);
+  if (expression.lines || expression.table || bytes >= kLargeBytes || pins_far_more()) {
+    const TreeCensus census(expression);
+    expression.size = census.size;
+    at_once = at_once ||
+              (census.reads_borrowed && (expression.lines || expression.table || pins_far_more()));
+  }
   // A wider form of its operands may well feed a reduction, and never be stored.
   constexpr std::int64_t kMostWidening = 16;
-  const std::int64_t pinned = pinned_bytes(expression);
-  if (bytes > kMostWidening * pinned) context.pool().require_possible(static_cast<double>(bytes));
-  // A small result must not keep a large array alive.
-  const bool at_once =
-      own_flags || expression.table || bytes == 0 || pinned > 128 * bytes + (std::int64_t{1} << 20);
-  auto work = std::make_unique<Expression>(std::move(expression));
-  const DType dtype = work->result_dtype;
-  Shape shape = work->shape;
-  Strides strides = work->strides;
-  Array result(Storage::defer(device, bytes, std::move(work)), dtype, std::move(shape),
-               std::move(strides), 0);
-  if (at_once) result.storage()->computed();
+  if (bytes > kMostWidening * expression.size.pinned) {
+    context.pool().require_possible(static_cast<double>(bytes));
+  }
+  const bool is_brief = expression.lines || pins_far_more();
+  const DType dtype = expression.result_dtype;
+  Shape shape = expression.shape;
+  Strides strides = expression.strides;
+  Array result(Storage::defer(device, bytes, std::make_unique<Expression>(std::move(expression))),
+               dtype, std::move(shape), std::move(strides), 0);
+  Storage& storage = *result.storage();
+  if (at_once) storage.computed();
+  if (const Expression* work = expression_of(storage); work && work->lines) {
+    const int most_chained = has_whole_lines(device, *work->lines) ? kMostChainedFolds : 1;
+    settle_other_folds(graph, storage, work->size.folds > most_chained);
+  }
+  if (is_brief && storage.pending()) keep_briefly(graph, result.storage());
   lock.unlock();
   if (own_flags) own_flags->deliver();
   return result;

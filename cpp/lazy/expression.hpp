@@ -5,22 +5,46 @@
 #include "array/storage.hpp"
 #include "device/warning_flags.hpp"
 #include "gpula/elementwise.hpp"
+#include "lazy/folds.hpp"
 #include "lazy/operations.hpp"
 
 namespace gpula {
 
-/// One operation that has not been run.
-struct Expression final : Deferred {
+/// What one operation does, apart from what it does that to.
+struct Application {
   const Operation* operation = nullptr;
   Dialect dialect = Dialect::numpy;
-  /// Arrays are broadcast to `shape`.
-  std::vector<Operand> operands;
   /// What the operands are converted to, and what comes out.
   DType operand_dtype = DType::float64;
   DType result_dtype = DType::float64;
+  /// For the operation "fold", which is a reduction.
+  Fold fold = Fold::sum;
+  bool skips_missing = false;
+};
+
+/// The most reductions in one pass, and in one chain within it.
+inline constexpr int kMostFolds = 6;
+inline constexpr int kMostChainedFolds = 3;
+
+/// At least the size of a tree of pending work.
+struct TreeSize {
+  int nodes = 1;
+  /// The storages that it reads, and their bytes.
+  int leaves = 0;
+  std::int64_t pinned = 0;
+  /// The most reductions on a path to a leaf.
+  int folds = 0;
+};
+
+/// One operation that has not been run.
+struct Expression final : Deferred, Application {
+  /// Arrays are broadcast to `shape`, but for a reduction's, whose reduced axes are 1 in `shape`.
+  std::vector<Operand> operands;
   Shape shape;
   /// The dense layout that the result will have.
   Strides strides;
+  /// Null unless it is a reduction.
+  std::shared_ptr<const Lines> lines;
   /// The array whose memory "look_up" reads.
   std::optional<Array> table;
   /// R's warning, if the operation can give one. It becomes `none` once a kernel has looked for it,
@@ -29,15 +53,19 @@ struct Expression final : Deferred {
   /// Where that is flagged.
   WarningFlags* flags = nullptr;
 
-  /// The size of the tree below, and the computed storages at its leaves, with their sizes.
-  int nodes = 1;
-  std::vector<std::pair<const Storage*, std::int64_t>> leaves;
-  /// The kernel's arguments for that tree. A warning's flag counts as a scalar.
-  int views = 0;
-  int scalars = 0;
+  TreeSize size;
 
-  void compute(const std::shared_ptr<Buffer>& out, const Storage& storage) const override;
+  void fill(Storage& storage) const override;
   std::vector<const Array*> inputs() const override;
+  bool has_replaceable_inputs() const override { return true; }
+
+  template <typename Visit>
+  void for_each_input(Visit visit) const {
+    for (const Operand& operand : operands) {
+      if (const auto* array = std::get_if<Array>(&operand)) visit(*array);
+    }
+    if (table) visit(*table);
+  }
 };
 
 /// The result of `expression`, computed later unless that would be unsafe or wasteful.
@@ -50,8 +78,13 @@ const Expression* expression_of(const Storage& storage);
 /// Whether it is `iota`'s: int64 elements that equal their own positions, and take no memory.
 bool is_counting(const Storage& storage);
 
-/// For each axis of a view of a pending result, the result's axis that it is, or -1 if its extent
-/// is 1. Empty unless the view holds every element once, as fusion needs.
+/// The operand with the most pending work behind it, or null.
+Storage* largest_pending_operand(const Expression& expression);
+/// Whether a pending reduction is among the expression's operands, or theirs.
+bool waits_for_fold(const Expression& expression);
+
+/// For each axis of a view of a pending element-wise result, the result's axis that it is, or -1 if
+/// its extent is 1. Empty unless the view holds every element once.
 std::optional<Axes> axes_in_expression(const Array& view);
 
 }  // namespace gpula

@@ -9,6 +9,9 @@ namespace gpula {
 /// `array` itself if it has that type, where `astype` always makes a new array.
 Array ensure_dtype(const Array& array, DType dtype);
 
+/// The scalar in that type, unless it is a literal integer that does not fit.
+Scalar checked_scalar(std::string_view operation, const Scalar& scalar, DType dtype);
+
 /// The elements of `table`'s memory at int64 `addresses`, and `otherwise` where those are negative.
 Array look_up(const Array& table, const Array& addresses, const Scalar& otherwise, Order order);
 

@@ -23,9 +23,9 @@ std::string is_missing_text(const std::string& value, DType dtype) {
 bool can_be_na(DType dtype) { return is_floating(dtype) || is_r_type(dtype); }
 
 template <typename Test>
-std::string any_operand(const Expression& expression, Test test) {
+std::string any_operand(const Application& expression, Test test) {
   std::string condition = test("a", expression.operand_dtype);
-  for (std::size_t i = 1; i < expression.operands.size(); ++i) {
+  for (int i = 1; i < expression.operation->arity; ++i) {
     condition += " || " + test({static_cast<char>('a' + i)}, expression.operand_dtype);
   }
   return condition;
@@ -55,7 +55,7 @@ std::string plain_conversion(const std::string& value, DType from, DType to) {
 
 }  // namespace
 
-DType operand_dtype(const Expression& expression, std::size_t operand) {
+DType operand_dtype(const Application& expression, std::size_t operand) {
   if (expression.operation->typing == Typing::draw && operand < 3) return DType::uint64;
   if (operand > 0 || expression.operation->typing != Typing::selection) {
     return expression.operand_dtype;
@@ -72,7 +72,7 @@ std::string conversion_text(const std::string& value, DType from, DType to) {
   return missing + " ? " + na_text(to) + " : (" + plain + ')';
 }
 
-std::string operation_text(const Expression& expression) {
+std::string operation_text(const Application& expression) {
   const Operation& operation = *expression.operation;
   const DType dtype = expression.operand_dtype;
   std::string plain;
@@ -92,7 +92,7 @@ std::string operation_text(const Expression& expression) {
   return any_operand(expression, compares ? is_missing_text : is_na_text) + otherwise;
 }
 
-std::string warning_condition(const Expression& expression, const std::string& result) {
+std::string warning_condition(const Application& expression, const std::string& result) {
   if (expression.operation->warns_if) {
     std::string condition = expression.operation->warns_if;
     const std::size_t at = condition.find('#');
@@ -102,7 +102,7 @@ std::string warning_condition(const Expression& expression, const std::string& r
          any_operand(expression, is_missing_text) + ')';
 }
 
-void add_helpers(std::vector<Helper>& helpers, const Expression& expression) {
+void add_helpers(std::vector<Helper>& helpers, const Application& expression) {
   const Formula& formula = expression.operation->formula(expression.operand_dtype);
   const DType dtype = is_r_type(expression.operand_dtype) ? DType::int32 : expression.operand_dtype;
   const auto add = [&](std::string_view file) {

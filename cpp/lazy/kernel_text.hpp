@@ -9,18 +9,18 @@
 namespace gpula {
 
 /// The type that an expression's operand is converted to.
-DType operand_dtype(const Expression& expression, std::size_t operand);
+DType operand_dtype(const Application& expression, std::size_t operand);
 
 std::string conversion_text(const std::string& value, DType from, DType to);
 /// The table's expression in `a` to `f`, with R's rules for NA around it if they apply.
-std::string operation_text(const Expression& expression);
+std::string operation_text(const Application& expression);
 /// True where `result` is missing though no operand is.
-std::string warning_condition(const Expression& expression, const std::string& result);
+std::string warning_condition(const Application& expression, const std::string& result);
 
 /// A file of the table's helper functions, and the type to define them for.
 using Helper = std::pair<std::string_view, DType>;
 /// Appends those that the expression needs and the list lacks.
-void add_helpers(std::vector<Helper>& helpers, const Expression& expression);
+void add_helpers(std::vector<Helper>& helpers, const Application& expression);
 std::string helper_text(const Helper& helper);
 
 /// Defines the macros that kernels/lazy/missing.cl needs.

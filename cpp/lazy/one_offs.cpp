@@ -15,7 +15,8 @@ constexpr std::size_t kMostFormsCounted = 1 << 16;
 
 // A hash of the operations and types in a tree.
 std::uint64_t form_of(const Expression& expression) {
-  auto form = reinterpret_cast<std::uint64_t>(expression.operation);
+  auto form =
+      reinterpret_cast<std::uint64_t>(expression.operation) + static_cast<int>(expression.fold);
   for (const Operand& operand : expression.operands) {
     const auto* array = std::get_if<Array>(&operand);
     const Expression* below = array ? expression_of(*array->storage()) : nullptr;
@@ -40,31 +41,32 @@ bool is_worth_fusing(std::uint64_t form) {
   return count == kUsesToRecur;
 }
 
+// A reduction's own operand may be far too large to store.
 void compute_operands(const Expression& expression) {
-  for (const Array* input : expression.inputs()) {
-    if (const Expression* below = expression_of(*input->storage())) {
+  std::vector<std::shared_ptr<Storage>> operands;
+  const bool is_fold = expression.lines != nullptr;
+  expression.for_each_input([&](const Array& input) { operands.push_back(input.storage()); });
+  for (const std::shared_ptr<Storage>& operand : operands) {
+    if (const Expression* below = expression_of(*operand)) {
       compute_operands(*below);
-      input->storage()->computed();
+      if (!is_fold) operand->computed();
     }
   }
 }
 
-bool has_pending_operand(const Expression& expression) {
-  const std::vector<const Array*> inputs = expression.inputs();
-  return std::any_of(inputs.begin(), inputs.end(),
-                     [](const Array* input) { return expression_of(*input->storage()); });
-}
-
 }  // namespace
 
-void unfuse_if_one_off(const Expression& expression) {
+bool unfuse_if_one_off(const Storage& result) {
+  const Expression* expression = expression_of(result);
   // There are few forms of one or two operations.
-  if (expression.nodes < 3 || !has_pending_operand(expression)) return;
-  if (is_worth_fusing(form_of(expression))) return;
+  if (!expression || expression->size.nodes < 3 || !largest_pending_operand(*expression))
+    return false;
+  if (is_worth_fusing(form_of(*expression))) return false;
   try {
-    compute_operands(expression);
+    compute_operands(*expression);
   } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): what is left is fused after all
   }
+  return true;
 }
 
 }  // namespace gpula

@@ -9,7 +9,7 @@ namespace gpula {
 ///
 /// Once a process has fused 1024 forms of tree, a new form is fused only if it recurs. Otherwise
 /// this computes its operands one operation at a time, which gives the same bits. Hold the graph's
-/// lock.
-void unfuse_if_one_off(const Expression& expression);
+/// lock. Returns whether it did.
+bool unfuse_if_one_off(const Storage& result);
 
 }  // namespace gpula

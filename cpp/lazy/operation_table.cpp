@@ -171,6 +171,7 @@ const std::vector<Operation>& operation_table() {
       {"convert", 1, Typing::internal, own, "", "", "", ""},
       {"warn_if", 1, Typing::internal, own, "", "", "", ""},
       {"look_up", 2, Typing::internal, own, "", "", "", ""},
+      {"fold", 1, Typing::internal, own, "", "", "", ""},
   };
   return table;
 }

@@ -80,9 +80,9 @@ Array linspace(const Scalar& start, const Scalar& stop, std::int64_t length, boo
 
 Array eye(std::int64_t rows, std::int64_t columns, std::int64_t above, DType dtype,
           const Device& device, Order order) {
-  Array matrix = full({rows, columns}, false, dtype, device, order);
-  assign(diagonal(matrix, above), true);
-  return matrix;
+  require_valid_shape("a new array", {rows, columns});
+  const Array distance = distance_above_diagonal(rows, columns, device);
+  return contiguous(ensure_dtype(elementwise("equal", {distance, above}), dtype), order);
 }
 
 Array lower_triangle(const Array& array, std::int64_t above) {
@@ -143,11 +143,23 @@ Array tile(const Array& array, const Shape& repetitions) {
 }
 
 Array roll(const Array& array, std::int64_t shift, int axis) {
-  const std::int64_t extent = array.extent(checked_axis("roll", axis, array.rank()));
-  if (extent == 0) return copy(array);
+  axis = checked_axis("roll", axis, array.rank());
+  if (array.size() == 0) return copy(array);
+  const std::int64_t extent = array.extent(axis);
   const std::int64_t moved = (shift % extent + extent) % extent;
-  return concatenate(
-      {slice(array, axis, extent - moved, moved), slice(array, axis, 0, extent - moved)}, axis);
+  const auto counting = [&](Strides strides, std::int64_t first) {
+    return Array(iota(1, array.device()).storage(), DType::int64, array.shape(), std::move(strides),
+                 first);
+  };
+  const auto addresses_from = [&](std::int64_t start) {
+    return counting(array.strides(), array.offset() + start * array.stride(axis));
+  };
+  Strides along(array.rank(), 0);
+  along[axis] = 1;
+  const Array has_wrapped = elementwise("less", {counting(along, 0), moved});
+  const Array addresses =
+      elementwise("where", {has_wrapped, addresses_from(extent - moved), addresses_from(-moved)});
+  return look_up(array, addresses, 0, array.nearest_order());
 }
 
 }  // namespace gpula

@@ -17,22 +17,31 @@ namespace {
 // Longer than two of any family's tiles, and a multiple of nothing.
 constexpr std::int64_t kCheckedLength = 8219;
 
+// One kernel is built: for a long line, which is cut into parts, and for many short ones.
 bool reduces_correctly(const Device& device) {
-  const std::vector<double> values = check_values(kCheckedLength);
-  const Array x = send(values, {kCheckedLength}, DType::float32, device);
-  bool right =
-      item(reduce(Reduction::sum, x)).real() == std::accumulate(values.begin(), values.end(), 0.0);
+  const auto is_right = [&](const std::vector<double>& values, std::int64_t rows) {
+    const auto length = static_cast<std::int64_t>(values.size()) / rows;
+    const Array x = send(values, {rows, length}, DType::boolean, device);
+    const Array counts = reduce(Reduction::sum, x, {Axes{1}, false, false, DType::float32});
+    const Array anys = reduce(Reduction::any, x, {Axes{1}, false, false, std::nullopt});
+    const std::vector<double> found_anys = fetch(anys);
+    const std::vector<double> found_counts = fetch(counts);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      const auto first = values.begin() + row * length;
+      const double count = std::accumulate(first, first + length, 0.0);
+      if (found_counts[row] != count || (found_anys[row] != 0) != (count > 0)) return false;
+    }
+    return true;
+  };
+  std::vector<double> flags = check_values(kCheckedLength);
+  for (double& flag : flags) flag = flag > 7 ? 1 : 0;
+  if (!is_right(flags, 1)) return false;
   // Mesa 22.3 can drop bytes from a struct, and so lose all but the last of a batch of values. Row
   // i has its one true value at place i, and the last row has none.
   constexpr std::int64_t kPlaces = 70;
-  std::vector<double> flags((kPlaces + 1) * kPlaces, 0);
+  flags.assign((kPlaces + 1) * kPlaces, 0);
   for (std::int64_t i = 0; i < kPlaces; ++i) flags[i * kPlaces + i] = 1;
-  std::vector<double> expected(kPlaces, 1);
-  expected.push_back(0);
-  const Array rows = send(flags, {kPlaces + 1, kPlaces}, DType::boolean, device);
-  right = right &&
-          fetch(reduce(Reduction::any, rows, {Axes{1}, false, false, std::nullopt})) == expected;
-  return right;
+  return is_right(flags, kPlaces + 1);
 }
 
 bool scans_correctly(const Device& device) {

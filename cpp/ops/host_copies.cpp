@@ -10,6 +10,7 @@
 #include "gpula/elementwise.hpp"
 #include "gpula/views.hpp"
 #include "lazy/blockwise.hpp"
+#include "lazy/expression.hpp"
 #include "ops/host_vectors.hpp"
 
 namespace gpula {
@@ -41,6 +42,26 @@ void download_dense(const Array& dense, void* data, DType wanted) {
     convert_on_host(block.data(), dense.dtype(),
                     static_cast<char*>(data) + done * item_size(wanted), wanted, count);
   }
+}
+
+// One element that is a pending copy of another, as x[i] is, is read where it stands.
+bool download_uncopied(const Array& element, void* data, std::optional<DType> wanted) {
+  Context& context = context_of(element);
+  // The wait is made with the graph's lock held, so it must be short.
+  if (!context.main_queue().is_nearly_idle() || context.is_queue_shared()) return false;
+  {
+    const std::lock_guard lock(element.storage()->graph().mutex);
+    const Expression* copy = expression_of(*element.storage());
+    if (!copy || copy->operation->name != "convert" || element_count(copy->shape) != 1)
+      return false;
+    const Array source = std::get<Array>(copy->operands[0]);
+    const bool is_plain = source.dtype() == element.dtype() && source.dtype() != DType::boolean;
+    if (!is_plain || source.dtype() != copy->result_dtype || source.storage()->pending())
+      return false;
+    download_dense(source, data, wanted.value_or(source.dtype()));
+  }
+  context.warnings().deliver();
+  return true;
 }
 
 // Downloads all the memory that a view spans, and picks its elements out, first axis fastest, on
@@ -92,6 +113,7 @@ Array upload(const void* data, const Shape& shape, DType dtype, Order order, con
 
 void download(const Array& array, void* data, Order order, std::optional<DType> wanted) {
   if (array.size() == 0) return;
+  if (array.size() == 1 && download_uncopied(array, data, wanted)) return;
   const DType dtype = wanted.value_or(array.dtype());
   std::optional<Array> dense;
   try {

@@ -28,17 +28,45 @@ const char* carrier_type(DType dtype) {
                      : "ulong2";
 }
 
-// One pass and one wait, unless an index is bad. `wide` is int64, converted from `given`.
-void require_in_bounds(const Array& wide, DType given, int axis, std::int64_t extent) {
-  const std::int64_t least = given == DType::uint64 ? 0 : -extent;
-  const Array is_bad = elementwise("logical_or", {elementwise("less", {wide, least}),
-                                                  elementwise("greater_equal", {wide, extent})});
-  if (item(reduce(Reduction::any, is_bad)).integer() == 0) return;
-  const std::int64_t lowest = item(reduce(Reduction::min, wide)).integer();
-  const std::int64_t bad = lowest < least ? lowest : item(reduce(Reduction::max, wide)).integer();
-  throw IndexError(text("index ",
-                        given == DType::uint64 ? text(static_cast<std::uint64_t>(bad)) : text(bad),
-                        " is out of bounds for axis ", axis, " with size ", extent));
+// One pass and one wait. The range is as long below zero as above, like that of valid indices.
+Bounds measured_bounds(const Array& index) {
+  const Array wide = ensure_dtype(index, DType::int64);
+  const Array distance =
+      index.dtype() == DType::uint64
+          ? elementwise("where", {elementwise("less", {wide, 0}), INT64_MAX, wide})
+          : elementwise("maximum", {wide, elementwise("bitwise_invert", {wide})});
+  const std::int64_t most = item(reduce(Reduction::max, distance)).integer();
+  return {index.dtype(), ~most, most};
+}
+
+// Loops use the same indices again, or further slices of them, and then need no wait.
+void learn_bounds(const Array& index) {
+  constexpr std::int64_t kFewElements = 1 << 16;
+  Storage& storage = *index.storage();
+  const std::lock_guard lock(storage.graph().mutex);
+  const std::int64_t stored = storage.bytes() / item_size(index.dtype());
+  const bool is_all = stored == index.size() && index.is_contiguous(index.nearest_order());
+  if (storage.bounds() || storage.borrowers() > 0) return;
+  if (is_all) {
+    storage.set_bounds(measured_bounds(index));
+  } else if (!storage.pending() && stored <= kFewElements + 256 * index.size()) {
+    storage.set_bounds(measured_bounds({index.storage(), index.dtype(), {stored}, {1}, 0}));
+  }
+}
+
+// Returns whether some indices may be negative.
+bool require_in_bounds(const Array& index, int axis, std::int64_t extent) {
+  learn_bounds(index);
+  std::optional<Bounds> bounds = index.storage()->bounds();
+  const auto fit = [&] { return bounds->least >= -extent && bounds->most < extent; };
+  if (!bounds || bounds->dtype != index.dtype() || !fit()) bounds = measured_bounds(index);
+  if (fit()) return bounds->least < 0;
+  const Scalar lowest = item(reduce(Reduction::min, index));
+  const std::int64_t highest = item(reduce(Reduction::max, index)).integer();
+  const std::string bad = index.dtype() == DType::uint64 ? text(static_cast<std::uint64_t>(highest))
+                          : lowest.integer() < -extent   ? text(lowest.integer())
+                                                         : text(highest);
+  throw IndexError(text("index ", bad, " is out of bounds for axis ", axis, " with size ", extent));
 }
 
 // Counted from 0. Under OutOfRange::missing it may still be out of range.
@@ -48,10 +76,11 @@ Array checked_index(const Array& array, int axis, const Array& index, OutOfRange
     throw IndexError(text("arrays used as indices must be of integer or boolean type, not ",
                           host_name_of(index.dtype())));
   }
-  Array wide = ensure_dtype(index, DType::int64);
-  if (policy == OutOfRange::missing || index.size() == 0) return wide;
   const std::int64_t extent = array.extent(axis);
-  if (policy == OutOfRange::raise) require_in_bounds(wide, index.dtype(), axis, extent);
+  const bool wraps = policy != OutOfRange::missing && index.size() > 0 &&
+                     (policy != OutOfRange::raise || require_in_bounds(index, axis, extent));
+  Array wide = ensure_dtype(index, DType::int64);
+  if (!wraps) return wide;
   return elementwise("where",
                      {elementwise("less", {wide, 0}), elementwise("add", {wide, extent}), wide});
 }
@@ -148,6 +177,7 @@ Array compacted(const Array& mask, const std::optional<Array>& values) {
   module.kernel("compact").launch({ceil_div(mask.size(), tile), 4 * tile},
                                   Arguments::of(readable(bits), readable(ends), mask.size(),
                                                 readable(source), source.offset(), writable(out)));
+  if (!values) promise_bounds(out, 0, mask.size() - 1);
   return out;
 }
 

@@ -29,4 +29,8 @@ Array divided_by_scale(const Array& array, double scale);
 double machine_epsilon(DType dtype);
 Array sum_of_squares(const Array& array, int axis, Dialect dialect = Dialect::numpy);
 
+/// A product's sum along an axis, counted from 0. It is compensated only from one batch of terms to
+/// the next, so it is quicker than `reduce`, and still closer than a plain loop.
+Array sum_of_terms(const Array& terms, int axis, Dialect dialect);
+
 }  // namespace gpula

@@ -93,12 +93,18 @@ Array Generator::sample(std::string_view distribution, const std::vector<Operand
   const std::int64_t blocks = ceil_div(indices.size(), shares ? draws_per_block(dtype) : 1);
   const std::uint64_t first_block = position_.fetch_add(blocks);
   const auto is_scalar = [](const Operand& each) { return std::holds_alternative<Scalar>(each); };
-  if (!shares || is_worth_fusing_draws(indices.size(), device) ||
-      !std::all_of(parameters.begin(), parameters.end(), is_scalar)) {
-    return drawn(distribution, indices, seed_, first_block, parameters, dtype, dialect);
+  const bool are_scalars = std::all_of(parameters.begin(), parameters.end(), is_scalar);
+  const bool is_fused = !shares || is_worth_fusing_draws(indices.size(), device) || !are_scalars;
+  Array out = is_fused
+                  ? drawn(distribution, indices, seed_, first_block, parameters, dtype, dialect)
+                  : empty(shape, dtype, device, order);
+  if (!is_fused) fill(out, distribution, seed_, first_block, parameters);
+  if (distribution == "integers" && are_scalars) {
+    const std::int64_t first = std::get<Scalar>(parameters[0]).integer();
+    const std::int64_t span = std::get<Scalar>(parameters[1]).integer();
+    if (first >= 0 && span > 0 && span <= INT64_MAX - first)
+      promise_bounds(out, first, first + span - 1);
   }
-  Array out = empty(shape, dtype, device, order);
-  fill(out, distribution, seed_, first_block, parameters);
   return out;
 }
 

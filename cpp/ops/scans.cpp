@@ -19,7 +19,7 @@ namespace {
 
 #include "ops/scan.shared.cl"
 
-// Room for a Total of kernels/ops/totals.cl, which the kernel checks.
+// Room for a Total of kernels/lazy/totals.cl, which the kernel checks.
 std::int64_t total_bytes(DType dtype) { return dtype == DType::complex128 ? 48 : 24; }
 
 // How often a group looks for another's total. A look takes about half a microsecond.

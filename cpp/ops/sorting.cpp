@@ -61,7 +61,10 @@ Array sort(const Array& array, int axis, bool descending, Dialect dialect) {
 }
 
 Array argsort(const Array& array, int axis, bool descending, Dialect dialect) {
-  return joint_order({array}, checked_axis("argsort", axis, array.rank()), descending, dialect);
+  Array order =
+      joint_order({array}, checked_axis("argsort", axis, array.rank()), descending, dialect);
+  promise_bounds(order, 0, array.extent(axis) - 1);
+  return order;
 }
 
 Array lexsort(const std::vector<Array>& keys, int axis) {

@@ -1,5 +1,4 @@
-// Precedes the generated function `element(index, operands)`, which computes one element of a
-// chain of element-wise operations. RANK is the length of `index`.
+// Precedes the functions that cpp/lazy/pass_text.cpp writes. RANK is the length of their `index`.
 
 // A fused multiply-add would make a result depend on which operations shared a kernel.
 #pragma OPENCL FP_CONTRACT OFF
@@ -32,6 +31,13 @@ INLINE void unravel(long position, Extents extent, int first, int last, long* in
   }
   index[last] = position;
 }
+
+// On a GPU, unrolling what few items run would only slow the build.
+#if GROUP > 1
+#define TAIL_LOOP _Pragma("unroll 1")
+#else
+#define TAIL_LOOP
+#endif
 
 // R's integers have no wrapping: what does not fit is NA.
 #define int_or_na(x) ((x) > INT_MAX || (x) < -INT_MAX ? NA_int : (int)(x))

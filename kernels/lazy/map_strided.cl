@@ -3,8 +3,8 @@
 // operand.
 
 GROUP_KERNEL(GROUP)
-void map(uint first_group, global RESULT* out, Layout out_layout, Extents extent, int width_bits,
-         uint tiles_across, uint tiles_down OPERAND_PARAMETERS) {
+void map(uint first_group, Extents extent, int width_bits, uint tiles_across,
+         uint tiles_down OPERAND_PARAMETERS) {
   const uint tile = GROUP_ID;
   const uint band = tile / tiles_across;
   const int height = GROUP * BATCH >> width_bits;
@@ -17,7 +17,7 @@ void map(uint first_group, global RESULT* out, Layout out_layout, Extents extent
   const long right = min(extent.of[0], left + (1 << width_bits));
   for (index[1] = top; index[1] < min(extent.of[1], top + height); ++index[1]) {
     for (index[0] = left; index[0] < right; ++index[0]) {
-      out[address(out_layout, index)] = element(index OPERANDS);
+      store(element(index OPERANDS), index OPERANDS);
     }
   }
 #else
@@ -25,7 +25,7 @@ void map(uint first_group, global RESULT* out, Layout out_layout, Extents extent
   if (index[0] >= extent.of[0]) return;
   const long first_row = top + (get_local_id(0) >> width_bits);
   const int row_step = GROUP >> width_bits;
-  if (first_row + (BATCH - 1) * row_step < extent.of[1]) {
+  if (BATCH > 1 && first_row + (BATCH - 1) * row_step < extent.of[1]) {
     RESULT values[BATCH];
     UNROLL for (int i = 0; i < BATCH; ++i) {
       index[1] = first_row + i * row_step;
@@ -33,12 +33,12 @@ void map(uint first_group, global RESULT* out, Layout out_layout, Extents extent
     }
     UNROLL for (int i = 0; i < BATCH; ++i) {
       index[1] = first_row + i * row_step;
-      out[address(out_layout, index)] = values[i];
+      store(values[i], index OPERANDS);
     }
     return;
   }
-  for (index[1] = first_row; index[1] < extent.of[1]; index[1] += row_step) {
-    out[address(out_layout, index)] = element(index OPERANDS);
+  TAIL_LOOP for (index[1] = first_row; index[1] < extent.of[1]; index[1] += row_step) {
+    store(element(index OPERANDS), index OPERANDS);
   }
 #endif
 }

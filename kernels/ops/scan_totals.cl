@@ -38,7 +38,7 @@ INLINE VALUE value_of(Total total) {
 
 #else
 
-#include "ops/totals.cl"
+#include "lazy/totals.cl"
 
 INLINE Total joined(Total before, Total next) {
 #if R_RULES || defined(MIN) || defined(MAX)

@@ -125,8 +125,7 @@ def _as_integers(x: Array, axis: int, item: Array) -> list[Array]:
 
 
 def read(x: Array, key: Any, /) -> Array:
-    if type(key) is int and x.ndim > 0 and -(2**63) < key < 2**63:
-        view = _core.select(x, 0, key)
+    if (view := _core.plain_view(x, key)) is not None:
         return view if view.ndim else _core.scalar_of(view)
     selection = select(x, key)
     if not selection.arrays:
@@ -150,6 +149,8 @@ def write(x: Array, key: Any, value: Any, /) -> None:
         value = x.dtype.type(value)
     else:
         value = asarray(value, x.dtype, device=x.device)
+    if (view := _core.plain_view(x, key)) is not None:
+        return _core.assign(view, value)
     selection = select(x, key)
     if not selection.arrays:
         _core.assign(selection.view, value)

@@ -145,7 +145,7 @@ def var(
     ddof: float = 0, keepdims: bool = False, *, where: Any = True, mean: Any = None,
     correction: float = 0.0,
 ) -> Array:  # fmt: skip
-    """The variance, in two passes. The divisor is the count less `correction`, or `ddof`."""
+    """The variance. The divisor is the count less `correction`, or `ddof`."""
     result = variance(a, axis, dtype, correction or ddof, keepdims, where, mean, False)
     return labelled_reduction(store(result, out), a, axis)
 

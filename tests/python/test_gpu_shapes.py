@@ -34,6 +34,14 @@ def test_reductions_by_axis(name):
             check(lambda xp, x, axis=axis: getattr(xp, name)(x, axis), x)
 
 
+def test_reductions_that_feed_their_own_rows():
+    def standardised(xp, x):
+        return (x - x.max(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
+
+    for shape in [(37, 1000), (5, 5001)]:
+        check(standardised, random(*shape), atol=100 * EPSILON)
+
+
 def test_scans():
     for shape, axis in [((70_001,), 0), ((37, 2500), 1), ((900, 11), 1), ((2500, 37), 0)]:
         check(lambda xp, x, axis=axis: xp.cumsum(x, axis), sample(shape))

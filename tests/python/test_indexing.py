@@ -102,7 +102,7 @@ def test_indices_cost_one_read_at_most_and_none_if_the_host_has_them():
         assert bytes_read(lambda i=index: (x[i], x[i, i], gpula.take(x, i, axis=1))) == 0
         assert bytes_read(lambda i=index: x.__setitem__(i, x[i])) == 0
         assert_matches(x[index, index], host[index, index])
-    assert bytes_read(lambda: x[gpula.asarray([4, -5])]) == 1
+    assert bytes_read(lambda: x[gpula.asarray([4, -5])]) == 8
     for bad in (5, -6):
         for index in ([0, bad], np.array([bad]), gpula.asarray([bad, 0])):
             with pytest.raises(IndexError, match=f"index {bad} is out of bounds .* size 5"):

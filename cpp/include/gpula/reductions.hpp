@@ -17,8 +17,8 @@ struct ReduceOptions {
   Dialect dialect = Dialect::numpy;
 };
 
-/// Reduces in one kernel with the element-wise work that feeds it. Sums are compensated, and
-/// results are the same from run to run.
+/// Reduces when the result is needed, in one kernel with the work around it. Sums are compensated,
+/// and results are the same from run to run.
 ///
 /// argmin and argmax give the first best position as int64, counted in row-major order over the
 /// reduced axes, or -1 if every element was skipped. With `Dialect::r`: NA wins over NaN; sum, mean
@@ -26,7 +26,7 @@ struct ReduceOptions {
 /// of nothing are infinite for reals and NA for integers, where NumPy's rules make that an error.
 Array reduce(Reduction reduction, const Array& array, const ReduceOptions& options = {});
 
-/// Two passes; the divisor is the count less `correction`.
+/// One pass, as accurate as two. The divisor is the count less `correction`.
 Array variance(const Array& array, double correction, const ReduceOptions& options = {});
 
 /// The square root of the sum of squares along an axis, without overflow or underflow.

@@ -1,5 +1,6 @@
 #include "gpula/resources.hpp"
 
+#include "array/storage.hpp"
 #include "base/text.hpp"
 #include "device/program_cache.hpp"
 #include "device/transfers.hpp"
@@ -9,6 +10,7 @@
 namespace gpula {
 
 Counters counters(const Device& device) {
+  graph_of(device).settle_brief();
   Context& context = context_of(device);
   const Pool::Usage usage = context.pool().usage();
   Counters counted;
@@ -28,10 +30,12 @@ void set_memory_limit(const Device& device, std::int64_t bytes) {
   if (bytes < 1) {
     throw ValueError(text("the memory limit must be a positive number of bytes, not ", bytes));
   }
+  graph_of(device).settle_brief();
   context_of(device).pool().set_limit(bytes);
 }
 
 void release_cached_memory(const Device& device) {
+  graph_of(device).settle_brief();
   Pool& pool = context_of(device).pool();
   pool.release_cache();
   pool.restart_peak();

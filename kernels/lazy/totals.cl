@@ -25,7 +25,7 @@ INLINE Total total_of(VALUE value) {
 #define MAGNITUDE(x) fabs(x)
 #endif
 
-#if FLOATING && (defined(SUM) || defined(MEAN))
+#if FLOATING && (defined(SUM) || defined(MEAN) || defined(DOT))
 
 // Enough for the sum of as many largest numbers as a long can count.
 #define HEADROOM 64

@@ -1,0 +1,92 @@
+#include "lazy/folds.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "device/kernel.hpp"
+
+namespace gpula {
+
+namespace {
+
+// About two full waves, where a multiprocessor has the registers for ten groups.
+std::int64_t parts_to_fill(const Device& device, std::int64_t groups_per_part) {
+  const std::int64_t multiprocessors = device.multiprocessors;
+  return groups_per_part == 1 ? 20 * multiprocessors
+                              : ceil_div(16 * multiprocessors, groups_per_part);
+}
+
+}  // namespace
+
+const char* macro_name(Fold fold) {
+  constexpr std::array kNames{"SUM",    "MEAN", "PROD", "MIN",      "MAX", "ARGMIN",
+                              "ARGMAX", "ANY",  "ALL",  "VARIANCE", "DOT"};
+  return kNames[static_cast<int>(fold)];
+}
+
+std::int32_t bits_to_cover(std::int64_t count, std::int64_t at_most) {
+  std::int32_t bits = 0;
+  while (std::int64_t{1} << bits < std::min(count, at_most)) ++bits;
+  return bits;
+}
+
+Lines::Lines(const Array& operand, Axes reduced_axes, Fold fold, std::int64_t group)
+    : reduced(std::move(reduced_axes)), group(group) {
+  const auto is_unit = [&](int axis) { return operand.extent(axis) == 1; };
+  const auto is_faster = [&](int a, int b) {
+    return std::abs(operand.stride(a)) < std::abs(operand.stride(b));
+  };
+  for (int axis = operand.rank() - 1; axis >= 0; --axis) {
+    if (!is_unit(axis) && std::count(reduced.begin(), reduced.end(), axis) == 0) {
+      kept.push_back(axis);
+    }
+  }
+  reduced.erase(std::remove_if(reduced.begin(), reduced.end(), is_unit), reduced.end());
+  if (kept.size() > 1) std::stable_sort(kept.begin(), kept.end(), is_faster);
+  if (reduced.size() > 1 && fold != Fold::argmin && fold != Fold::argmax) {
+    std::stable_sort(reduced.begin(), reduced.end(), is_faster);
+  }
+  for (const int axis : reduced) length *= reduced_extents.emplace_back(operand.extent(axis));
+  for (const int axis : kept) count *= kept_extents.emplace_back(operand.extent(axis));
+  along_memory = kept.empty() || (!reduced.empty() && !is_faster(kept[0], reduced[0]));
+  has_few_lanes = fold == Fold::dot && along_memory && count >= 2048;
+}
+
+Division::Division(const Device& device, const Lines& lines, std::int64_t group, bool one_part) {
+  const std::int64_t length = lines.length;
+  if (lines.along_memory) {
+    // Two batches to a lane pay for the meeting of many lanes. Few lanes read parts of cache lines.
+    const std::int64_t fewest =
+        std::min(ceil_div(length, batch), std::int64_t{lines.has_few_lanes ? 8 : 4});
+    const std::int64_t each = (lines.has_few_lanes ? 8 : 2) * batch;
+    lane_bits = bits_to_cover(std::max(ceil_div(length, each), fewest), group);
+  } else {
+    const bool is_whole_group = length < 64 || lines.count >= 2048;
+    const std::int64_t width = is_whole_group ? group : std::min<std::int64_t>(group, 32);
+    lane_bits = bits_to_cover(group, group) - bits_to_cover(lines.count, width);
+  }
+  if (group > 1 && length <= std::int64_t{4} << lane_bits) batch = 4;
+  const std::int64_t step = batch << lane_bits;
+  groups_per_part = ceil_div(lines.count, group >> lane_bits);
+  // On a CPU, short parts keep the lines that neighbouring results share in the cache.
+  constexpr std::int64_t kMostShortParts = 1 << 19;
+  const std::int64_t wanted = group == 1 && !lines.along_memory
+                                  ? std::min(ceil_div(length, 256), kMostShortParts / lines.count)
+                                  : parts_to_fill(device, groups_per_part);
+  // Up to here, the launch that merges the parts would cost more than they save.
+  const std::int64_t worth_cutting = group == 1 ? 2048 : 8 * step;
+  const std::int64_t shortest = group == 1 ? 256 : 2 * step;
+  // Launches can be cut only between groups, so none may have much to do.
+  constexpr std::int64_t kMostInGroup = 1 << 20;
+  const std::int64_t longest = kMostInGroup / std::min(lines.count, group >> lane_bits);
+  const bool is_strided_on_cpu = group == 1 && !lines.along_memory && lines.count > 64;
+  if (one_part || (length <= worth_cutting && !is_strided_on_cpu)) {
+    part_length = length;
+    return;
+  }
+  const std::int64_t even = ceil_div(length, std::max<std::int64_t>(wanted, 1));
+  part_length = ceil_div(std::clamp(even, shortest, longest), step) * step;
+  parts = std::max<std::int64_t>(1, ceil_div(length, part_length));
+}
+
+}  // namespace gpula

@@ -38,7 +38,24 @@ setLoadAction(function(namespace) {
     is_matrix <- grepl("Matrix", class, fixed = TRUE)
     ancestors <- extends(getClass(class, where = namespace))
     .cache_class(class, c(ancestors, if (is_matrix) c("matrix", "array"), mode))
+    # `attributes<-` copies a class but not its being S4, and then only its own name dispatches.
+    for (generic in c("[", "print")) {
+      registerS3method(generic, class, namespace[[paste0(generic, ".gpuArray")]], namespace)
+    }
   }
+})
+
+# For a subclass, as in new("Mine", x, ...). R would copy only the slots of x, which has none.
+setMethod("initialize", "gpuArray", function(.Object, ...) {
+  arguments <- list(...)
+  is_unnamed <- !nzchar(c(names(arguments), character(length(arguments)))[seq_along(arguments)])
+  place <- base::which(is_unnamed & vapply(arguments, is_device, NA))[1L]
+  if (is.na(place)) {
+    return(callNextMethod())
+  }
+  x <- arguments[[place]]
+  x <- with_attributes(finish(x, x, labels_of(x)), attributes(.Object))
+  do.call(getMethod("initialize", "ANY"), c(list(x), arguments[-place]))
 })
 
 setOldClass("gpuQR")

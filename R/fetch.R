@@ -5,7 +5,7 @@ plain <- function(x) {
     return(x)
   }
   if (is_host_data(x)) {
-    return(asS4(`attr<-`(x, "class", NULL), FALSE, FALSE))
+    return(asS4(`attr<-`(x, "class", class(x)[-1L]), FALSE, FALSE))
   }
   values <- fetched(x)
   if (rank_of(x) == 1L) {

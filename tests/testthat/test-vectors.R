@@ -148,3 +148,15 @@ test_that("positions in any order pick and replace as in base R", {
     `[<-`(X, , 2:1, 1L)
   ), scenarios_run = scenarios[scenarios$rows == 7, ])
 })
+
+test_that("a subclass takes an array, and a copied class still prints and fetches", {
+  where <- new.env()
+  kinship <- setClass("Kinship", contains = "gpuMatrix", slots = c(unit = "character"), where = where)
+  on.exit(removeClass("Kinship", where))
+  x <- gpuMatrix(1:4, 2)
+  k <- kinship(x, unit = "m")
+  expect_identical(list(k@unit, sum(k * 2L), dim(k), class(x)[1L]), list("m", 20L, dim(x), "igpuMatrix"))
+  copy <- `attributes<-`(4:1, attributes(x))
+  expect_identical(copy[], matrix(4:1, 2))
+  expect_identical(capture.output(symnum(x > 1L)), capture.output(symnum(x[] > 1L)))
+})

@@ -31,8 +31,10 @@ setClassUnion("gpuRmatrix", "gpuMatrix")
 # S3 methods for "matrix" or "numeric", such as other packages have, serve device arrays too. As S4
 # superclasses these would draw operators away from the device, so only S3 dispatch is told.
 setLoadAction(function(namespace) {
-  modes <- list(l = "logical", i = c("integer", "numeric"), f = c("double", "numeric"), c = "complex")
-  modes <- c(modes, list(d = modes$f, z = modes$c))
+  real <- c("double", "numeric")
+  modes <- list(
+    l = "logical", i = c("integer", "numeric"), f = real, d = real, c = "complex", z = "complex"
+  )
   for (class in names(getClass("gpuArray", where = namespace)@subclasses)) {
     mode <- if (grepl("^.(gpu|vcl)", class)) modes[[substr(class, 1L, 1L)]]
     is_matrix <- grepl("Matrix", class, fixed = TRUE)

@@ -105,8 +105,10 @@ setGeneric("apply")
 setMethod("apply", "gpuArray", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
   margin <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(X))) else MARGIN
-  is_ordinary <- length(X) > 0L && (is.numeric(X) || is.logical(X)) && !is_host_data(X) &&
-    length(margin) > 0L && all(margin %in% seq_along(dim(X))) && !anyDuplicated(margin)
-  result <- if (is_ordinary && isTRUE(simplify)) applied_on_device(X, margin, FUN, list(...))
+  is_ordinary <- all(
+    length(X) > 0L, !is_complex(X), !is_host_data(X), isTRUE(simplify), length(margin) > 0L,
+    margin %in% seq_along(dim(X)), !anyDuplicated(margin)
+  )
+  result <- if (is_ordinary) applied_on_device(X, margin, FUN, list(...))
   if (is.null(result)) base::apply(plain(X), MARGIN, FUN, ..., simplify = simplify) else result
 })

@@ -60,7 +60,7 @@ reduced <- function(name, x, axes = NULL, skip_missing = FALSE) {
 # All the values, or the leading `counts` along each axis.
 fetched <- function(x, counts = NULL) .Call(C_fetch, x, counts)
 
-# Whether the values are on no device: `x` was read from a file, or made by code that copies classes.
+# Whether the values are on no device: `x` was read from a file, or its class was copied.
 is_stored <- function(x) {
   if (is_sparse(x)) x <- x@values
   is_device(x) && .Call(C_is_stored, x)

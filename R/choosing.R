@@ -13,12 +13,15 @@ array_indices <- function(positions, x, use_names) {
   }
   rows <- if (!is.null(rownames(x))) rownames(x)[fetched(columns[[1L]])]
   axes <- if (is.matrix(x)) c("row", "col") else paste0("dim", seq_along(columns))
-  `dimnames<-`(indices, list(rows, if (any(nzchar(names(labels_of(x))))) names(labels_of(x)) else axes))
+  if (any(nzchar(names(labels_of(x))))) axes <- names(labels_of(x))
+  `dimnames<-`(indices, list(rows, axes))
 }
 
 setMethod("which", "gpuArray", function(x, arr.ind = FALSE, useNames = TRUE) {
   if (type_of(x) != "logical") {
-    abort("argument to 'which' is not logical but ", type_of(x), ". Compare it first.", kind = "type")
+    abort(
+      "argument to 'which' is not logical but ", type_of(x), ". Compare it first.", kind = "type"
+    )
   }
   positions <- .Call(C_which, x)
   if (isTRUE(arr.ind) && rank_of(x) > 1L) {
@@ -56,7 +59,7 @@ ifelse <- function(test, yes, no) {
   }
   if (any(lengths(branches) == 0L)) abort("ifelse: replacement has length zero")
   test <- on_device(test, like, "ifelse")
-  branches <- lapply(branches, function(x) broadcastable(operand(x, like, "ifelse"), extent_of(test)))
+  branches <- lapply(lapply(branches, operand, like, "ifelse"), broadcastable, extent_of(test))
   finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, labels_of(test))
 }
 

@@ -95,7 +95,10 @@ new_matrix <- function(data, nrow, ncol, type, byrow, dimnames, device, family) 
   if (isTRUE(as_it_is)) {
     if (is.null(dimnames)) dimnames <- dimnames(data)
   } else if (length(dim(data)) > 2L && is.null(c(nrow, ncol))) {
-    abort(operation, ": the data is ", describe_extent(dim(data)), ". Give nrow or ncol, or use gpuArray().")
+    abort(
+      operation, ": the data is ", describe_extent(dim(data)),
+      ". Give nrow or ncol, or use gpuArray()."
+    )
   }
   x <- copied_to_device(data, stated_type(type, data), device, operation)
   if (!isTRUE(as_it_is)) {
@@ -170,11 +173,13 @@ setMethod("array", "gpuArray", function(data = NA, dim = length(data), dimnames 
 })
 
 `storage.mode<-` <- function(x, value) {
-  is_widening <- is_device(x) && !is_stored(x) && is_whole(x) && is.character(value) &&
-    isTRUE(value %in% c("double", "numeric", "integer"))
-  if (!is_widening) {
-    is_kept <- !is_device(x) || base::identical(value, plain_type(x))
-    return(base::`storage.mode<-`(if (is_kept) x else plain(x), value))
+  if (!is_device(x)) {
+    base::`storage.mode<-`(x, value)
+  } else if (base::identical(value, plain_type(x))) {
+    x
+  } else if (is_whole(x) && isTRUE(value %in% c("double", "numeric", "integer"))) {
+    x * if (value == "integer") 1L else 1
+  } else {
+    base::`storage.mode<-`(plain(x), value)
   }
-  x * if (value == "integer") 1L else 1
 }

@@ -14,10 +14,13 @@ is_package_frame <- function(frame) {
 
 # The frames from `frame` out to the call that the user wrote.
 frames_out_from <- function(frame) {
+  if (frame == 0L || !is_package_frame(sys.frame(frame))) {
+    return(frame)
+  }
   frames <- sys.frames()
   parents <- sys.parents()
   chain <- frame
-  while (parents[frame] > 0L && parents[frame] < frame && is_package_frame(frames[[parents[frame]]])) {
+  while (parents[frame] %in% seq_len(frame - 1L) && is_package_frame(frames[[parents[frame]]])) {
     frame <- parents[frame]
     chain <- c(chain, frame)
   }
@@ -52,12 +55,12 @@ notice_download <- local({
   function(bytes) {
     policies <- c("once", "silent", "warn", "error")
     policy <- checked_choice(getOption("gpula.download", "once"), "gpula.download", policies)
-    if (policy == "silent" || policy == "once" && (has_spoken || bytes <= 1e8)) {
+    if (switch(policy, silent = TRUE, once = has_spoken || bytes <= 1e8, FALSE)) {
       return()
     }
     frame <- downloading_frame()
-    chain <- if (frame > 0L && is_package_frame(sys.frame(frame))) frames_out_from(frame) else frame
-    if (frame > 0L && is_asked_for(chain)) {
+    chain <- frames_out_from(frame)
+    if (is_asked_for(chain)) {
       return()
     }
     size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")

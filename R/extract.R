@@ -61,8 +61,8 @@ subset_on_host <- function(x, ..., drop) {
 general_subset <- function(x, ..., drop) {
   count <- ...length()
   is_column <- count == 2L && rank_of(x) == 1L
-  fits <- count <= 1L || count == rank_of(x) || is_column && !isFALSE(drop)
-  if (fits && all(empty_dots(environment(), count))) {
+  fits <- any(count <= 1L, count == rank_of(x), is_column & !isFALSE(drop))
+  if (all(fits, empty_dots(environment(), count))) {
     return(if (count > 1L && drop) base::drop(plain(x)) else plain(x))
   }
   if (is_column) x <- as_column_matrix(x)

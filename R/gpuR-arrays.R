@@ -72,7 +72,9 @@ inplace <- function(f, x, y) {
 permute <- function(x, MARGIN = 1, order) {
   checked_device_array(x, "permute")
   if (rank_of(x) > 2L || !isTRUE(MARGIN %in% seq_along(extent_of(x)))) {
-    abort("permute: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x)))
+    abort(
+      "permute: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x))
+    )
   }
   positions <- lapply(extent_of(x), seq_len)
   positions[[MARGIN]] <- positions_of(order, extent_of(x)[MARGIN], NULL, TRUE)

@@ -3,7 +3,10 @@
 
 # `x` as a vector, which an array of format 1 is not.
 as_vector_form <- function(x) {
-  if (is.atomic(x) || is.list(x)) x else with_attributes(finish(x, x, labels_of(x)), extra_attributes(x))
+  if (is.atomic(x) || is.list(x)) {
+    return(x)
+  }
+  with_attributes(finish(x, x, labels_of(x)), extra_attributes(x))
 }
 
 relabelled <- function(x, name, value) {

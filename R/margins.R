@@ -69,7 +69,9 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   x <- on_device(x, like, "sweep")
   if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(labels_of(x)))
   if (!all(MARGIN %in% seq_along(dim(x)))) {
-    abort("sweep: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x)))
+    abort(
+      "sweep: 'MARGIN' ", describe_value(MARGIN), " does not fit ", describe_extent(extent_of(x))
+    )
   }
   if (check.margin) check_margin(dim(x)[MARGIN], STATS)
   axes <- c(MARGIN, seq_along(extent_of(x))[-MARGIN])

@@ -66,7 +66,8 @@ add_fetching_matrix_methods <- function(generics, where) {
   for (name in c("band", "forceSymmetric", "skewpart", "symmpart", "tril", "triu")) {
     setMethod(generics[[name]], "gpuArray", fetching_method(generics[[name]]), where)
   }
-  for (class in paste0(c("Csparse", "Rsparse", "Tsparse", "sparse", "dense", "general"), "Matrix")) {
+  kinds <- c("Csparse", "Rsparse", "Tsparse", "sparse", "dense", "general")
+  for (class in paste0(kinds, "Matrix")) {
     setAs("gpuArray", class, eval(bquote(function(from) as(plain(from), .(class)))), where = where)
   }
   subset <- function(x, i, j, ..., drop = TRUE) {

@@ -2,13 +2,17 @@ location <- function(x) if (is_stored(x)) "on the host" else paste("on", deviceO
 
 headline <- function(x) {
   shape <- c("Vector", "Matrix", "Array")[min(rank_of(x), 3L)]
-  sprintf("<%s%s> %s %s %s", family_of(x), shape, describe_extent(extent_of(x)), type_of(x), location(x))
+  sprintf(
+    "<%s%s> %s %s %s", family_of(x), shape, describe_extent(extent_of(x)), type_of(x), location(x)
+  )
 }
 
 # Only this much is downloaded.
 corner <- function(x, counts) {
   counts <- base::pmin(extent_of(x), counts)
-  labels <- Map(function(names, count) names[seq_len(count)], labels_of(x), counts[seq_along(labels_of(x))])
+  labels <- Map(
+    function(names, count) names[seq_len(count)], labels_of(x), counts[seq_along(labels_of(x))]
+  )
   values <- fetched(x, counts)
   if (rank_of(x) > 1L) {
     return(array(values, counts, if (length(labels)) labels))
@@ -42,7 +46,9 @@ str.gpuArray <- function(object, digits.d = 3L, ...) {
     logical = "logi", integer = "int", float = "flt", double = "num", fcomplex = "cplx",
     dcomplex = "cplx"
   )[[type_of(object)]]
-  ranges <- paste0("1:", format(extent_of(object), scientific = FALSE, trim = TRUE), collapse = ", ")
+  ranges <- paste0(
+    "1:", format(extent_of(object), scientific = FALSE, trim = TRUE), collapse = ", "
+  )
   cat(
     "", kind, paste0("[", ranges, "]"), paste0(location(object), ":"),
     vapply(values, format, "", digits = digits.d), if (length(values) < length(object)) "...", "\n"

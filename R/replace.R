@@ -16,7 +16,10 @@ overwritten <- function(x, value) {
     abort("in place, an array of ", describe_extent(extent_of(x)), " cannot change its shape")
   }
   if (plain_type(x) != plain_type(promoted_for(x, value))) {
-    abort("in place, an array of ", type_of(x), " cannot take ", type_of(value), " values", kind = "type")
+    abort(
+      "in place, an array of ", type_of(x), " cannot take ", type_of(value), " values",
+      kind = "type"
+    )
   }
   .Call(C_overwrite, x, value)
   x
@@ -97,8 +100,12 @@ replace_flat <- function(x, index, value, in_place) {
   if (is.null(result)) general_assignment(x, ..., value = value, arguments = arguments) else result
 }
 
+is_assigned_on_host <- function(x, value) {
+  is.character(value) || is.list(value) && !is.object(value) || !is_device_type(x)
+}
+
 general_assignment <- function(x, ..., value, arguments) {
-  if (is.character(value) || is.list(value) && !is.object(value) || !is_device_type(x)) {
+  if (is_assigned_on_host(x, value)) {
     return(`[<-`(plain(x), ..., value = value))
   }
   count <- ...length()

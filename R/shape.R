@@ -142,7 +142,9 @@ setMethod("diag<-", "gpuArray", function(x, value) {
     return(x)
   }
   value <- operand(value, x, "diag<-")
-  replaced(x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), labels_of(x))
+  replaced(
+    x, .Call(C_with_diagonal, promoted_for(x, value), broadcastable(value, count)), labels_of(x)
+  )
 })
 
 # Each element's position along `axis`. Work on it takes no memory.

@@ -30,7 +30,9 @@ setMethod("solve", c("matrix", "gpuArray"), function(a, b, ...) solve.gpuArray(a
 chol.gpuArray <- function(x, pivot = FALSE, tol = -1, ...) {
   x <- device_matrix(x, x, "chol")
   if (is_complex(x)) abort("chol: complex matrices not permitted at present", kind = "type")
-  if (all(extent_of(x) == 0)) abort("chol: 'a' must have dims > 0, not ", describe_extent(extent_of(x)))
+  if (all(extent_of(x) == 0)) {
+    abort("chol: 'a' must have dims > 0, not ", describe_extent(extent_of(x)))
+  }
   if (checked_flag(pivot, "pivot")) {
     return(pivoted_chol(x, checked_number(tol, "tol")))
   }
@@ -49,7 +51,9 @@ pivoted_chol <- function(x, tol) {
 
 leading_square <- function(x, size, name) {
   if (checked_counts(size, name, lowest = 1) > min(extent_of(x))) {
-    abort("invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(extent_of(x)))
+    abort(
+      "invalid '", name, "' argument: ", size, " for a matrix of ", describe_extent(extent_of(x))
+    )
   }
   .Call(C_subarray, x, c(1, 1), c(size, size))
 }
@@ -117,7 +121,9 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...
 
 norm_method <- function(x, type = "O", ...) {
   type <- if (missing(type)) "O" else checked_text(type[1L], "type")
-  if (!is.matrix(x)) abort("norm: 'A' must be a numeric matrix, not ", describe_extent(extent_of(x)))
+  if (!is.matrix(x)) {
+    abort("norm: 'A' must be a numeric matrix, not ", describe_extent(extent_of(x)))
+  }
   if (type == "2" && length(x) == 0L) {
     return(fetching_call(base::norm, x, type))
   }

@@ -136,14 +136,18 @@ flat_positions <- function(index, x) {
 # The subscripts in the dots of `frame`, as positions along each axis of `x`.
 axis_positions <- function(x, frame, count) {
   if (count != rank_of(x)) {
-    refuse_subscript("incorrect number of dimensions: ", count, " for ", describe_extent(extent_of(x)))
+    refuse_subscript(
+      "incorrect number of dimensions: ", count, " for ", describe_extent(extent_of(x))
+    )
   }
   lapply(seq_len(count), function(axis) {
     dot <- as.name(paste0("..", axis))
     if (eval(call("missing", dot), frame)) {
       return(seq_len(extent_of(x)[axis]))
     }
-    positions_of(checked_length(eval(dot, frame), x), extent_of(x)[axis], labels_along(x, axis), TRUE)
+    positions_of(
+      checked_length(eval(dot, frame), x), extent_of(x)[axis], labels_along(x, axis), TRUE
+    )
   })
 }
 

@@ -9,8 +9,8 @@ census_inputs <- function() {
   list(
     X = x, S = crossprod(x), M = replace(x, c(35, 3, 64), NA), V = y, W = unname(x[, 1]),
     P = round(runif(30, 0.02, 0.98), 2), N = replace(y, c(2, 9), NA), K = rpois(30, 3),
-    B = as.double(y + rnorm(30) > 0), L = y > 0, U = c(1.5, 2.5, 3, 0.5), C = matrix(rpois(12, 9), 3),
-    x = x, g = group, map = data.frame(id = 1:30, g = group)
+    B = as.double(y + rnorm(30) > 0), L = y > 0, U = c(1.5, 2.5, 3, 0.5),
+    C = matrix(rpois(12, 9), 3), x = x, g = group, map = data.frame(id = 1:30, g = group)
   )
 }
 
@@ -18,31 +18,33 @@ census <- list()
 
 # These download no array, such as S, of 128 bytes or more.
 census$device <- alist(
-  X + 1, -X, V * W, X / V, V^2, V > 0, L & W > 0, !L, xor(L, W > 0), abs(X), exp(X), sqrt(P), log(P),
-  round(X, 1), cumsum(V), cummax(V), diff(V), rev(V), t(X), X %*% S, crossprod(X), tcrossprod(X),
-  outer(U, U), kronecker(S, S), diag(S), diag(U), dim(X), nrow(X), NCOL(V), length(V), dimnames(X),
-  rownames(X), seq_along(V), is.matrix(X), is.numeric(V), is.vector(V), is.vector(X), is.atomic(V),
-  is.double(V), is.integer(K), is.logical(L), inherits(X, "matrix"), mode(V), storage.mode(K),
-  unname(X), setNames(U, letters[1:4]), X[2:4, ], X[, "b"], X[-1, 2:3], X[L, ], V[L], V[K + 1L],
-  X[2, 3], V[[2]], head(X), tail(V, 3), replace(V, 2, 0), append(V, 0, 2), c(V, W), cbind(1, X),
-  rbind(X, 0), rep(U, 2), rep(U, each = 2), rep_len(U, 7), matrix(V, 5), matrix(V, ncol = 3, byrow = TRUE),
-  array(V, c(5, 3, 2)), aperm(array(V, c(5, 3, 2))), drop(X[, 1, drop = FALSE]), sum(V), prod(U),
-  range(V), mean(N, na.rm = TRUE), median(V), quantile(V), var(V), sd(V), summary(V), summary(X),
-  any(L), all(L), anyNA(N), is.na(M), which(L), which.max(V), colSums(X), rowMeans(X), scale(X),
-  sweep(X, 2, U), rowsum(X, g), ifelse(L, V, 0), pmax(V, 0), sort(V), order(V), apply(X, 2, sd),
-  apply(X, 1, max), apply(X, 2, cumsum), apply(M, 2, median, na.rm = TRUE), na.omit(N), na.omit(M),
-  na.exclude(M), na.fail(X), complete.cases(M), complete.cases(N, x), weighted.mean(V, P),
-  cov(X), cor(X), cor(V, W), solve(S), solve(S, U), chol(S), det(S), norm(X, "F"), eigen(S)$values,
-  svd(X)$d, qr.coef(qr(X), V), backsolve(chol(S), U), identical(V, V + 0)
+  X + 1, -X, V * W, X / V, V^2, V > 0, L & W > 0, !L, xor(L, W > 0), abs(X), exp(X), sqrt(P),
+  log(P), round(X, 1), cumsum(V), cummax(V), diff(V), rev(V), t(X), X %*% S, crossprod(X),
+  tcrossprod(X), outer(U, U), kronecker(S, S), diag(S), diag(U), dim(X), nrow(X), NCOL(V),
+  length(V), dimnames(X), rownames(X), seq_along(V), is.matrix(X), is.numeric(V), is.vector(V),
+  is.vector(X), is.atomic(V), is.double(V), is.integer(K), is.logical(L), inherits(X, "matrix"),
+  mode(V), storage.mode(K), unname(X), setNames(U, letters[1:4]), X[2:4, ], X[, "b"], X[-1, 2:3],
+  X[L, ], V[L], V[K + 1L], X[2, 3], V[[2]], head(X), tail(V, 3), replace(V, 2, 0), append(V, 0, 2),
+  c(V, W), cbind(1, X), rbind(X, 0), rep(U, 2), rep(U, each = 2), rep_len(U, 7), matrix(V, 5),
+  matrix(V, ncol = 3, byrow = TRUE), array(V, c(5, 3, 2)), aperm(array(V, c(5, 3, 2))),
+  drop(X[, 1, drop = FALSE]), sum(V), prod(U), range(V), mean(N, na.rm = TRUE), median(V),
+  quantile(V), var(V), sd(V), summary(V), summary(X), any(L), all(L), anyNA(N), is.na(M), which(L),
+  which.max(V), colSums(X), rowMeans(X), scale(X), sweep(X, 2, U), rowsum(X, g), ifelse(L, V, 0),
+  pmax(V, 0), sort(V), order(V), apply(X, 2, sd), apply(X, 1, max), apply(X, 2, cumsum),
+  apply(M, 2, median, na.rm = TRUE), na.omit(N), na.omit(M), na.exclude(M), na.fail(X),
+  complete.cases(M), complete.cases(N, x), weighted.mean(V, P), cov(X), cor(X), cor(V, W), solve(S),
+  solve(S, U), chol(S), det(S), norm(X, "F"), eigen(S)$values, svd(X)$d, qr.coef(qr(X), V),
+  backsolve(chol(S), U), identical(V, V + 0)
 )
 
 census$base <- alist(
   sprintf("%.2f", U), sprintf("%d", K), paste(U), paste0("k", K), toString(U), format(U), nchar(K),
   formatC(U, format = "f"), prettyNum(K), capture.output(cat(U)), as.character(K), as.integer(V),
   capture.output(write.csv(S)), capture.output(write.table(C)), capture.output(write(U, "")),
-  letters[K + 1L], map[L, ], x[L, ], rownames(X)[order(V)], `[<-`(x, , 1, V), `[<-`(x, 1, 1, t(V) %*% V),
-  if (t(V) %*% V > 0) 1, isTRUE(t(V) %*% V > 0), t(V) %*% V > 0 && TRUE, stopifnot(P > 0), max(0, V),
-  c(0, U), sum(1, V), Reduce(`+`, U, accumulate = TRUE), Filter(function(u) u > 1, U), Map(`+`, U, 1),
+  letters[K + 1L], map[L, ], x[L, ], rownames(X)[order(V)], `[<-`(x, , 1, V),
+  `[<-`(x, 1, 1, t(V) %*% V), if (t(V) %*% V > 0) 1, isTRUE(t(V) %*% V > 0), t(V) %*% V > 0 && TRUE,
+  stopifnot(P > 0), max(0, V), c(0, U), sum(1, V), Reduce(`+`, U, accumulate = TRUE),
+  Filter(function(u) u > 1, U), Map(`+`, U, 1),
   local({
     total <- 0
     for (i in which(L)) total <- total + i
@@ -57,16 +59,18 @@ census$base <- alist(
   split(V, g), split(map, L), unsplit(split(V, g), g), tapply(V, g, mean), c(by(V, g, sum)),
   prop.table(C, 1), margin.table(C, 2), addmargins(C), asplit(C, 2), subset(X, L), subset(V, L),
   apply(X, 1, function(row) row[row > 0][1]), lower.tri(S, TRUE), S[upper.tri(S)],
-  row(C), `[<-`(M, is.na(M), colMeans(M, TRUE)[col(M)[is.na(M)]]), `storage.mode<-`(V, "integer"), isSymmetric(S),
-  data.frame(V, W), as.data.frame(X), transform(map, v = V)$v, merge(data.frame(id = K), map),
-  expand.grid(a = U, b = 1:2)$a, data.matrix(data.frame(V)), seq(U[4], U[1], 0.5), rep(1:4, K[1:4]),
-  seq_len(K[1]), sample(V), sample(30, 5, prob = P), jitter(U), pretty(V), zapsmall(S), is.unsorted(V),
-  besselJ(P, 1), choose(K, 2), factorial(K), beta(P, 2), bitwAnd(K, 1L), complex(real = U, imaginary = 1),
-  polyroot(U), as.Date(K, origin = "2020-01-01"), `length<-`(U, 6), `is.na<-`(U, 2), unclass(I(U)),
-  `storage.mode<-`(K, "double"), `mode<-`(U, "integer"), all.equal(V, V + 1e-10), kappa(S), rev(sort(K)),
-  combn(U, 2), stack(list(a = U, b = U)), object.size(V) > 0, base::rowSums(X), base::crossprod(X),
-  base::ifelse(L, V, 0), base::pmin(V, 0), base::order(V), base::outer(U, U), base::diag(S),
-  base::which(L), base::sweep(X, 2, U), base::eigen(S)$values, base::svd(X)$d, base::drop(t(V) %*% V)
+  row(C), `[<-`(M, is.na(M), colMeans(M, TRUE)[col(M)[is.na(M)]]), `storage.mode<-`(V, "integer"),
+  isSymmetric(S), data.frame(V, W), as.data.frame(X), transform(map, v = V)$v,
+  merge(data.frame(id = K), map), expand.grid(a = U, b = 1:2)$a, data.matrix(data.frame(V)),
+  seq(U[4], U[1], 0.5), rep(1:4, K[1:4]), seq_len(K[1]), sample(V), sample(30, 5, prob = P),
+  jitter(U), pretty(V), zapsmall(S), is.unsorted(V), besselJ(P, 1), choose(K, 2), factorial(K),
+  beta(P, 2), bitwAnd(K, 1L), complex(real = U, imaginary = 1), polyroot(U),
+  as.Date(K, origin = "2020-01-01"), `length<-`(U, 6), `is.na<-`(U, 2), unclass(I(U)),
+  `storage.mode<-`(K, "double"), `mode<-`(U, "integer"), all.equal(V, V + 1e-10), kappa(S),
+  rev(sort(K)), combn(U, 2), stack(list(a = U, b = U)), object.size(V) > 0, base::rowSums(X),
+  base::crossprod(X), base::ifelse(L, V, 0), base::pmin(V, 0), base::order(V), base::outer(U, U),
+  base::diag(S), base::which(L), base::sweep(X, 2, U), base::eigen(S)$values, base::svd(X)$d,
+  base::drop(t(V) %*% V)
 )
 
 census$frames <- alist(
@@ -87,29 +91,31 @@ census$frames <- alist(
 )
 
 census$stats <- alist(
-  pnorm(V), dnorm(V, log = TRUE), qnorm(P), plogis(V), qlogis(P), pt(V, 5), pchisq(V^2, 1), pf(P, 2, 3),
-  dbinom(K, 10, P), dpois(K, 2), pexp(P), dweibull(P, 2), punif(P), length(rnorm(30, V)),
-  length(rbinom(30, 1, P)), length(rgamma(30, P)), dim(rWishart(1, 5, S)), rmultinom(1, 5, U),
-  binomial()$linkinv(V), p.adjust(P, "BH"), coef(lm(V ~ X)), coef(lm(V ~ W + I(W^2) + g)),
-  coef(summary(lm(N ~ W, weights = P))), residuals(lm(V ~ poly(W, 2))), anova(lm(V ~ W * g))$F,
-  predict(lm(V ~ W), data.frame(W = U), interval = "confidence"), confint(lm(V ~ W)), AIC(lm(V ~ W)),
-  hatvalues(lm(V ~ W)), cooks.distance(lm(V ~ W)), coef(glm(B ~ W, binomial)),
+  pnorm(V), dnorm(V, log = TRUE), qnorm(P), plogis(V), qlogis(P), pt(V, 5), pchisq(V^2, 1),
+  pf(P, 2, 3), dbinom(K, 10, P), dpois(K, 2), pexp(P), dweibull(P, 2), punif(P),
+  length(rnorm(30, V)), length(rbinom(30, 1, P)), length(rgamma(30, P)), dim(rWishart(1, 5, S)),
+  rmultinom(1, 5, U), binomial()$linkinv(V), p.adjust(P, "BH"), coef(lm(V ~ X)),
+  coef(lm(V ~ W + I(W^2) + g)), coef(summary(lm(N ~ W, weights = P))),
+  residuals(lm(V ~ poly(W, 2))), anova(lm(V ~ W * g))$F,
+  predict(lm(V ~ W), data.frame(W = U), interval = "confidence"), confint(lm(V ~ W)),
+  AIC(lm(V ~ W)), hatvalues(lm(V ~ W)), cooks.distance(lm(V ~ W)), coef(glm(B ~ W, binomial)),
   coef(summary(glm(K ~ W + offset(log(P)), poisson))), coef(lm.fit(X, V)), coef(lm.wfit(X, V, P)),
   coef(glm.fit(X, B, family = binomial())), lsfit(X, V)$coefficients, model.matrix(~ W + g),
-  TukeyHSD(aov(V ~ g))$g, coef(nls(V ~ a + b * W, start = list(a = 0, b = 1))), fitted(loess(V ~ W)),
-  lowess(W, V), smooth.spline(W, V)$df, approx(W, V, n = 5, ties = mean), spline(U, n = 5),
-  t.test(V, W)$p.value, t.test(V ~ L)$statistic, wilcox.test(V, W, exact = FALSE)$p.value,
-  cor.test(V, W)$estimate, shapiro.test(V)$p.value, var.test(V, W)$p.value, chisq.test(C)$p.value,
-  fisher.test(C[1:2, 1:2])$p.value, kruskal.test(V, g)$p.value, ks.test(U, "pnorm")$p.value,
-  bartlett.test(V, g)$p.value, IQR(V), mad(V), fivenum(V), ecdf(V)(0), density(V)$y, ave(V, g),
-  aggregate(V, list(g), mean), aggregate(V ~ g, FUN = mean), c(xtabs(K ~ g)), stats::cor(X),
-  stats::var(V), stats::sd(V), cor(X, method = "kendall"), cov2cor(S), cov.wt(X)$cov, toeplitz(U),
+  TukeyHSD(aov(V ~ g))$g, coef(nls(V ~ a + b * W, start = list(a = 0, b = 1))),
+  fitted(loess(V ~ W)), lowess(W, V), smooth.spline(W, V)$df, approx(W, V, n = 5, ties = mean),
+  spline(U, n = 5), t.test(V, W)$p.value, t.test(V ~ L)$statistic,
+  wilcox.test(V, W, exact = FALSE)$p.value, cor.test(V, W)$estimate, shapiro.test(V)$p.value,
+  var.test(V, W)$p.value, chisq.test(C)$p.value, fisher.test(C[1:2, 1:2])$p.value,
+  kruskal.test(V, g)$p.value, ks.test(U, "pnorm")$p.value, bartlett.test(V, g)$p.value, IQR(V),
+  mad(V), fivenum(V), ecdf(V)(0), density(V)$y, ave(V, g), aggregate(V, list(g), mean),
+  aggregate(V ~ g, FUN = mean), c(xtabs(K ~ g)), stats::cor(X), stats::var(V), stats::sd(V),
+  cor(X, method = "kendall"), cov2cor(S), cov.wt(X)$cov, toeplitz(U),
   mahalanobis(X, colMeans(X), cov(X)), qr.resid(qr(x), V), hclust(dist(X))[c(1:5, 7)],
   cutree(hclust(dist(X), "average"), 3), c(as.dist(S)), abs(cmdscale(dist(X))), c(stats::dist(X)),
-  kmeans(X, x[1:2, ])$cluster, prcomp(X)$sdev, princomp(X)$sdev, cancor(X[, 1:2], X[, 3:4])$cor, ts(V), ts(V)[1:2],
-  ts(X, frequency = 4), embed(U, 2), c(acf(V, plot = FALSE)$acf), ar(V)$ar, filter(V, c(0.5, 0.5)),
-  coef(arima(V, c(1, 0, 0))), runmed(V, 3), fft(U), convolve(U, U), medpolish(C, trace.iter = FALSE)$row,
-  optimize(function(m) sum((V - m)^2), c(-9, 9))$minimum,
+  kmeans(X, x[1:2, ])$cluster, prcomp(X)$sdev, princomp(X)$sdev, cancor(X[, 1:2], X[, 3:4])$cor,
+  ts(V), ts(V)[1:2], ts(X, frequency = 4), embed(U, 2), c(acf(V, plot = FALSE)$acf), ar(V)$ar,
+  filter(V, c(0.5, 0.5)), coef(arima(V, c(1, 0, 0))), runmed(V, 3), fft(U), convolve(U, U),
+  medpolish(C, trace.iter = FALSE)$row, optimize(function(m) sum((V - m)^2), c(-9, 9))$minimum,
   round(optim(U, function(b) sum((V - X %*% b)^2), method = "BFGS")$value, 3),
   round(optim(c(0, 0, 0, 0), function(b) sum((V - X %*% b)^2), function(b) {
     -2 * crossprod(X, V - X %*% b)
@@ -134,23 +140,13 @@ census$MASS <- alist(
 )
 
 census$Matrix <- alist(
-  Matrix::Matrix(S), Matrix::Matrix(C, sparse = TRUE), Matrix::Matrix(V, 5), Matrix::Diagonal(x = U),
-  Matrix::sparseMatrix(1:4, 4:1, x = U), Matrix::sparseMatrix(K + 1L, 1:30, x = 1), Matrix::bdiag(S, S),
-  methods::as(X, "CsparseMatrix"), methods::as(S, "Matrix"), Matrix::forceSymmetric(S), Matrix::triu(S),
-  Matrix::nearPD(S)$mat, c(Matrix::rankMatrix(X)), Matrix::nnzero(C), Matrix::symmpart(S),
+  Matrix::Matrix(S), Matrix::Matrix(C, sparse = TRUE), Matrix::Matrix(V, 5),
+  Matrix::Diagonal(x = U), Matrix::sparseMatrix(1:4, 4:1, x = U),
+  Matrix::sparseMatrix(K + 1L, 1:30, x = 1), Matrix::bdiag(S, S), methods::as(X, "CsparseMatrix"),
+  methods::as(S, "Matrix"), Matrix::forceSymmetric(S), Matrix::triu(S), Matrix::nearPD(S)$mat,
+  c(Matrix::rankMatrix(X)), Matrix::nnzero(C), Matrix::symmpart(S),
   as.matrix(Matrix::Diagonal(4, 2) %*% S), as.matrix(S + Matrix::Diagonal(4)), Matrix::colSums(X),
-  as.matrix(Matrix::solve(Matrix::Diagonal(4, 2), S)), as.matrix(Matrix::crossprod(Matrix::Matrix(x), X)),
-  Matrix::Matrix(x)[K + 1L, ], Matrix::Matrix(x)[L, ], Matrix::KhatriRao(S, S)
+  as.matrix(Matrix::solve(Matrix::Diagonal(4, 2), S)),
+  as.matrix(Matrix::crossprod(Matrix::Matrix(x), X)), Matrix::Matrix(x)[K + 1L, ],
+  Matrix::Matrix(x)[L, ], Matrix::KhatriRao(S, S)
 )
-
-# "same", "fails" or "differs", with the reason and the bytes downloaded as attributes.
-census_verdict <- function(call, inputs, on_device) {
-  set.seed(1)
-  expected <- outcome(call, inputs, base_functions)
-  if (inherits(expected$value, "error")) stop(deparse1(call), ": ", expected$value)
-  set.seed(1)
-  actual <- outcome(call, on_device, globalenv())
-  fault <- disagreement(actual, expected, max(real_tolerance, 1e-6), TRUE)
-  kind <- if (!length(fault)) "same" else if (inherits(actual$value, "error")) "fails" else "differs"
-  structure(kind, reason = toString(fault))
-}

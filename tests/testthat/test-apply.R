@@ -40,7 +40,9 @@ test_that("apply() gives base R's results", {
 
 test_that("the usual summaries, and functions made of them, download no array", {
   inputs <- list(X = gpuRnorm(c(300, 200)), p = rnorm(300), V = gpuRnorm(300))
-  cases <- c(for_each_function(c(summaries, others), apply(X, 2, f)), closures, quote(apply(X, 2, cor, V)))
+  cases <- c(
+    for_each_function(c(summaries, others), apply(X, 2, f)), closures, quote(apply(X, 2, cor, V))
+  )
   for (case in share_of(cases, TRUE)) {
     rise <- counted(result <- eval(case, inputs, globalenv()))
     expect_lt(rise$bytes_downloaded, 5000, label = deparse1(case))

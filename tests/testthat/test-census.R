@@ -21,11 +21,17 @@ for (group in names(census)) {
     on_device[upper] <- lapply(inputs[upper], to_device, "double")
     faults <- character()
     for (call in census[[group]]) {
-      verdict <- census_verdict(call, inputs, on_device)
-      may_fail <- any(vapply(refused, base::identical, NA, call))
-      if (verdict == "differs" || verdict == "fails" && !may_fail) {
-        faults[deparse1(call)] <- attr(verdict, "reason")
+      set.seed(1)
+      expected <- outcome(call, inputs, base_functions)
+      set.seed(1)
+      actual <- outcome(call, on_device, globalenv())
+      is_refused <- inherits(actual$value, "error") && deparse1(call) %in% lapply(refused, deparse1)
+      fault <- if (inherits(expected$value, "error")) {
+        "fails in base R"
+      } else if (!is_refused) {
+        disagreement(actual, expected, 1e-6, TRUE)
       }
+      if (length(fault)) faults[deparse1(call)] <- toString(fault)
     }
     expect_agreement(faults, length(census[[group]]))
   })

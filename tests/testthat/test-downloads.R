@@ -25,8 +25,9 @@ test_that("the option names the call that downloads a large array unasked", {
 test_that("downloads that are asked for, or small, pass", {
   x <- large()
   calls <- alist(
-    x[], x[, ], as.matrix(x), as.vector(x), as.numeric(x), as.data.frame(x), lapply(list(x), as.matrix),
-    serialize(x, NULL), serialize(x, NULL, version = 2), capture.output(x), stats::pexp(x[1, ])
+    x[], x[, ], as.matrix(x), as.vector(x), as.numeric(x), as.data.frame(x),
+    lapply(list(x), as.matrix), serialize(x, NULL), serialize(x, NULL, version = 2),
+    capture.output(x), stats::pexp(x[1, ])
   )
   for (call in calls) expect_silent(with_policy("error", eval(call)))
 })

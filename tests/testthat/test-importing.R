@@ -30,7 +30,9 @@ installed_client <- function(name, import, library) {
     env = c(paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = ":"))), "R_TESTS="),
     stdout = TRUE, stderr = TRUE
   )
-  testthat::expect_identical(grep("replacing previous import|^ERROR", log, value = TRUE), character())
+  testthat::expect_identical(
+    grep("replacing previous import|^ERROR", log, value = TRUE), character()
+  )
 }
 
 test_that("another package computes on the device with import(), and rightly without", {

@@ -31,7 +31,9 @@ test_that("an NA reaches its whole row or column of a larger product", {
   a[c(1, 3), 5] <- b[7, 1] <- NaN
   product <- (gpuMatrix(a) %*% gpuMatrix(b))[]
   expect_identical(is.na(product) & !is.nan(product), row(product) == 3 | col(product) == 9)
-  expect_identical(is.na(product), row(product) %in% c(1, 3) | col(product) == 1 | col(product) == 9)
+  expect_identical(
+    is.na(product), row(product) %in% c(1, 3) | col(product) == 1 | col(product) == 9
+  )
 })
 
 test_that("weights on the rows are applied within the product", {

@@ -64,7 +64,8 @@ test_that("values are downloaded once, however they are read", {
 test_that("host copies do not pile up", {
   skip_if_not(file.exists("/proc/self/status") && nzchar(Sys.getenv("GPULA_TEST_ALL")))
   resident <- function() {
-    1024 * as.double(gsub("\\D", "", grep("^RssAnon", readLines("/proc/self/status"), value = TRUE)))
+    line <- grep("^RssAnon", readLines("/proc/self/status"), value = TRUE)
+    1024 * as.double(gsub("\\D", "", line))
   }
   arrays <- lapply(1:12, function(i) gpuVector(i, 2^24, type = "integer"))
   do.call(synchronize, arrays)
@@ -151,11 +152,15 @@ test_that("positions in any order pick and replace as in base R", {
 
 test_that("a subclass takes an array, and a copied class still prints and fetches", {
   where <- new.env()
-  kinship <- setClass("Kinship", contains = "gpuMatrix", slots = c(unit = "character"), where = where)
+  kinship <- setClass(
+    "Kinship", contains = "gpuMatrix", slots = c(unit = "character"), where = where
+  )
   on.exit(removeClass("Kinship", where))
   x <- gpuMatrix(1:4, 2)
   k <- kinship(x, unit = "m")
-  expect_identical(list(k@unit, sum(k * 2L), dim(k), class(x)[1L]), list("m", 20L, dim(x), "igpuMatrix"))
+  expect_identical(
+    list(k@unit, sum(k * 2L), dim(k), class(x)[1L]), list("m", 20L, dim(x), "igpuMatrix")
+  )
   copy <- `attributes<-`(4:1, attributes(x))
   expect_identical(copy[], matrix(4:1, 2))
   expect_identical(capture.output(symnum(x > 1L)), capture.output(symnum(x[] > 1L)))

@@ -15,10 +15,12 @@ namespace {
 
 constexpr std::int64_t kSmallestBuffer = 512;
 
-// Rough times, in units of the creation of a small buffer.
-constexpr std::int64_t kLargeBuffer = std::int64_t{256} << 10;
-constexpr std::int64_t kCostOfLargeBuffer = 16;
+// Rough times, in units of the creation of a tiny buffer. Drivers cut small buffers from large
+// blocks, and it is the blocks that are slow.
 constexpr std::int64_t kCostOfCollection = 512;
+std::int64_t cost_of_creating(std::int64_t bytes) {
+  return std::min<std::int64_t>(1 + bytes / (16 << 10), kCostOfCollection / 4);
+}
 
 // Eight sizes to each doubling: near sizes share buffers, and at most an eighth is wasted.
 std::int64_t size_class(std::int64_t bytes) {
@@ -157,7 +159,7 @@ void Pool::collect_if_pressed(std::int64_t capacity) {
   const bool is_pressed =
       before > std::max(comfortable_bytes(), 2 * in_use_after_collection_ + capacity);
   // R frees even temporaries only by collecting, so a loop would otherwise pay the driver for each.
-  creation_cost_ += capacity >= kLargeBuffer ? kCostOfLargeBuffer : 1;
+  creation_cost_ += cost_of_creating(capacity);
   const bool pays = host().language == Dialect::r && creation_cost_ > kCostOfCollection;
   if (!is_pressed && !pays) return;
   creation_cost_ = 0;

@@ -25,19 +25,24 @@ const Device& Array::device() const { return storage_->device(); }
 
 bool Array::is_contiguous(Order order) const {
   if (size() == 0) return true;
-  const Strides dense = contiguous_strides(shape_, order);
-  for (int axis = 0; axis < rank(); ++axis) {
-    if (shape_[axis] > 1 && strides_[axis] != dense[axis]) return false;
+  std::int64_t dense = 1;
+  for (int i = 0; i < rank(); ++i) {
+    const int axis = order == Order::column_major ? i : rank() - 1 - i;
+    if (shape_[axis] > 1 && strides_[axis] != dense) return false;
+    dense *= shape_[axis];
   }
   return true;
 }
 
 Order Array::nearest_order() const {
-  Strides moving;
+  std::int64_t first = 0;
+  std::int64_t last = 0;
   for (int axis = 0; axis < rank(); ++axis) {
-    if (shape_[axis] > 1 && strides_[axis] != 0) moving.push_back(std::abs(strides_[axis]));
+    if (shape_[axis] < 2 || strides_[axis] == 0) continue;
+    last = std::abs(strides_[axis]);
+    if (first == 0) first = last;
   }
-  return !moving.empty() && moving.front() < moving.back() ? Order::column_major : Order::row_major;
+  return first < last ? Order::column_major : Order::row_major;
 }
 
 std::string describe(const Shape& shape) {

@@ -91,6 +91,10 @@ Strides layout_like(const std::vector<Operand>& operands, const Shape& shape, Di
     }
   }
   if (!guide) return contiguous_strides(shape, usual);
+  if (shape.size() == 2) {
+    const bool is_by_columns = std::abs((*guide)[0]) < std::abs((*guide)[1]);
+    return contiguous_strides(shape, is_by_columns ? Order::column_major : Order::row_major);
+  }
   Axes fastest_first(shape.size());
   std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
   std::stable_sort(fastest_first.begin(), fastest_first.end(),
@@ -193,7 +197,7 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
                          " elements. Convert them to another type first."));
   }
   specialise_power(operation, operands, expression.operand_dtype);
-  expression.operation = &operation_named(operation);
+  expression.operation = operation == row.name ? &row : &operation_named(operation);
   expression.result_dtype = output_dtype(expression);
   expression.warning = r_warning(expression);
   for (std::size_t i = 0; i < operands.size(); ++i) {

@@ -48,14 +48,23 @@ Trace::Trace(const Device& device, const Shape& shape, bool takes_folds)
     : takes_folds_(takes_folds) {
   pass.device = &device;
   for (const std::int64_t extent : shape) pass.extents[pass.rank++] = extent;
-  pass.steps.reserve(8);
-  pass.leaves.reserve(3);
-  visits.reserve(3);
+}
+
+// Growing step by step would be a good part of a small operation's time.
+void Trace::reserve_for(const Expression& expression) {
+  const std::size_t nodes = expression.size.nodes;
+  const std::size_t leaves = expression.size.leaves;
+  visits.reserve(nodes + leaves);
+  operands_.reserve(2 * nodes);
+  pass.steps.reserve(2 * nodes + leaves);
+  pass.leaves.reserve(leaves);
+  pass.extras.reserve(nodes);
 }
 
 int Trace::add(const Array& view) { return add(view, {}); }
 
 int Trace::add(const Array& view, const PassStrides& stored) {
+  if (const Expression* expression = expression_of(*view.storage())) reserve_for(*expression);
   order_ = stored;
   PassStrides strides{};
   for (int axis = 0; axis < view.rank(); ++axis) {
@@ -68,6 +77,7 @@ int Trace::add(const Array& view, const PassStrides& stored) {
 
 int Trace::add_result(Storage& storage) {
   const Expression& expression = *expression_of(storage);
+  reserve_for(expression);
   for (std::size_t axis = 0; axis < expression.shape.size(); ++axis) {
     if (expression.shape[axis] == 1) continue;
     order_[pass.rank] = expression.strides[axis];
@@ -152,10 +162,12 @@ int Trace::visit(const Array& operand, const AxisMap& axes, std::int64_t user_si
 
 int Trace::visit(Storage& storage, DType dtype, std::int64_t offset, const PassStrides& strides,
                  std::int64_t user_size) {
+  bool is_computed_already = false;
   for (std::size_t i = 0; i < visits.size(); ++i) {
     const Visit& seen = visits[i];
-    if (seen.storage == &storage && seen.step >= 0 && seen.dtype == dtype &&
-        seen.offset == offset && seen.strides == strides) {
+    if (seen.storage != &storage) continue;
+    is_computed_already = is_computed_already || seen.is_computed;
+    if (seen.step >= 0 && seen.dtype == dtype && seen.offset == offset && seen.strides == strides) {
       return static_cast<int>(i);
     }
   }
@@ -172,6 +184,9 @@ int Trace::visit(Storage& storage, DType dtype, std::int64_t offset, const PassS
     compute(visit, *expression, *axes);
   } else {
     read(visit);
+  }
+  for (int i = 0; i < visit.operand_count && !is_computed_already; ++i) {
+    operands_.push_back(visits[visit.operands[i]].storage);
   }
   visits.push_back(visit);
   return static_cast<int>(visits.size()) - 1;
@@ -321,8 +336,8 @@ int Trace::append(Step step) {
 }
 
 bool Trace::try_visit(Storage& storage, const PassStrides& strides, bool must_share) {
-  const std::array sizes{visits.size(), pass.steps.size(), pass.leaves.size(), pass.extras.size(),
-                         pass.warnings.size()};
+  const std::array sizes{visits.size(),      pass.steps.size(),    pass.leaves.size(),
+                         pass.extras.size(), pass.warnings.size(), operands_.size()};
   const bool took_folds = std::exchange(takes_folds_, takes_folds_ && pass.lines);
   const int root = visit(storage, expression_of(storage)->result_dtype, 0, strides, 0);
   takes_folds_ = took_folds;
@@ -341,6 +356,7 @@ bool Trace::try_visit(Storage& storage, const PassStrides& strides, bool must_sh
   pass.leaves.resize(sizes[2]);
   pass.extras.resize(sizes[3], Scalar(0));
   pass.warnings.resize(sizes[4]);
+  operands_.resize(sizes[5]);
   return false;
 }
 
@@ -403,17 +419,7 @@ int Trace::storable_visit(const Storage& storage) const {
 }
 
 int Trace::uses_of(const Storage& storage) const {
-  int uses = 0;
-  for (auto each = visits.begin(); each != visits.end(); ++each) {
-    const auto is_twin = [&](const Visit& other) {
-      return other.storage == each->storage && other.is_computed;
-    };
-    if (!each->is_computed || std::any_of(visits.begin(), each, is_twin)) continue;
-    for (int i = 0; i < each->operand_count; ++i) {
-      if (visits[each->operands[i]].storage == &storage) ++uses;
-    }
-  }
-  return uses;
+  return static_cast<int>(std::count(operands_.begin(), operands_.end(), &storage));
 }
 
 bool Trace::has_visited(const Storage& storage) const {

@@ -62,6 +62,7 @@ class Trace {
   /// For each axis of an expression, the pass's axis that it runs along, or -1.
   using AxisMap = std::array<std::int8_t, kMaxRank>;
 
+  void reserve_for(const Expression& expression);
   /// `user_size` counts the elements of the result that reads it.
   int visit(Storage& storage, DType dtype, std::int64_t offset, const PassStrides& strides,
             std::int64_t user_size);
@@ -80,6 +81,8 @@ class Trace {
   void check(int root);
 
   bool takes_folds_;
+  /// The array operands of each result that is computed, however often it is visited.
+  std::vector<const Storage*> operands_;
   /// The first result's strides, which order the axes that a reduction may take as its own.
   PassStrides order_{};
   /// The outputs that the pass must have room for.

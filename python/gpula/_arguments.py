@@ -43,6 +43,8 @@ def integer_of(value: Any, name: str) -> int:
 
 def elements_of(value: Any) -> Any:
     """An argument that is given as one number or as several, as several."""
+    if type(value) is int:
+        return (value,)
     return value if isinstance(value, Sequence) or getattr(value, "ndim", 0) > 0 else (value,)
 
 

@@ -33,7 +33,7 @@ glm_model <- function(x, y, weights, start, etastart, mustart, offset, family) {
     if (!is.null(values)) row_values(values, x, name, "glm.fit")
   }
   model <- list(
-    x = x, family = device_family(family, x), start = as.vector(start),
+    x = x, family = device_family(family, x), start = if (is.null(etastart)) as.vector(start),
     offset = per_row(offset, "offset", 0), names = if (is.matrix(y)) rownames(y) else names(y)
   )
   if (!is.factor(y)) y <- if (NCOL(y) == 1L) per_row(y, "y") else on_device(y, x, "glm.fit")
@@ -72,27 +72,51 @@ glm_point <- function(model, coefficients, eta = linear_predictor(model, coeffic
   )
 }
 
-# The weighted regression of the working response, on the rows that have a say in it.
-scoring_step <- function(model, at, tol) {
+# The weighted regression that leads on from a point. Rows that are not `used` are zeros. `response`
+# is the working one, less what the point's coefficients explain.
+working_problem <- function(model, at) {
   slope <- on_device(model$family$mu.eta(at$eta), at$eta, "glm.fit")
-  variance <- model$family$variance(at$mu)
   used <- model$weights > 0 & slope != 0
-  roots <- sqrt(model$weights * slope^2 / variance)
+  roots <- sqrt(model$weights * slope^2 / model$family$variance(at$mu))
   if (!isTRUE(all(is.finite(roots) | model$weights == 0))) {
     abort("glm.fit: NAs or 0s in V(mu), or NAs in d(mu)/d(eta). Look for extreme values.")
   }
   roots <- where(used, roots, 0)
-  response <- at$eta - model$offset + (model$y - at$mu) / slope
-  working <- list(x = model$x * roots, y = response * roots)
-  count <- sum(used)
-  if (count == 0L) abort("glm.fit: no observations informative: each has a weight or a slope of 0")
-  if (count < length(used)) working <- lapply(working, rows_of, used)
-  qr <- fit_qr(working$x, tol, "glm.fit")
-  effects <- effects_of(qr, working$y, "glm.fit")
+  response <- (model$y - at$mu) / slope
+  if (is.null(at$coefficients)) response <- response + at$eta - model$offset
   list(
-    qr = qr, effects = effects, weights = roots^2,
-    coefficients = plain(coefficients_from(qr, effects))
+    x = model$x * roots, response = where(used, response * roots, 0), used = used, roots = roots,
+    origin = if (is.null(at$coefficients)) numeric(ncol(model$x)) else at$coefficients
   )
+}
+
+# Its coefficients by the normal equations, which cost a fraction of a QR, or NULL if the design is
+# ill-conditioned. They give only the change, so the next step makes up for their error.
+quick_solution <- function(problem) {
+  gram <- crossprod(problem$x)
+  norms <- sqrt(diag(gram, names = FALSE))
+  # Squares of smaller numbers lose digits.
+  if (!isTRUE(min(norms) > epsilon_of(gram)^2)) {
+    return(NULL)
+  }
+  factor <- tryCatch(chol(gram / outer(norms, norms)), gpula_value_error = function(error) NULL)
+  if (is.null(factor) || !isTRUE(rcond(factor, triangular = TRUE) > epsilon_of(gram)^0.25)) {
+    return(NULL)
+  }
+  score <- crossprod(problem$x, problem$response) / norms
+  change <- as.vector(backsolve(factor, backsolve(factor, score, transpose = TRUE)) / norms)
+  if (all(is.finite(change))) stats::setNames(problem$origin + change, colnames(problem$x))
+}
+
+# The same by QR, with NA for aliased columns.
+careful_solution <- function(problem, tol) {
+  count <- sum(problem$used)
+  if (count == 0L) abort("glm.fit: no observations informative: each has a weight or a slope of 0")
+  data <- list(x = problem$x, y = problem$response + flattened(problem$x %*% problem$origin))
+  if (count < length(problem$used)) data <- lapply(data, rows_of, problem$used)
+  qr <- fit_qr(data$x, tol, "glm.fit")
+  effects <- effects_of(qr, data$y, "glm.fit")
+  list(qr = qr, effects = effects, coefficients = plain(coefficients_from(qr, effects)))
 }
 
 # What must hold of a point, by the end of the warning that is given if it does not.
@@ -129,8 +153,10 @@ iterate_glm <- function(model, control, singular.ok) {
   boundary <- FALSE
   for (iteration in seq_len(control$maxit)) {
     before <- at
-    step <- scoring_step(model, at, tol)
-    if (!singular.ok && step$qr$rank < ncol(model$x)) {
+    problem <- working_problem(model, at)
+    step <- list(coefficients = quick_solution(problem))
+    if (is.null(step$coefficients)) step <- careful_solution(problem, tol)
+    if (!singular.ok && anyNA(step$coefficients)) {
       abort("glm.fit: singular fit encountered: the rank is ", step$qr$rank, " of ", ncol(model$x))
     }
     at <- glm_point(model, replace(step$coefficients, is.na(step$coefficients), 0))
@@ -142,6 +168,8 @@ iterate_glm <- function(model, control, singular.ok) {
     converged <- isTRUE(abs(at$deviance - before$deviance) < epsilon * (abs(at$deviance) + 0.1))
     if (converged) break
   }
+  if (is.null(step$qr)) step <- careful_solution(problem, tol)
+  step$weights <- problem$roots^2
   list(at = at, step = step, iterations = iteration, converged = converged, boundary = boundary)
 }
 

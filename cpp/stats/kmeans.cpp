@@ -1,9 +1,10 @@
 #include "array/access.hpp"
+#include "array/build_ahead.hpp"
 #include "base/text.hpp"
 #include "factor/stacks.hpp"
 #include "gpula/clustering.hpp"
 #include "gpula/creation.hpp"
-#include "gpula/indexing.hpp"
+#include "gpula/histograms.hpp"
 #include "gpula/reductions.hpp"
 #include "gpula/views.hpp"
 #include "lazy/internal_operations.hpp"
@@ -60,20 +61,18 @@ Partition examined(const Array& x, const Array& clusters, const Array& centres, 
   return found;
 }
 
-// Sums a value for each row, or else 1, by cluster. The comparisons are fused, and never stored.
-Array total_by_cluster(const Array& clusters, std::int64_t count,
-                       const std::optional<Array>& values) {
-  const Array is_member =
-      elementwise("equal", {expand_axis(iota(count, clusters.device()), 1), clusters});
-  return reduce(Reduction::sum, values ? elementwise("where", {is_member, *values, 0}) : is_member,
-                {Axes{1}, false, false, std::nullopt});
-}
-
 Partition partition_by(const Array& x, const Array& clusters, std::int64_t count, KmeansRule rule) {
-  const Array sizes = total_by_cluster(clusters, count, std::nullopt);
+  const Array sizes = count_by_group(clusters, count);
   const Array centres = elementwise(
       "divide", {sum_by_group(x, clusters, count), expand_axis(astype(sizes, x.dtype()), 1)});
   return examined(x, clusters, centres, sizes, rule == KmeansRule::hartigan);
+}
+
+Partition first_partition(const Array& x, const Array& starts, KmeansRule rule) {
+  const std::int64_t count = starts.extent(0);
+  const Array anywhere = full({x.extent(0)}, 0, DType::int32, x.device());
+  const Array sizes = full({count}, 1, DType::int64, x.device());
+  return partition_by(x, examined(x, anywhere, starts, sizes, false).best, count, rule);
 }
 
 // Moves that each help can do harm together. Then the best is made alone. Nothing is returned once
@@ -114,9 +113,9 @@ Clustering kmeans(const Array& x, const Array& centres, KmeansRule rule, std::in
         "kmeans: NA/NaN/Inf in foreign function call. Remove or replace those values.");
   }
 
-  const Partition first = examined(rows, full({x.extent(0)}, 0, DType::int32, x.device()), starts,
-                                   full({count}, 1, DType::int64, x.device()), false);
-  Partition current = partition_by(rows, first.best, count, rule);
+  const BuildAhead ahead("kmeans", {&rows, &starts},
+                         [&](auto& like) { first_partition(like[0], like[1], rule); });
+  Partition current = first_partition(rows, starts, rule);
   if (rule == KmeansRule::hartigan && current.has_empty) {
     throw ValueError("kmeans: empty cluster: try a better set of initial centers");
   }
@@ -130,8 +129,8 @@ Clustering kmeans(const Array& x, const Array& centres, KmeansRule rule, std::in
       break;
     }
   }
-  return {current.clusters, current.centres, current.sizes,
-          total_by_cluster(current.clusters, count, current.own), passes};
+  const Array within = sum_by_group(expand_axis(current.own, 1), current.clusters, count);
+  return {current.clusters, current.centres, current.sizes, select(within, 1, 0), passes};
 }
 
 }  // namespace gpula

@@ -20,7 +20,7 @@ laws <- local({
     unif = function(n) list(-wide(n), wide(n))
   )
 })
-if (!everything) laws <- laws[1:3]
+if (!everything) laws <- laws[c("norm", "chisq")]
 
 # Calls `name` in base R and on the device, and lists the worst elements if they differ. `size`
 # gives the magnitude to which an error is relative.
@@ -90,6 +90,7 @@ test_that("logarithms of probabilities reach far past underflow, and quantiles u
   }
   undone(stats::pnorm, qnorm, 0, 1)
   undone(stats::pchisq, qchisq, 1)
+  skip_if_not(everything, "a wide sweep")
   undone(stats::pt, qt, 5000)
   log_p <- log_p / 140 - 1
   undone(stats::pt, qt, 1.1)
@@ -119,8 +120,8 @@ test_that("special functions are base R's", {
   positive <- c(exp(stats::rnorm(197, 0, 2)), 0, -1, NA)
   counts <- sample(-1:60, 200, TRUE)
   expect_elements("choose", list(real, counts))
-  expect_elements("besselK", list(positive, real / 4))
   skip_if_not(everything, "a wide sweep")
+  expect_elements("besselK", list(positive, real / 4))
   expect_elements("lchoose", list(real * 1e3, counts), size = absolute)
   expect_elements("beta", list(positive, rev(positive)))
   expect_elements("lbeta", list(positive, rev(positive)), size = absolute)
@@ -136,8 +137,8 @@ test_that("special functions are base R's", {
 })
 
 test_that("shapes, labels, recycling and warnings are base R's", {
-  types <- if (everything) unique(scenarios$type) else "double"
-  expect_as_base_r(types = types, na_or_nan = TRUE, alist(
+  scenarios_run <- if (everything) scenarios[seq(1, nrow(scenarios), 5), ] else scenarios[2L, ]
+  expect_as_base_r(scenarios_run = scenarios_run, na_or_nan = TRUE, alist(
     pnorm(X), pnorm(m, V, 2), dnorm(1, X, log = TRUE), pnorm(U, W, sd = 2),
     qnorm(X / 4, lower = FALSE),
     pnorm(X, sd = -1), pt(X, 3, ncp = 1)
@@ -178,7 +179,7 @@ test_that("many draws are made on the device, follow set.seed, and have their di
     f = list(3, 9), beta = list(2, 0.5), logis = list(1, 2), pois = list(12), lnorm = list(1, 0.5),
     exp = list(3), unif = list(-1, 2)
   )
-  for (law in names(cases)[if (everything) TRUE else 1:2]) {
+  for (law in names(cases)[if (everything) TRUE else 1L]) {
     parameters <- cases[[law]]
     last <- length(parameters)
     moved <- replace(parameters, last, list(gpuVector(parameters[[last]])))

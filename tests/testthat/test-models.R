@@ -27,9 +27,13 @@ whole <- function(fit) {
 regression[c("firm", "whole")] <- c(firm, whole)
 
 test_that("lm.fit and lm.wfit give stats' lists", {
+  expect_as_base_r_on(regression, alist(whole(lm.fit(X, Y)), whole(lm.wfit(X, Y, W))))
+  on_device <- lapply(regression[c("x", "y", "w")], to_device, real_type)
+  expect_lt(counted(do.call(lm.wfit, on_device))$bytes_downloaded, 300)
+  skip_if_not(everything, "a wide sweep")
   expect_as_base_r_on(regression, alist(
-    whole(lm.fit(X, Y)), whole(lm.fit(x, M)), firm(lm.fit(A, y, offset = o)),
-    whole(lm.wfit(X, Y, W)), whole(lm.wfit(x, y, Z, O)), firm(lm.wfit(A, M, z)),
+    whole(lm.fit(x, M)), firm(lm.fit(A, y, offset = o)),
+    whole(lm.wfit(x, y, Z, O)), firm(lm.wfit(A, M, z)),
     lm.fit(A, Y, singular.ok = FALSE), lm.wfit(X, Y, -W), lm.fit(X, Y[-1]), lm.fit(X / 0, Y),
     lm.fit(X[, 0], Y)
   ))
@@ -50,11 +54,7 @@ test_that("qr.resid and its kin take either operand on the device", {
 
 test_that("glm.fit gives stats' list", {
   skip_without_double()
-  expect_as_base_r_on(regression, tolerance = 1e-9, alist(
-    whole(glm.fit(X, B, family = binomial())),
-    firm(glm.fit(A, b, z, offset = o, family = binomial())),
-    whole(glm.fit(X, B, family = binomial(), control = list(maxit = 2)))
-  ))
+  expect_as_base_r_on(regression, alist(whole(glm.fit(X, B, family = binomial()))), 1e-9)
   expect_error(glm.fit(gpuMatrix(regression$x), regression$n, family = binomial()), "0 <= y <= 1")
 })
 
@@ -62,6 +62,9 @@ test_that("so it does for every family, and from any start", {
   skip_without_double()
   skip_if_not(everything, "a wide sweep")
   expect_as_base_r_on(regression, tolerance = 1e-9, alist(
+    firm(glm.fit(A, b, z, offset = o, family = binomial())),
+    whole(glm.fit(X, B, z, family = binomial(), control = list(maxit = 2))),
+    firm(glm.fit(cbind(X, X[, 2] + O / 1e4), B, family = binomial()))[-1L],
     whole(glm.fit(X, Y)), whole(glm.fit(unname(X), N, W, family = poisson(), intercept = FALSE)),
     whole(glm.fit(X, B, family = binomial("probit"))),
     whole(glm.fit(x, B > 0, family = binomial("cloglog"))),
@@ -81,11 +84,12 @@ test_that("so it does for every family, and from any start", {
 })
 
 test_that("a GLM fetches nothing as long as its data, and converges in floats", {
+  skip_if_not(everything, "a wide sweep")
   set.seed(2)
   x <- cbind(1, matrix(rnorm(3e4), 1e4))
   y <- rbinom(1e4, 1, plogis(x[, 2]))
-  for (family in list(binomial(), binomial("probit"), poisson())[if (everything) TRUE else 1L]) {
-    for (type in unique(c(real_type, if (everything) "float"))) {
+  for (family in list(binomial(), binomial("probit"), poisson())) {
+    for (type in unique(c(real_type, "float"))) {
       design <- gpuMatrix(x, type = type)
       expect_lt(counted(fit <- glm.fit(design, y, family = family))$bytes_downloaded, 5000)
       expect_true(fit$converged)
@@ -97,6 +101,10 @@ test_that("a GLM fetches nothing as long as its data, and converges in floats", 
 })
 
 test_that("mahalanobis and cov.wt are stats'", {
+  expect_as_base_r_on(regression, alist(
+    mahalanobis(M, colMeans(m), cov(m)), cov.wt(M, w)
+  ))
+  skip_if_not(everything, "a wide sweep")
   expect_as_base_r_on(regression, alist(
     mahalanobis(M, colMeans(M), cov(M)), mahalanobis(M[1, ], FALSE, diag(5), inverted = TRUE),
     mahalanobis(m, colMeans(M), cov(M)), cov.wt(X[, -1], W, cor = TRUE),
@@ -112,12 +120,12 @@ test_that("k-means by Lloyd's method is stats', from the same seed", {
   }
   set.seed(3)
   points <- matrix(rnorm(1500), 500, dimnames = list(NULL, letters[1:3]))
-  expect_as_base_r_on(list(X = points + 100, seeded = seeded), alist(
+  expect_as_base_r_on(list(X = points + 100, seeded = seeded, wide = everything), alist(
     seeded(kmeans(X, 9, 100, algorithm = "Lloyd")),
     seeded(kmeans(X, X[1:3, ], 2, algorithm = "Forgy")),
     seeded(kmeans(X, 1, algorithm = "Lloyd")), seeded(kmeans(X, 4)),
     seeded(kmeans(X, rbind(X[1:2, ], 0), 50, algorithm = "Lloyd")),
-    seeded(kmeans(X, 3, 100, 2, "Lloyd")),
+    if (wide) seeded(kmeans(X, 3, 100, 2, "Lloyd")),
     kmeans(X, X[c(1, 1), ], algorithm = "Lloyd"), kmeans(X, X[1:2, -1], algorithm = "Lloyd")
   ))
 })

@@ -37,9 +37,8 @@ def beside_peers(
     work: str, ours: Callable[[], Any], theirs: Callable[[], Any], torchs: Callable[[], Any] | None
 ) -> Row:
     peers = {PEER.__name__: theirs} | ({"torch": torchs} if TORCH and torchs else {})
-    seconds, *others = medians_in_turn(
-        (ours, wait_for_gpula), *((each, wait_for_peer) for each in peers.values())
-    )
+    sides = [(ours, wait_for_gpula), *((each, wait_for_peer) for each in peers.values())]
+    seconds, *others = medians_in_turn(*sides)
     fastest, name = min(zip(others, peers, strict=True))
     return Row(work, seconds, name, fastest)
 

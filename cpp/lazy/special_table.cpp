@@ -184,6 +184,8 @@ std::vector<Operation> special_rows() {
       special("erfcinv", 1, normal_quantile),
       special("ndtr", 1, normal),
       special("log_ndtr", 1, normal),
+      special("ndtri", 1, normal_quantile, "normal_quantile_$(a, false)"),
+      special("ndtri_exp", 1, normal_quantile, "normal_quantile_$(a, true)"),
       special("expit", 1, logistic),
       special("log_expit", 1, logistic),
       special("logit", 1, logistic),

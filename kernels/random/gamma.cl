@@ -16,16 +16,18 @@ INLINE T NAMED(gamma_value)(NAMED(Gamma) draw) {
 INLINE T NAMED(one_normal)(uint4 words) {
   T cosine, sine;
   NAMED(on_circle)((T)(int)words.z * 0x1p-32f + 0x1p-33f, &cosine, &sine);
-  return sqrt(-2 * log(NAMED(open_uniform)(wide_word(words, 0)))) * cosine;
+  return sqrt(-2 * NAMED(log_of_uniform)(NAMED(open_uniform)(wide_word(words, 0)))) * cosine;
 }
 
-// What is left of log1p(t) after three terms, for floats or for T.
-#define LOG1P_REST(t, small)                                    \
-  (fabs(t) > (small) ? log1p(t) - t * (6 - t * (3 - 2 * t)) / 6 \
-                     : -t * t * t * t * (210 - t * (168 - t * (140 - t * (120 - t * 105)))) / 840)
+// Three times what is left of log1p(t) after three terms, for floats or for T.
+#define LOG1P_REST(type, t, small)               \
+  (fabs(t) > (small)                             \
+       ? 3 * log1p(t) - t * (3 - t * (1.5f - t)) \
+       : t * t * (t * t) * (210 - t * (168 - t * (140 - t * (120 - t * 105)))) * ((type)-1 / 280))
 
 // Marsaglia and Tsang, "A simple method for generating gamma variables", 2000.
 INLINE NAMED(Gamma) NAMED(gamma_draw)(NAMED(Source) * source, T shape) {
+#pragma OPENCL FP_CONTRACT ON
   NAMED(Gamma) draw = {shape, 0};
   if (shape < 1) draw.exponent = log(NAMED(next_pair)(source).u) / shape;
   const T d = shape + (shape < 1 ? (T)2 / 3 : (T)-1 / 3), c = rsqrt(d) * ((T)1 / 3);
@@ -35,8 +37,9 @@ INLINE NAMED(Gamma) NAMED(gamma_draw)(NAMED(Source) * source, T shape) {
     if (t <= -1) continue;
     draw.factor = d * ((1 + t) * (1 + t) * (1 + t));
     const float rough_t = t;
-    const float rough = 3 * (float)d * LOG1P_REST(rough_t, 0.1f) - log((words.w + 0.5f) * 0x1p-32f);
-    if (IS_ACCEPTED(rough, 1e-3f, 3 * d * LOG1P_REST(t, 0.005f) - log((words.w + HALF) * 0x1p-32f)))
+    const float rough =
+        (float)d * LOG1P_REST(float, rough_t, 0.1f) - log((words.w + 0.5f) * 0x1p-32f);
+    if (IS_ACCEPTED(rough, 1e-3f, d * LOG1P_REST(T, t, 0.005f) - log((words.w + HALF) * 0x1p-32f)))
       break;
   }
   return draw;

@@ -5,6 +5,13 @@
 // Below `span`, where 0 stands for 2^64. Scaling 128 bits leaves a bias below 2^-64.
 INLINE ulong integer_below(ulong span, ulong block, ulong seed) {
   const uint4 words = philox(block, 0, seed);
+  if (span - 1 < UINT_MAX) {
+    // The same product, a word at a time.
+    ulong carried = 0;
+    UNROLL for (int i = 0; i < 4; ++i) carried =
+        ((ulong)word(words, i) * (uint)span + carried) >> 32;
+    return carried;
+  }
   const ulong low = wide_word(words, 0), high = wide_word(words, 1);
   const ulong carry = add_sat(high * span, mul_hi(low, span)) != high * span + mul_hi(low, span);
   return span == 0 ? high : mul_hi(high, span) + carry;

@@ -8,6 +8,27 @@ INLINE T NAMED(uniform_in_block)(uint4 words, int place) {
   return (T)(word(words, place) >> 8) * 0x1p-24f;
 }
 
+// log(u) for u in (0, 1] and not subnormal. For doubles that spares the library's tests and its
+// exact division: with u = 2^e m and m near 1, log(m) is 2 atanh((m - 1) / (m + 1)).
+INLINE T NAMED(log_of_uniform)(T u) {
+#pragma OPENCL FP_CONTRACT ON
+#ifdef cl_khr_fp64
+  if (sizeof(T) == 8) {
+    const long bits = as_long((double)u);
+    const int e = ((int)(bits >> 32) - 0x3FE6A09E) >> 20;
+    const T m = as_double(bits - ((long)e << 52));
+    T r = 1 / (float)(m + 1);
+    const T miss = 1 - (m + 1) * r;
+    r += r * miss * (1 + miss);
+    const T s = (m - 1) * r;
+    T series = 0;
+    UNROLL for (int k = 9; k > 0; --k) series = series * (s * s) + (T)2 / (2 * k + 1);
+    return e * LOG_2 + (2 * s + s * (s * s) * series);
+  }
+#endif
+  return log(u);
+}
+
 // The point on the unit circle after `turns`. Whole quarters come off exactly, which makes this
 // faster than sincos, and the Taylor series are exact to rounding on what is left.
 INLINE void NAMED(on_circle)(T turns, T* cosine, T* sine) {
@@ -39,7 +60,7 @@ INLINE void NAMED(on_circle)(T turns, T* cosine, T* sine) {
 
 // Box and Muller's transform of the uniform numbers at an even place and the next.
 INLINE T NAMED(normal_in_block)(uint4 words, int place) {
-  const T radius = sqrt(-2 * log(1 - NAMED(uniform_in_block)(words, place & 2)));
+  const T radius = sqrt(-2 * NAMED(log_of_uniform)(1 - NAMED(uniform_in_block)(words, place & 2)));
   T cosine, sine;
   NAMED(on_circle)(NAMED(uniform_in_block)(words, place | 1) - 0.5f, &cosine, &sine);
   return radius * (place & 1 ? sine : cosine);
@@ -63,7 +84,7 @@ INLINE T NAMED(exponential)(uint4 words, int place, T start, T scale) {
 #pragma OPENCL FP_CONTRACT OFF
   const T u = sizeof(T) == 8 ? (T)(wide_word(words, place) | 1) * 0x1p-64f
                              : (T)(word(words, place) | 1) * 0x1p-32f;
-  return start - log(fmin(u, 1 - REAL_EPSILON / 2)) * scale;
+  return start - NAMED(log_of_uniform)(fmin(u, 1 - REAL_EPSILON / 2)) * scale;
 }
 
 // The draw at `index` of a call whose numbers start at `first_block`.

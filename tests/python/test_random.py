@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy import stats
-from support import REAL, REALS, needs_doubles
+from support import REAL, REALS, needs_doubles, sweep
 
 import gpula
 
@@ -65,8 +65,8 @@ def test_seeds_keep_their_streams():
     assert stored.random(2, np.float32).tolist() == [0.7429245114326477, 0.8937059044837952]
 
 
-@pytest.mark.parametrize("dtype", REALS)
-@pytest.mark.parametrize("name", ["random", "standard_normal"])
+@pytest.mark.parametrize("dtype", sweep([REAL], REALS))
+@pytest.mark.parametrize("name", ["random", "standard_normal", "standard_exponential"])
 def test_fused_and_stored_draws_are_the_same(name, dtype):
     few, many = (getattr(gpula.random.default_rng(6), name)(n, dtype) for n in (999, 2**22 + 1))
     assert few.tolist() == many[:999].tolist()
@@ -77,6 +77,14 @@ def test_draws_fuse_with_what_consumes_them():
     before = gpula.stats()["kernels_launched"]
     gpula.synchronize(rng.normal(1, 2, 100) * rng.exponential(3, 100))
     assert gpula.stats()["kernels_launched"] == before + 1
+
+
+def test_draws_by_rejection():
+    rng = gpula.random.default_rng(7)
+    assert stats.kstest(rng.gamma(0.7, 2, 20_000).to_numpy(), "gamma", (0.7, 0, 2)).pvalue > 1e-3
+    counts = np.bincount(rng.poisson(12, 20_000).to_numpy().clip(5, 20))[5:]
+    shares = np.diff(np.r_[0, stats.poisson.cdf(np.arange(5, 20), 12), 1])
+    assert stats.chisquare(counts, 20_000 * shares).pvalue > 1e-3
 
 
 def test_seeds_of_every_kind():

@@ -60,7 +60,7 @@ def samples(name, cases):
     return getattr(gpula.random.default_rng(7), name)(*columns, size=(len(cases), COUNT)).to_numpy()
 
 
-@pytest.mark.parametrize("name", sweep(list(CONTINUOUS)[:2], CONTINUOUS))
+@pytest.mark.parametrize("name", sweep(list(CONTINUOUS)[:4], CONTINUOUS))
 def test_continuous(name):
     reference, cases = CONTINUOUS[name]
     for parameters, draws in zip(cases, samples(name, cases), strict=True):
@@ -70,7 +70,7 @@ def test_continuous(name):
         assert abs(stats.spearmanr(draws[1:], draws[:-1])[0]) < 0.015
 
 
-@pytest.mark.parametrize("name", sweep(list(DISCRETE)[:2], DISCRETE))
+@pytest.mark.parametrize("name", sweep(list(DISCRETE)[:4], DISCRETE))
 def test_discrete(name):
     reference, cases = DISCRETE[name]
     for parameters, draws in zip(cases, samples(name, cases), strict=True):
@@ -157,3 +157,19 @@ def test_shares(name):
     np.testing.assert_allclose(draws.sum(1), total, rtol=1e-12 if HAS_DOUBLE else 1e-5)
     np.testing.assert_allclose(draws.mean(0), law.mean(), rtol=0.03)
     np.testing.assert_allclose(np.cov(draws.T), law.cov(), atol=0.02 * law.cov().max())
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "law"),
+    [
+        ("poisson", (10,), stats.poisson(10)),
+        ("binomial", (25, 0.45), stats.binom(25, 0.45)),
+        ("binomial", (10**6, 3e-5), stats.binom(10**6, 3e-5)),
+    ],
+)
+def test_every_count_has_its_share_of_very_many(name, parameters, law):
+    count = 10**8 if gpula.current_device().type == "gpu" else 10**6
+    draws = getattr(gpula.random.default_rng(11), name)(*parameters, size=count)
+    found = gpula.bincount(draws).to_numpy()
+    expected = law.pmf(np.arange(len(found))) * count
+    assert (abs(found - expected) < 4.5 * np.sqrt(expected) + 2).all()

@@ -144,8 +144,7 @@ Array convolution_terms(const char* name, const Array& a, const Array& v, Overla
     throw ValueError(text(name, " takes vectors that are not empty, not shapes ",
                           describe(a.shape()), " and ", describe(v.shape())));
   }
-  const DType dtype = promote(a.dtype(), v.dtype());
-  require_dtype_support(name, dtype, a.device());
+  const DType dtype = default_dtype(promote(a.dtype(), v.dtype()), a.device());
   const bool is_narrow = is_integer(dtype) && item_size(dtype) < 4;
   const DType summed = is_narrow ? DType::int32 : dtype;
   const auto prepared = [&](const Array& vector) {

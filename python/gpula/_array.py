@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gpula import _core
-from gpula._arguments import device_of, integers_of
+from gpula._arguments import device_of, dtype_or, integers_of
 from gpula._typing import DType, ShapeLike
 
 __all__ = ["Array", "ndarray"]
@@ -166,7 +166,8 @@ class Array:
 
     def view(self, dtype: Any = None) -> Array:
         """The same bytes, as another type if one is given."""
-        return _core.reinterpret(self, self.dtype if dtype is None or dtype is Array else dtype)
+        stated = None if dtype is Array else dtype
+        return _core.reinterpret(self, dtype_or(stated, self.dtype, self.device))
 
     def fill(self, value: complex) -> None:
         """Sets every element."""

@@ -15,7 +15,7 @@ from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, device_among
 from gpula._creation import empty_like
 from gpula._dtypes import result_type
-from gpula._elementwise import clip, inexact, isnan
+from gpula._elementwise import clip, inexact, isfinite, isinf, isnan
 from gpula._joining import sliced
 from gpula._manipulation import broadcast_to, concat
 from gpula._reduction import chosen, reduced_axes
@@ -164,13 +164,11 @@ def interp(
         x, (xp, fp), left, right = x % abs(period), _on_one_period(xp, fp, abs(period)), None, None
     last = xp.size - 1
     lower = clip(_core.search_sorted(xp, x, True) - 1, 0, last)
-    x0, f0 = (_core.gather(each, 0, [lower], True) for each in (xp, fp))
-    x1, f1 = (_core.gather(each, 0, [clip(lower + 1, None, last)], True) for each in (xp, fp))
-    slope = (f1 - f0) / (x1 - x0)
-    found = slope * (x - x0) + f0
-    # Beside an infinite value the line is taken from its other end.
-    found = chosen(isnan(found), chosen(f0 == f1, f0, slope * (x - x1) + f1), found)
-    found = chosen(x == x0, f0, found)
-    found = chosen(x < xp[:1].reshape(()), f0 if left is None else left, found)
-    found = chosen(x > xp[-1:].reshape(()), f0 if right is None else right, found)
-    return chosen(isnan(x), x, found) if last else found
+    x1, f1 = (concat((each[1:], each[-1:])) for each in (xp, fp))
+    # A line from an infinite value stays infinite, unless it goes to NaN or the other infinity.
+    slopes = chosen(isinf(fp) & (isfinite(f1) | (f1 == fp)), 0, (f1 - fp) / (x1 - xp))
+    x0, f0, slope = (_core.gather(each, 0, [lower], True) for each in (xp, fp, slopes))
+    found = chosen(x == x0, f0, slope * (x - x0) + f0)
+    found = chosen(x < xp[0, ...], f0 if left is None else left, found)
+    found = chosen(x > xp[-1, ...], f0 if right is None else right, found)
+    return found if last else chosen(isnan(x), f0, found)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from gpula import _core
 from gpula._array import Array
 from gpula._conversion import asarray
 from gpula._scalar_types import ElementType
@@ -142,6 +143,11 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> builti
 def result_type(*arrays_and_dtypes: Array | DTypeLike | Scalar) -> DType:
     """The type in which the arguments combine."""
     return np.result_type(*map(_dtype_of, arrays_and_dtypes))
+
+
+def common_dtype(*arrays: Array) -> DType:
+    """`result_type`, or its single-precision form on a device without doubles."""
+    return _core.default_dtype(result_type(*arrays), arrays[0].device)
 
 
 def _stand_in(value: Any) -> Any:

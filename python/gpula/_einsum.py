@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 from gpula import _core, _statistics
 from gpula._array import Array
 from gpula._conversion import arrays_of, asarray
-from gpula._dtypes import result_type
+from gpula._dtypes import common_dtype
 from gpula._flat import Flags
 from gpula._manipulation import broadcast_to, diagonal, permute_dims
 from gpula._output import store
@@ -142,7 +142,7 @@ def einsum(
     subscripts, given = _as_subscripts(operands)
     arrays = arrays_of(*given)
     terms, output = _parse(subscripts, arrays)
-    working = result_type(*arrays) if dtype is None else dtype
+    working = common_dtype(*arrays) if dtype is None else dtype
     terms = [(x.astype(working, casting=casting, copy=False), labels) for x, labels in terms]
     while len(terms) > 1:
         i, j = _cheapest_pair(terms, output) if len(terms) > 2 else (0, 1)

@@ -14,7 +14,7 @@ from gpula._arguments import axis_of, device_of, dtype_or, integer_of, integers_
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray, device_among
 from gpula._creation import arange, empty, single_number
-from gpula._dtypes import result_type
+from gpula._dtypes import common_dtype, result_type
 from gpula._elementwise import floor, log10, power, sign
 from gpula._manipulation import broadcast_arrays, concat, stack
 from gpula._reduction import chosen
@@ -166,7 +166,7 @@ class _Grid:
         if isinstance(key, slice):
             return _range_of(key)
         ranges = [_range_of(each) for each in key]
-        lines = _along([x.astype(result_type(*ranges), copy=False) for x in ranges])
+        lines = _along([x.astype(common_dtype(*ranges), copy=False) for x in ranges])
         return tuple(lines) if self.sparse else stack(broadcast_arrays(*lines))
 
 

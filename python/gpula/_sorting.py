@@ -12,7 +12,7 @@ from gpula._arguments import axis_of, integer_of, integers_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._creation import full_like
-from gpula._dtypes import result_type
+from gpula._dtypes import common_dtype
 from gpula._manipulation import along_axis
 
 __all__ = [
@@ -144,7 +144,7 @@ def isin(
     values, allowed = arrays_of(element, test_elements)
     if allowed.size == 0:
         return full_like(values, invert, bool)
-    allowed = sort(allowed.astype(result_type(values, allowed)), None)
+    allowed = sort(allowed.astype(common_dtype(values, allowed)), None)
     places = _core.elementwise("minimum", [searchsorted(allowed, values), allowed.size - 1])
     nearest = _core.gather(allowed, 0, [places], True)
     return nearest != values if invert else nearest == values

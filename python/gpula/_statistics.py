@@ -13,7 +13,7 @@ from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._core import Reduction
 from gpula._creation import full_like
-from gpula._dtypes import result_type
+from gpula._dtypes import common_dtype
 from gpula._elementwise import inexact, isclose, isnan, maximum, sqrt
 from gpula._labelled import giving_pandas_numbers, is_labelled, labelled_like, labelled_reduction
 from gpula._manipulation import along_axis, broadcast_shapes, concat
@@ -186,7 +186,7 @@ def average(
         count = x.size / builtins.max(result.size, 1)
         return (result, full_like(result, count)[()]) if returned else result
     x, given = arrays_of(a, weights)
-    given = _weights_for(x, given, axis).astype(result_type(inexact(x), given), copy=False)
+    given = _weights_for(x, given, axis).astype(common_dtype(inexact(x), given), copy=False)
     total = sum(given, axis, keepdims=keepdims)
     if any(total == 0):
         raise ZeroDivisionError("average: the weights sum to zero")

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy_cases import cases, compare
-from support import REAL, assert_matches, needs_doubles, sample
+from support import REAL, assert_matches, needs_doubles, run_python, sample
 
 import gpula
 
@@ -176,3 +176,15 @@ def test_vectorize_takes_one_run_for_each_branch_however_many_elements():
     host = np.linspace(-1, 1, 5000, dtype=REAL)
     found = gpula.vectorize(lambda x: bump(x) if x > 0 else -x)(gpula.asarray(host))
     assert_matches(found, np.where(host > 0, np.exp(-host * host), -host), rtol=1e-12)
+
+
+def test_integers_beside_floats_need_no_doubles():
+    run_python(
+        """
+        x, i = gpula.ones(2, "float32"), gpula.arange(2)
+        found = [gpula.average(x, weights=i), gpula.mgrid[:2, :1:2j], gpula.convolve(x, i)]
+        assert all(each.dtype == "float32" for each in found)
+        assert found[0] == 1 and found[2].tolist() == [0, 1, 1]
+        """,
+        GPULA_PROFILE="apple",
+    )

@@ -1,10 +1,11 @@
-// Sparse times dense: see kernels/sparse/product.cl.
+// Sparse times dense: see kernels/sparse/tiles.cl.
 
-#include <numeric>
+#include <algorithm>
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "device/group_check.hpp"
+#include "discovery/profile.hpp"
 #include "lazy/internal_operations.hpp"
 #include "lazy/kernel_text.hpp"
 #include "ops/host_vectors.hpp"
@@ -15,24 +16,82 @@ namespace gpula {
 namespace {
 
 // Rows of 0 to 69 entries, so that tiles hold many rows, and then few.
-bool multiplies_sparse_correctly(const Device& device) {
-  constexpr int kRows = 70;
-  const std::vector<double> x = check_values(kRows);
+bool multiplies_sparse_correctly(const Device& device, int width) {
+  constexpr std::int64_t kRows = 70;
+  const std::vector<double> x = check_values(kRows * width);
   std::vector<int> starts{0};
   std::vector<int> columns;
-  std::vector<double> expected;
+  std::vector<double> expected(width);
   for (int row = 0; row < kRows; ++row) {
     for (int column = 0; column < row; ++column) columns.push_back(column);
     starts.push_back(static_cast<int>(columns.size()));
-    expected.push_back(std::accumulate(x.begin(), x.begin() + row, 0.0));
   }
+  for (std::int64_t at = 0; at < (kRows - 1) * width; ++at)
+    expected.push_back(expected[at] + x[at]);
   const DType dtype = widest_real(device);
   const SparseMatrix a({kRows, kRows}, send_indices(starts, device), send_indices(columns, device),
                        full({starts.back()}, 1, dtype, device));
-  return fetch(matmul(a, send(x, {kRows}, dtype, device))) == expected;
+  return fetch(matmul(a, send(x, {kRows, width}, dtype, device))) == expected;
 }
 
-const GroupCheck kSparseProductCheck{"sparse products", multiplies_sparse_correctly};
+const GroupCheck kSparseProductCheck{
+    "sparse products", [](const Device& device) { return multiplies_sparse_correctly(device, 1); }};
+const GroupCheck kWideProductCheck{"wide sparse products", [](const Device& device) {
+                                     return multiplies_sparse_correctly(device, 5);
+                                   }};
+
+/// Y = A X for matrices of one type.
+Array tiled_product(const SparseMatrix& a, const Array& given, Dialect dialect) {
+  const Device& device = a.device();
+  const DType dtype = given.dtype();
+  const std::int64_t width = given.extent(1);
+  const bool has_rows = given.stride(1) == 1;
+  const bool wide = width >= (has_rows ? 3 : 4);
+  const Array x = wide && !has_rows ? copy(given, Order::row_major) : given;
+  const Array y =
+      empty({a.extent(0), width}, dtype, device, wide ? Order::row_major : Order::column_major);
+  const Array tile_rows = a.tile_rows();
+  const std::int64_t tiles = tile_rows.size() - 1;
+  const Array carries = empty({tiles, width}, dtype, device);
+
+  const std::int64_t group =
+      trusted_group_size(device, wide ? kWideProductCheck : kSparseProductCheck,
+                         std::min<std::int64_t>(128, group_size_for(device)));
+  const int each = group == 1 ? 4 : 2;
+  Program program(wide ? "sparse/wide_product.cl" : "sparse/product.cl");
+  describe_value_type(program, dtype, dialect);
+  program.define("TILE", kMergeTile);
+  if (wide) {
+    program.define("EACH", each).define("AHEAD", group == 1 ? 1 : 4);
+  } else {
+    program.define("CACHE_HINTS", device.compute_capability >= 70 && is_real_gpu(device) &&
+                                      kind_of(dtype) == Kind::real);
+  }
+  const Module module(device, program, group);
+
+  const auto rows = static_cast<cl_int>(a.extent(0));
+  Arguments arguments = Arguments::of(readable(tile_rows), writable(carries), writable(y), rows,
+                                      tiles, width, readable(a.starts()), readable(a.columns()),
+                                      readable(ensure_dtype(a.values(), dtype)), readable(x),
+                                      x.offset(), x.stride(0));
+  std::int64_t band = 1;
+  if (wide) {
+    cl_int lane_bits = 0;
+    const std::int64_t most_lanes = std::min<std::int64_t>(32, module.group_size());
+    while ((each << lane_bits) < width && (1 << lane_bits) < most_lanes) ++lane_bits;
+    band = each << lane_bits;
+    arguments.add(lane_bits).add(static_cast<cl_int>(ceil_div(width, band)));
+  } else {
+    arguments.add(x.stride(1));
+  }
+  module.kernel("multiply_tiles")
+      .launch({tiles * ceil_div(width, band), 8 * kMergeTile * band}, arguments);
+  module.kernel("add_carries")
+      .launch_items(tiles > 1 ? tiles * width : 0, 8,
+                    Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles,
+                                  width, readable(a.starts()), y.stride(0), y.stride(1)));
+  return y;
+}
 
 }  // namespace
 
@@ -48,32 +107,10 @@ void require_conformable(const Shape& a, const Shape& b) {
 Array matmul(const SparseMatrix& a, const Array& b, Dialect dialect) {
   require_same_device("matmul", a.values(), b);
   require_conformable(a.shape(), b.shape());
-  const Device& device = a.device();
   const DType wanted = promote(a.dtype(), b.dtype(), dialect);
   const DType dtype = wanted == DType::boolean ? DType::int32 : wanted;
-  const Array x = ensure_dtype(b.rank() == 1 ? expand_axis(b, 1) : b, dtype);
-  const std::int64_t width = x.extent(1);
-  const Array y = empty({a.extent(0), width}, dtype, device, Order::column_major);
-
-  const Array tile_rows = a.tile_rows();
-  const std::int64_t tiles = tile_rows.size() - 1;
-  const Array carries = empty({width, tiles}, dtype, device);
-  const std::int64_t group = trusted_group_size(
-      device, kSparseProductCheck, std::min<std::int64_t>(128, group_size_for(device)));
-  Program program("sparse/product.cl");
-  describe_value_type(program, dtype, dialect);
-  const Module module(device, program.define("TILE", kMergeTile), group);
-  const auto rows = static_cast<cl_int>(a.extent(0));
-  module.kernel("multiply_tiles")
-      .launch({tiles * width, 8 * kMergeTile},
-              Arguments::of(readable(tile_rows), writable(carries), writable(y), rows, tiles, width,
-                            readable(a.starts()), readable(a.columns()),
-                            readable(ensure_dtype(a.values(), dtype)), readable(x), x.offset(),
-                            x.stride(0), x.stride(1)));
-  module.kernel("add_carries")
-      .launch_items(
-          tiles > 1 ? tiles * width : 0, 8,
-          Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles, width));
+  const Array y =
+      tiled_product(a, ensure_dtype(b.rank() == 1 ? expand_axis(b, 1) : b, dtype), dialect);
   return ensure_dtype(b.rank() == 1 ? select(y, 1, 0) : y, wanted);
 }
 

@@ -1,25 +1,28 @@
-// Y = A X for A in compressed rows, and Y with contiguous columns.
-//
-// Entries and ends of rows, in their order, are cut into tiles of TILE, so every group has the same
-// work however the rows' lengths vary (Merrill and Garland, 2016). What a tile holds of a row that
-// ends in a later one is its carry.
+// Y = A X for an X of few columns, which are taken one at a time. Y has contiguous columns.
 
-#include "lazy/missing.cl"
+#include "sparse/tiles.cl"
 
-INLINE VALUE keeping_na(VALUE result, VALUE a, VALUE b) {
-#if R_RULES
-  if (IS_MISSING(result) && (IS_R_NA(a) || IS_R_NA(b))) return NA(VALUE);
+// A is read once, and NVIDIA's caches can be told so. X then stays in them.
+#if CACHE_HINTS
+#define DEFINE_READ_ONCE(type, form, constraint)                               \
+  INLINE type read_once_##type(global const type* address) {                   \
+    type value;                                                                \
+    asm("ld.global.cs." form " %0, [%1];" : constraint(value) : "l"(address)); \
+    return value;                                                              \
+  }
+DEFINE_READ_ONCE(int, "s32", "=r")
+DEFINE_READ_ONCE(float, "f32", "=f")
+DEFINE_READ_ONCE(double, "f64", "=d")
+#define READ_ONCE(type, element) PASTE(read_once_, type)(&(element))
+#else
+#define READ_ONCE(type, element) (element)
 #endif
-  return result;
-}
-
-INLINE VALUE sum_of(VALUE a, VALUE b) { return keeping_na(PLUS(a, b), a, b); }
 
 GROUP_KERNEL(GROUP)
 void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE* carries,
                     global VALUE* y, int rows, long tiles, long width, global const int* starts,
-                    global const int* columns, global const VALUE* values, global const VALUE* x,
-                    long x_offset, long x_row, long x_column) {
+                    global const int* restrict columns, global const VALUE* restrict values,
+                    global const VALUE* restrict x, long x_offset, long x_row, long x_column) {
   local VALUE terms[TILE];
   local VALUE partials[GROUP];
   const int item = get_local_id(0);
@@ -37,7 +40,7 @@ void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE*
   if (count > 0) {
     _Pragma("unroll 8") for (int pass = 0; pass < TILE / GROUP; ++pass) {
       const int at = first + min(pass * GROUP + item, count - 1);
-      const VALUE a = values[at], b = x[columns[at] * x_row];
+      const VALUE a = READ_ONCE(VALUE, values[at]), b = x[READ_ONCE(int, columns[at]) * x_row];
       terms[pass * GROUP + item] = keeping_na(TIMES(a, b), a, b);
     }
   }
@@ -50,7 +53,7 @@ void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE*
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #define RESULT(row) \
-  (*((row) == open_row ? &carries[column * tiles + tile] : &y[column * rows + (row)]))
+  (*((row) == open_row ? &carries[tile * width + column] : &y[column * rows + (row)]))
   // Few rows get several lanes each.
   const int row_count = open_row - first_row + 1;
   const int lane_bits = max(0, clz(row_count) - clz(GROUP) - 1);
@@ -69,16 +72,4 @@ void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE*
   VALUE sum = (VALUE)(0);
   for (int lane = 0; lane < lanes; ++lane) sum = sum_of(sum, partials[item * lanes + lane]);
   RESULT(first_row + item) = sum;
-}
-
-// The first of the tiles that leave one row open adds all their carries to it.
-kernel void add_carries(uint first_group, global const int* tile_rows, global const VALUE* carries,
-                        global VALUE* y, int rows, long tiles, long width) {
-  const long column = ITEM_ID / tiles;
-  long tile = ITEM_ID % tiles;
-  const int row = tile_rows[tile + 1];
-  if (column >= width || row == rows || (tile > 0 && tile_rows[tile] == row)) return;
-  VALUE sum = y[column * rows + row];
-  for (; tile_rows[tile + 1] == row; ++tile) sum = sum_of(sum, carries[column * tiles + tile]);
-  y[column * rows + row] = sum;
 }

@@ -123,7 +123,7 @@ def test_sparse_products():
     dense = sample((700, 1500)) * (np.random.default_rng(1).random((700, 1500)) < 0.01)
     dense[5], dense[100:300] = 1, 0
     a = gpula.sparse.csr_array(sp.csr_array(dense))
-    for x in (sample(1500), sample((1500, 3))):
+    for x in (sample(1500), sample((1500, 2)), sample((1500, 5)), sample((1500, 67))):
         assert_matches(a @ x, dense @ x)
 
 

@@ -49,7 +49,7 @@ def assert_same(found, expected):
 def test_dense_results_match_scipy(name):
     host = MATRICES[name]
     a, (rows, columns) = csr_array(host), host.shape
-    for x in (sample(columns), sample((columns, 3)), sample((columns, 0))):
+    for x in (sample(columns), sample((columns, 3)), sample((columns, 19)), sample((columns, 0))):
         assert_matches(a @ x, host @ x)
     for x in (sample(rows), sample((2, rows))):
         assert_matches(x @ a, x @ host)

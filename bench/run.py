@@ -34,6 +34,8 @@ GROUPS = {
     "solvers": factorisations.solvers,
     "spectra": factorisations.spectra,
     "sparse": sparse_algebra.products_and_solves,
+    "sparse-spectra": sparse_algebra.spectra,
+    "sparse-factors": sparse_algebra.kept_factors,
     "streaming": streaming.beside_uploading,
 }
 

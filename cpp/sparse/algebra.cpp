@@ -17,14 +17,6 @@
 namespace gpula {
 namespace {
 
-Array values_at(const SparseMatrix& a, const Array& wanted) {
-  if (a.entries() == 0) return full(wanted.shape(), 0, a.dtype(), a.device());
-  const Array keys = keys_of_entries(a);
-  const Array places = search_sorted(keys, wanted);
-  return elementwise("where", {elementwise("equal", {take(keys, places), wanted}),
-                               take(a.values(), places), Scalar(0).to(a.dtype())});
-}
-
 SparseMatrix as_dialect_keeps(const Shape& shape, const Entries& entries, Dialect dialect) {
   return compressed(shape, dialect == Dialect::r ? entries : without_zeros(entries));
 }
@@ -66,10 +58,27 @@ SparseMatrix combine(std::string_view operation, const SparseMatrix& a, const Sp
 
 bool is_symmetric(const SparseMatrix& a) {
   if (a.extent(0) != a.extent(1)) return false;
-  const double slack = 100 * machine_epsilon(a.dtype()) * largest_magnitude(a.values());
-  const Array mirrored =
-      plus(times(astype(a.columns(), DType::int64), a.extent(1)), rows_of_entries(a));
-  return largest_magnitude(minus(a.values(), values_at(a, mirrored))) <= slack;
+  if (a.entries() == 0) return true;
+  const SparseMatrix floating = in_dtype(a, factor_dtype(a.values()));
+  const Array& values = floating.values();
+  const Array rows = rows_of_entries(a);
+  const Array mirrored = conjugate_of(
+      values_at(floating, plus(times(astype(a.columns(), DType::int64), a.extent(1)), rows)));
+  const auto is_missing = [](const Array& x) { return elementwise("isnan", {x}); };
+  const Array differs = elementwise(
+      "logical_and",
+      {elementwise("not_equal", {values, mirrored}),
+       elementwise("logical_not",
+                   {elementwise("logical_and", {is_missing(values), is_missing(mirrored)})})});
+  if (!holds_any(differs)) return true;
+  // One slack for the whole matrix would let a huge entry hide all the others.
+  const Array sizes =
+      elementwise("where", {elementwise("isfinite", {values}), absolute(values), 0});
+  const Array slacks = sum(a.with_values(times(sizes, 100 * machine_epsilon(values.dtype()))), 1);
+  const Array is_near = elementwise(
+      "less_equal", {absolute(minus(values, mirrored)),
+                     elementwise("minimum", {take(slacks, rows), take(slacks, a.columns())})});
+  return !holds_any(elementwise("logical_and", {differs, elementwise("logical_not", {is_near})}));
 }
 
 // Every pair of entries that meet gives a term. The terms are listed and merged a batch at a time,

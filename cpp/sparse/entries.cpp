@@ -1,5 +1,7 @@
 #include "sparse/entries.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/elementwise.hpp"
@@ -69,17 +71,50 @@ void require_indexable(const Shape& shape, std::int64_t entries) {
   }
 }
 
-SparseMatrix finite_real(std::string_view operation, const SparseMatrix& a) {
-  const DType dtype = working_dtype(operation, a.values());
-  require_finite(operation, a.values());
+Array values_at(const SparseMatrix& a, const Array& keys) {
+  if (a.entries() == 0) return full(keys.shape(), 0, a.dtype(), a.device());
+  const Array own = keys_of_entries(a);
+  const Array places = search_sorted(own, keys);
+  return elementwise("where", {elementwise("equal", {take(own, places), keys}),
+                               take(a.values(), places), Scalar(0).to(a.dtype())});
+}
+
+void for_each_portion(const SparseMatrix& a,
+                      const std::function<void(const SparseMatrix&)>& visit) {
+  const std::int64_t size =
+      std::max({std::int64_t{1} << 20, a.entries() / 16 + 1, a.extent(0), a.extent(1)});
+  if (a.entries() <= size) return visit(a);
+  for (std::int64_t first = 0; first < a.entries(); first += size) {
+    const std::int64_t count = std::min(size, a.entries() - first);
+    const Array starts =
+        elementwise("minimum", {elementwise("maximum", {minus(a.starts(), first), 0}), count});
+    visit({a.shape(), starts, slice(a.columns(), 0, first, count),
+           slice(a.values(), 0, first, count)});
+  }
+}
+
+SparseMatrix in_dtype(const SparseMatrix& a, DType dtype) {
   return dtype == a.dtype() ? a : a.with_values(astype(a.values(), dtype));
 }
 
-SparseMatrix checked_operator(std::string_view operation, const SparseMatrix& a) {
-  if (a.extent(0) != a.extent(1)) {
-    throw ValueError(text(operation, ": the matrix must be square, not ", describe(a.shape())));
-  }
-  return finite_real(operation, a);
+SparseMatrix adjoint_of(const SparseMatrix& a) {
+  const SparseMatrix turned = a.transposed();
+  return holds_complex(a.values()) ? turned.with_values(conjugate_of(turned.values())) : turned;
+}
+
+void require_square_shape(std::string_view operation, const Shape& shape) {
+  if (shape[0] == shape[1]) return;
+  throw ValueError(text(operation, ": the matrix must be square, not ", describe(shape)));
+}
+
+SparseMatrix finite_floating(std::string_view operation, const SparseMatrix& a) {
+  require_finite(operation, a.values());
+  return in_dtype(a, factor_dtype(a.values()));
+}
+
+SparseMatrix checked_square(std::string_view operation, const SparseMatrix& a) {
+  require_square_shape(operation, a.shape());
+  return finite_floating(operation, a);
 }
 
 double largest_magnitude(const Array& values) {

@@ -41,6 +41,45 @@ SparseMatrix from_keys(const Shape& shape, const std::vector<std::int64_t>& keys
   return compressed(shape, merged({sent, values}, host().language));
 }
 
+// How many of the ascending columns lie before each column of `a`, and before its end.
+Array column_starts(const SparseMatrix& a, const Array& sorted) {
+  return search_sorted(sorted, astype(iota(a.extent(1) + 1, a.device()), DType::int32));
+}
+
+SparseMatrix transposed_at_once(const SparseMatrix& a) {
+  const Array order = argsort(a.columns(), 0);
+  return {{a.extent(1), a.extent(0)},
+          astype(column_starts(a, take(a.columns(), order)), DType::int32),
+          astype(take(rows_of_entries(a), order), DType::int32),
+          take(a.values(), order)};
+}
+
+SparseMatrix transposed_by_portions(const SparseMatrix& a) {
+  std::optional<SparseMatrix> whole;
+  const Array starts = full({a.extent(1) + 1}, 0, DType::int32, a.device());
+  for_each_portion(a, [&](const SparseMatrix& portion) {
+    if (portion.entries() == a.entries()) {
+      whole = transposed_at_once(a);
+    } else {
+      assign(starts, plus(starts, column_starts(a, sort(portion.columns(), 0))));
+    }
+  });
+  if (whole) return *whole;
+
+  const Array columns = empty({a.entries()}, DType::int32, a.device());
+  const Array values = empty({a.entries()}, a.dtype(), a.device());
+  const Array next = copy(all_but_last(starts));
+  for_each_portion(a, [&](const SparseMatrix& portion) {
+    const SparseMatrix part = transposed_at_once(portion);
+    const Array places = plus(take(minus(next, all_but_last(part.starts())), rows_of_entries(part)),
+                              iota(part.entries(), a.device()));
+    scatter(columns, 0, {places}, part.columns(), OutOfRange::missing);
+    scatter(values, 0, {places}, part.values(), OutOfRange::missing);
+    assign(next, plus(next, row_lengths(part)));
+  });
+  return {{a.extent(1), a.extent(0)}, starts, columns, values};
+}
+
 }  // namespace
 
 struct SparseMatrix::Derived {
@@ -125,13 +164,7 @@ SparseMatrix SparseMatrix::with_values(const Array& values) const {
 }
 
 SparseMatrix SparseMatrix::transposed() const {
-  return Derived::kept(derived_->transposed, [&] {
-    const Array order = argsort(columns_, 0);
-    const Array bounds = astype(iota(extent(1) + 1, device()), DType::int32);
-    return SparseMatrix(
-        {extent(1), extent(0)}, astype(search_sorted(take(columns_, order), bounds), DType::int32),
-        astype(take(rows_of_entries(*this), order), DType::int32), take(values_, order));
-  });
+  return Derived::kept(derived_->transposed, [&] { return transposed_by_portions(*this); });
 }
 
 Array SparseMatrix::tile_rows() const {

@@ -16,10 +16,10 @@ namespace {
 
 constexpr std::int64_t kCoarsest = 256;
 
-// Jacobi's weights, damped by Gershgorin's bound on the spectrum so that smoothing cannot diverge.
+// A column of Jacobi's weights, damped by Gershgorin's bound so that smoothing cannot diverge.
 Array smoothing_weights(const SparseMatrix& a) {
   const Array inverse = inverse_diagonal("amg", a);
-  const Array row_norms = sum(a.with_values(elementwise("abs", {a.values()})), 1);
+  const Array row_norms = expand_axis(sum(magnitudes_of(a), 1), 1);
   return times(inverse, 4 / (3 * largest_magnitude(times(inverse, row_norms))));
 }
 
@@ -46,8 +46,7 @@ LinearMap multigrid(const SparseMatrix& a) {
   const SparseMatrix membership({n, coarse_size}, astype(iota(n + 1, a.device()), DType::int32),
                                 send_indices(aggregates, a.device()),
                                 full({n}, 1, a.dtype(), a.device()));
-  const SparseMatrix smoother =
-      a.with_values(times(a.values(), at_entries(expand_axis(weights, 1), a)));
+  const SparseMatrix smoother = a.with_values(times(a.values(), at_entries(weights, a)));
   const SparseMatrix up = combine("subtract", membership, matmul(smoother, membership));
   const SparseMatrix down = up.transposed();
   return [a, weights, up, down, coarse = multigrid(matmul(down, matmul(a, up)))](const Array& b) {

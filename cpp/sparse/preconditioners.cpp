@@ -6,7 +6,7 @@
 #include "lazy/internal_operations.hpp"
 #include "ops/host_vectors.hpp"
 #include "ops/numerics.hpp"
-#include "sparse/entries.hpp"
+#include "sparse/blocks.hpp"
 
 namespace gpula {
 
@@ -16,7 +16,7 @@ HostRows host_rows(const SparseMatrix& a) {
 }
 
 Array inverse_diagonal(std::string_view name, const SparseMatrix& a) {
-  Array inverse = divided(1.0, diagonal(a));
+  Array inverse = divided(1.0, expand_axis(diagonal(a), 1));
   if (!is_all_finite(inverse)) {
     throw LinAlgError(text("the preconditioner '", name,
                            "' divides by the diagonal, which holds a ",
@@ -26,28 +26,35 @@ Array inverse_diagonal(std::string_view name, const SparseMatrix& a) {
   return inverse;
 }
 
-LinearMap preconditioner(const SparseMatrix& a, std::string_view name) {
+LinearMap preconditioner(const LinearOperator& a, std::string_view name) {
   const bool factors = name == "ilu0" || name == "ilut" || name == "ichol0";
   if (!factors && name != "jacobi" && name != "amg" && name != "none") {
     throw ValueError(text("there is no preconditioner '", name,
                           "'. Choose 'none', 'jacobi', 'ilu0', 'ilut', 'ichol0' or 'amg'."));
   }
-  if (name == "none" || a.extent(0) == 0) return {};
-  const SparseMatrix matrix = checked_operator(name, a);
+  if (name == "none" || a.shape[0] == 0) return {};
+  if (!a.matrix) {
+    throw TypeError(text("the preconditioner '", name, "' is made from a matrix's entries, which ",
+                         "an operator does not have. Give a function as the preconditioner."));
+  }
+  const SparseMatrix matrix = checked_square(name, *a.matrix);
+  if (name != "jacobi" && holds_complex(matrix.values())) {
+    throw TypeError(text("the preconditioner '", name, "' takes no complex matrix. Use 'jacobi', ",
+                         "or make one from a real matrix that is near it."));
+  }
   LinearMap map = [&]() -> LinearMap {
     if (factors) return incomplete_factorisation(name, matrix);
     if (name == "amg") return multigrid(matrix);
     return [inverse = inverse_diagonal(name, matrix)](const Array& x) { return times(inverse, x); };
   }();
-  return [map = std::move(map), shape = a.shape(),
-          like = full({}, 0, matrix.dtype(), a.device())](const Array& x) {
+  return [map = std::move(map), shape = a.shape,
+          like = full({}, 0, matrix.dtype(), matrix.device())](const Array& x) {
     require_same_device("preconditioner", like, x);
-    if (x.shape() != Shape{shape[0]}) {
+    if (x.rank() < 1 || x.rank() > 2 || x.extent(0) != shape[0]) {
       throw ValueError(text("a preconditioner of ", describe(shape), " takes a vector of ",
                             shape[0], ", not ", describe(x.shape())));
     }
-    working_dtype("preconditioner", x);
-    return map(ensure_dtype(x, like.dtype()));
+    return shaped_like(x, map_in_dtype(map, like.dtype(), as_columns(x)));
   };
 }
 

@@ -3,11 +3,11 @@
 #include "gpula/iterative.hpp"
 #include "vcl/host_setup.hpp"
 
-/// Each takes a matrix from `checked_operator` that is not empty.
+/// Each takes a matrix from `checked_square` that is not empty. Their maps take matrices.
 namespace gpula {
 
 HostRows host_rows(const SparseMatrix& a);
-/// Refuses a zero on the diagonal, in the name of a preconditioner.
+/// As a column. Refuses a zero on the diagonal, in the name of a preconditioner.
 Array inverse_diagonal(std::string_view name, const SparseMatrix& a);
 
 /// "ilu0", "ilut" or "ichol0".

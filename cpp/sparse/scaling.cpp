@@ -4,18 +4,32 @@
 #include <cmath>
 
 #include "ops/numerics.hpp"
-#include "sparse/entries.hpp"
+#include "sparse/blocks.hpp"
 
 namespace gpula {
 
-SparseMatrix divided_by_scale(const SparseMatrix& a, double scale) {
-  return scale == 1 ? a : a.with_values(divided_by_scale(a.values(), scale));
+double safe_scale_of(const Array& values) {
+  return safe_scale(holds_complex(values) ? absolute(values) : values);
 }
 
-Solution solve_in_safe_range(const SparseMatrix& a, const Array& b, KrylovOptions options,
+double safe_scale_of(const LinearOperator& a) {
+  return a.matrix ? safe_scale_of(a.matrix->values()) : 1;
+}
+
+LinearOperator divided_by_scale(const LinearOperator& a, double scale) {
+  if (scale == 1) return a;
+  if (a.matrix) return a.matrix->with_values(divided_by_scale(a.matrix->values(), scale));
+  LinearOperator scaled = a;
+  for (LinearMap* map : {&scaled.apply, &scaled.adjoint}) {
+    *map = [scale, given = *map](const Array& x) { return divided_by_scale(given(x), scale); };
+  }
+  return scaled;
+}
+
+Solution solve_in_safe_range(const LinearOperator& a, const Array& b, KrylovOptions options,
                              const SparseSolver& solver) {
-  const double a_scale = safe_scale(a.values());
-  const double b_scale = safe_scale(b);
+  const double a_scale = safe_scale_of(a);
+  const double b_scale = safe_scale_of(b);
   if (a_scale == 1 && b_scale == 1) return solver(a, b, std::move(options));
 
   const double x_scale = b_scale / a_scale;
@@ -35,18 +49,18 @@ Solution solve_in_safe_range(const SparseMatrix& a, const Array& b, KrylovOption
   if (options.on_iterate) {
     options.on_iterate = [=, given = options.on_iterate](const Array& x) { given(restored(x)); };
   }
-  const SparseMatrix matrix = divided_by_scale(a, a_scale);
+  const LinearOperator matrix = divided_by_scale(a, a_scale);
   const Array side = divided_by_scale(b, b_scale);
   Solution found = solver(matrix, side, options);
 
-  const auto length = [](const Array& vector) { return item(euclidean_norm(vector, 0)).real(); };
   const Array vector = reshape(side, {-1});
-  const double size = length(vector);
+  const double size = length_of(vector);
   found.x = restored(found.x);
   if (size == 0) return found;
   const double allowed =
       std::max({options.relative_tolerance, options.absolute_tolerance / size, found.residual});
-  found.residual = length(minus(vector, matmul(matrix, divided_by_scale(found.x, x_scale)))) / size;
+  found.residual =
+      length_of(minus(vector, matrix.apply(divided_by_scale(found.x, x_scale)))) / size;
   found.converged = found.converged && found.residual <= allowed;
   return found;
 }

@@ -11,6 +11,7 @@ from gpula import _core
 from gpula._array import Array
 from gpula._conversion import asarray
 from gpula._host import warn
+from gpula.sparse._matrix import restore_format as restore_format
 from gpula.sparse._matrix import restore_sparse as restore_sparse
 
 

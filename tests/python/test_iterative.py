@@ -7,20 +7,13 @@ import scipy.sparse as sp
 import scipy.sparse.linalg as reference
 from machines import POCL, RUSTICL, RUSTICL_AS_GPU, needs_mesa
 from numpy.linalg import LinAlgError, norm
+from sparse_matrices import grid, line
 from support import assert_matches, sweep
 
 from gpula import sparse
 
 METHODS = [sparse.cg, sparse.bicgstab, sparse.gmres]
 PRECONDITIONERS = ["jacobi", "ilu0", "ilut", "ichol0", "amg"]
-
-
-def line(n, wind=0.0):
-    return sp.diags_array([-1 - wind, 2, wind - 1], offsets=[-1, 0, 1], shape=(n, n), format="csr")
-
-
-def grid(side, wind=0.0):
-    return sp.kronsum(line(side, wind), line(side), format="csr")
 
 
 def random_vector(a):
@@ -138,7 +131,7 @@ def test_spsolve_finds_a_method():
     for a in (line(2100), grid(46, wind=0.8), grid(5), swap):
         b = np.ones(a.shape[0])
         assert_matches(sparse.spsolve(a, b), reference.spsolve(a, b), rtol=1e-8)
-    with pytest.raises(LinAlgError, match="no convergence"):
+    with pytest.raises(LinAlgError, match="singular: row 0"):
         sparse.spsolve(sp.diags_array([0.0, *np.ones(2100)]), np.ones(2101))
 
 
@@ -149,7 +142,7 @@ def test_spsolve_finds_a_method():
         (lambda: sparse.cg(line(3), [1, 1]), ValueError, "vector of 3"),
         (lambda: sparse.cg(line(2), [1, np.nan]), LinAlgError, "not finite"),
         (lambda: sparse.cg(line(2) * np.inf, [1, 1]), LinAlgError, "NaN or infinity"),
-        (lambda: sparse.cg(line(2) * 1j, [1, 1]), TypeError, "complex"),
+        (lambda: sparse.cg(line(2) * 1j, [1, 1], M="ilu0"), TypeError, "complex"),
         (lambda: sparse.cg(line(2), [1, 1], rtol=np.nan), ValueError, "tolerances"),
         (lambda: sparse.cg(line(2), [1, 1], M="lu"), ValueError, "no preconditioner 'lu'"),
         (lambda: sparse.cg(line(2), [1, 1], M=lambda x: x[1:]), ValueError, "turned a vector"),

@@ -59,7 +59,7 @@ SparseMatrix to_device(const SparseMatrix& a, const Device& device);
 Array diagonal(const SparseMatrix& a, std::int64_t above = 0);
 /// The sums along `axis`: 0 gives one for each column.
 Array sum(const SparseMatrix& a, int axis, Dialect dialect = Dialect::numpy);
-/// Up to rounding.
+/// Hermitian if complex, and up to the rounding of the rows that each entry links.
 bool is_symmetric(const SparseMatrix& a);
 
 /// With a vector or a matrix. The result is dense, and the same from run to run.

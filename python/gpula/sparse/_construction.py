@@ -16,7 +16,7 @@ from gpula._typing import DeviceLike, ShapeLike
 
 
 def is_scipy_sparse(value: object) -> bool:
-    return hasattr(value, "tocoo")
+    return hasattr(value, "tocoo") and not hasattr(value, "to_scipy")
 
 
 def _indices(given: Any) -> NDArray[np.int64]:
@@ -58,6 +58,7 @@ def core_matrix_of(
 ) -> SparseMatrix:
     wanted = None if shape is None else integers_of(shape)
     if is_scipy_sparse(given):
+        SparseMatrix.require_indexable(given.shape, 0)
         if given.format == "csr":
             used = slice(given.indptr[-1])
             parts: tuple[Any, ...] = given.data[used], given.indices[used], given.indptr

@@ -1,4 +1,4 @@
-"""Iterative solvers, and a few eigenvalues or singular values."""
+"""Iterative solvers. Each takes a matrix or a `LinearOperator`, real or complex."""
 
 from __future__ import annotations
 
@@ -6,15 +6,19 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from gpula import _core
-from gpula._arguments import integer_of, limit_of
+from gpula._arguments import limit_of
 from gpula._array import Array, Data
 from gpula._conversion import asarray
-from gpula._creation import copy
-from gpula._sorting import argsort
-from gpula.sparse._construction import is_scipy_sparse
-from gpula.sparse._matrix import csr_array
+from gpula.sparse._building import eye_array
+from gpula.sparse.linalg._operators import (
+    aslinearoperator,
+    core_operator,
+    device_of_any,
+    is_matrix_free,
+    preconditioning,
+    sparse_on,
+)
 
-PreconditionerName = Literal["none", "jacobi", "ilu0", "ilut", "ichol0", "amg"]
 Callback = Callable[[Any], object] | None
 
 
@@ -36,25 +40,7 @@ class Solution(tuple[Array, int]):
         return self[1]
 
 
-class Preconditioner:
-    """An approximate inverse of `A`, set up once to serve as `M` in many solves."""
-
-    def __init__(self, A: Any, name: PreconditionerName) -> None:
-        matrix = csr_array(A)
-        self._device = matrix.device
-        self._apply = _core.Preconditioner(matrix._matrix, name)
-
-    def __call__(self, x: Data, /) -> Array:
-        return self._apply(asarray(x, device=self._device))
-
-
-def _as_map(M: Any, A: csr_array) -> Callable[[Array], Array] | None:
-    if M is None or isinstance(M, str):
-        return None
-    if is_scipy_sparse(M) or not callable(M):
-        return A._as_operand(M).__matmul__
-    # The solver goes on using the vector, which a user's function might write to.
-    return lambda x: asarray(M(copy(x)), device=A.device)
+Solution.__module__ = "gpula.sparse"
 
 
 def _options(
@@ -70,11 +56,14 @@ def _options(
 
 
 def _solve(A: Any, b: Data, x0: Data | None, M: Any, options: _core.KrylovOptions) -> Solution:
-    A = csr_array(A)
-    options.guess = None if x0 is None else asarray(x0, device=A.device)
-    options.precondition = _as_map(M, A)
+    device = device_of_any(A, b)
+    options.guess = None if x0 is None else asarray(x0, device=device)
+    options.precondition = preconditioning(M, device)
     x, converged, iterations, residual = _core.solve_iteratively(
-        A._matrix, asarray(b, device=A.device), options, M if isinstance(M, str) else "none"
+        core_operator(A, device),
+        asarray(b, device=device),
+        options,
+        M if isinstance(M, str) else "none",
     )
     found = Solution((x, 0 if converged else max(iterations, 1)))
     found.iterations = iterations
@@ -93,10 +82,11 @@ def cg(
     M: Any = None,
     callback: Callback = None,
 ) -> Solution:
-    """Conjugate gradients, for a symmetric definite `A`. Check the result's `info`.
+    """Conjugate gradients, for a Hermitian definite `A`. Check the result's `info`.
 
     It stops once `norm(b - A @ x) <= max(rtol * norm(b), atol)`. `M` is "jacobi", "ilu0", "ilut",
-    "ichol0" or "amg", a `Preconditioner`, a matrix near the inverse of `A`, or a function.
+    "ichol0" or "amg", a `Preconditioner`, a matrix or operator near the inverse of `A`, or a
+    function.
     """
     return _solve(A, b, x0, M, _options("cg", rtol, atol, maxiter, callback))
 
@@ -143,42 +133,60 @@ def gmres(
     return _solve(A, b, x0, M, options)
 
 
-def spsolve(A: Any, b: Data) -> Array:
-    """Solves by a method that suits `A`, or raises `LinAlgError`. `b` is a vector or a matrix."""
-    A = csr_array(A)
-    return _core.solve_sparse(A._matrix, asarray(b, device=A.device))
-
-
-def eigsh(
+def minres(
     A: Any,
-    k: int = 6,
+    b: Data,
+    x0: Data | None = None,
     *,
-    which: Literal["LM", "LA", "SA"] = "LM",
+    rtol: float = 1e-5,
+    shift: float = 0.0,
     maxiter: int | None = None,
-    tol: float = 0,
-    return_eigenvectors: bool = True,
-) -> Any:
-    """`k` eigenvalues of a symmetric matrix, ascending, and their vectors.
+    M: Any = None,
+    callback: Callback = None,
+    show: bool = False,
+    check: bool = False,
+) -> Solution:
+    """As `cg`, for a Hermitian `A - shift I` that may be indefinite. `M` must be positive definite.
 
-    They are those of largest magnitude, the largest, or the smallest.
+    Its test is `cg`'s, which is stricter than that of SciPy's `minres`. Symmetry is always checked.
     """
-    most = 1000 if maxiter is None else limit_of(maxiter)
-    values, vectors = _core.leading_eigensystem(
-        csr_array(A)._matrix, integer_of(k, "eigsh: k"), which, float(tol), most
-    )
-    order = argsort(values)
-    return (values[order], vectors[:, order]) if return_eigenvectors else values[order]
+    if shift:
+        device = device_of_any(A, b)
+        A = (
+            aslinearoperator(A, device=device)
+            if is_matrix_free(A)
+            else sparse_on(A, device, "minres")
+        )
+        A = A - float(shift) * eye_array(*A.shape, dtype=A.dtype, device=device)
+    return _solve(A, b, x0, M, _options("minres", rtol, 0, maxiter, callback))
 
 
-def svds(
+def lsqr(
     A: Any,
-    k: int = 6,
-    *,
-    tol: float = 0,
-    maxiter: int | None = None,
-    return_singular_vectors: bool = True,
-) -> Any:
-    """`u, s, vh` for the `k` largest singular values, which ascend, as in SciPy."""
-    most = 1000 if maxiter is None else limit_of(maxiter)
-    u, s, v = _core.leading_svd(csr_array(A)._matrix, integer_of(k, "svds: k"), float(tol), most)
-    return (u[:, ::-1], s[::-1], v[:, ::-1].T) if return_singular_vectors else s[::-1]
+    b: Data,
+    damp: float = 0.0,
+    atol: float = 1e-6,
+    btol: float = 1e-6,
+    conlim: float = 1e8,
+    iter_lim: int | None = None,
+    show: bool = False,
+    calc_var: bool = False,
+    x0: Data | None = None,
+) -> tuple[Array, int, int, float, float, float, float, float, float, Array]:
+    """Minimises `norm(b - A @ x)**2 + damp**2 * norm(x - x0)**2`, for `A` of any shape.
+
+    It returns SciPy's `x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm, var`. An `istop`
+    of 3, 6 or 7 means no convergence. The residuals' norms are computed from `x`.
+    """
+    device = device_of_any(A, b)
+    return _core.lsqr(
+        core_operator(A, device),
+        asarray(b, device=device),
+        float(damp),
+        float(atol),
+        float(btol),
+        float(conlim),
+        None if iter_lim is None else limit_of(iter_lim),
+        None if x0 is None else asarray(x0, device=device),
+        bool(calc_var),
+    )

@@ -59,6 +59,9 @@ bound_labels <- function(parts, titles, along, count) {
 
 bind_along <- function(arguments, titles, along) {
   operation <- c("rbind", "cbind")[along]
+  if (any(vapply(arguments, is_sparse, NA))) {
+    return(bind_sparse(arguments, titles, along))
+  }
   if (joins_on_host(arguments)) {
     titles[vapply(arguments, function(x) length(dim(x)) == 2L, NA)] <- ""
     return(do.call(operation, stats::setNames(lapply(arguments, plain), titles)))

@@ -21,6 +21,8 @@ lu <- function(x, ...) {
     masked_function("lu")(...)
   } else if (is_device(x)) {
     device_lu(x, ...)
+  } else if (is_sparse(x)) {
+    sparse_lu(x, ...)
   } else {
     masked_function("lu")(x, ...)
   }
@@ -28,14 +30,20 @@ lu <- function(x, ...) {
 
 # With dots alone, the arguments reach tidyr's expand() as they were written.
 expand <- function(...) {
-  if (...length() > 0L && is_lu(..1)) expand_lu(...) else masked_function("expand")(...)
+  if (...length() > 0L && is_lu(..1)) {
+    expand_lu(...)
+  } else if (...length() > 0L && is_sparse_factor(..1)) {
+    expand_sparse_factor(...)
+  } else {
+    masked_function("expand")(...)
+  }
 }
 
 expm <- function(x, ...) {
   if (missing(x)) {
     masked_function("expm")(...)
-  } else if (is_device(x)) {
-    device_expm(x, ...)
+  } else if (is_device(x) || is_sparse(x)) {
+    device_expm(densified(x), ...)
   } else {
     masked_function("expm")(x, ...)
   }
@@ -57,6 +65,7 @@ extend_matrix_generics <- function(...) {
   setMethod(generics$lu, "gpuArray", function(x, ...) device_lu(x, ...), where)
   setMethod(generics$expand, "gpuLU", expand_lu, where)
   setMethod(generics$expm, "gpuArray", function(x) device_expm(x), where)
+  add_sparse_matrix_methods(generics, where)
   add_fetching_matrix_methods(generics, where)
   add_mixed_matrix_methods(generics, where)
 }
@@ -110,6 +119,7 @@ redo_matrix_call <- function(callers) {
   for (caller in callers[callers > 0L]) {
     if (base::identical(sys.function(caller), Matrix::Matrix)) {
       frame <- sys.frame(caller)
+      if (is_sparse(frame$data)) frame$data <- fetched_sparse(frame$data)
       do.call(return, list(called_on_host(Matrix::Matrix, frame)), envir = frame)
     }
   }

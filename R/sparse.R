@@ -5,16 +5,19 @@ is_sparse <- function(x) isS4(x) && inherits(x, "gpuSparseMatrix")
 with_labels <- function(x, labels) `attr<-`(x, "labels", labels_if_any(labels))
 
 sparse_values <- function(values, type, device) {
-  if (!is.null(type) && !checked_type(type) %in% c("double", "float")) {
-    abort("gpuSparseMatrix: type must be \"double\" or \"float\", not ", type, kind = "type")
+  if (!is.null(type) && !checked_type(type) %in% c("double", "float", "dcomplex", "fcomplex")) {
+    abort(
+      "gpuSparseMatrix: type must be \"double\", \"float\" or a complex one, not ", type,
+      kind = "type"
+    )
   }
   if (is_stored(values)) {
     type <- kept_type(type, values)
     values <- plain(values)
   }
   if (!is_device(values)) values <- plain_numbers(values, "gpuSparseMatrix")
-  if (is.complex(values) || is_device(values) && is_complex(values)) {
-    abort("gpuSparseMatrix: the values must be real. Keep Re() and Im() apart.", kind = "type")
+  if (isTRUE(type %in% c("double", "float")) && is.complex(values)) {
+    abort("gpuSparseMatrix: for type \"", type, "\" the values must be real", kind = "type")
   }
   copied_to_device(values * 1, type, device, "gpuSparseMatrix")
 }
@@ -60,13 +63,24 @@ gpuSparseMatrix <- function(data, i, j, x = 1, dims = NULL, dimnames = NULL, typ
 }
 
 moved <- function(x, device) {
-  if (is_stored(x)) {
+  if (is_stored(x) && !is_logical_sparse(x)) {
     return(gpuSparseMatrix(x, type = type_of(x@values), device = device))
   }
   if (is.null(device)) x else with_labels(.Call(C_sparse_to_device, x, device), labels_of(x))
 }
 
-with_entries <- function(x, values) with_labels(.Call(C_sparse_with_values, x, values), labels_of(x))
+with_entries <- function(x, values) {
+  with_labels(.Call(C_sparse_with_values, x, values), labels_of(x))
+}
+
+is_logical_sparse <- function(x) is_sparse(x) && type_of(x@values) == "logical"
+
+# Tests give logical matrices, on which the core does no arithmetic.
+with_numbers <- function(x) if (is_logical_sparse(x)) with_entries(x, x@values * 1) else x
+
+without_zeros <- function(x) {
+  with_labels(.Call(C_sparse_filtered, x, x@values != 0 | is.na(x@values)), labels_of(x))
+}
 
 densified <- function(x) {
   if (is_sparse(x)) finish(.Call(C_sparse_to_dense, x), x@values, labels_of(x)) else x
@@ -74,23 +88,19 @@ densified <- function(x) {
 
 # It needs no device, so a saved matrix opens anywhere.
 fetched_sparse <- function(x) {
+  if (is_complex(x@values)) {
+    abort("the Matrix package holds no complex matrix. Fetch Re(x) and Im(x).", kind = "type")
+  }
   Matrix::sparseMatrix(
     j = fetched(x@columns), p = fetched(x@starts), x = fetched(x@values), dims = dim(x),
     dimnames = dimnames(x), index1 = FALSE
   )
 }
 
-`[.gpuSparseMatrix` <- function(x, i, j, ...) {
-  if (!missing(i) || !missing(j)) {
-    abort("a sparse device matrix takes no subscripts. Use x[][i, j], or gpuMatrix(x)[i, j].")
-  }
-  fetched_sparse(x)
-}
-
 entry_rows <- function(x) rep.int(seq_len(nrow(x)), diff(fetched(x@starts)))
 
 as.matrix.gpuSparseMatrix <- function(x, ...) {
-  dense <- matrix(0, nrow(x), ncol(x), dimnames = dimnames(x))
+  dense <- matrix(vector(plain_type(x@values), 1L), nrow(x), ncol(x), dimnames = dimnames(x))
   `[<-`(dense, cbind(entry_rows(x), fetched(x@columns) + 1L), fetched(x@values))
 }
 
@@ -114,9 +124,13 @@ dimnames.gpuSparseMatrix <- function(x) dimnames.gpuArray(x)
 
 `dimnames<-.gpuSparseMatrix` <- function(x, value) `dimnames<-.gpuArray`(x, value)
 
+describe_sparse <- function(x) {
+  sprintf(
+    "<gpuSparseMatrix> %s %s with %.0f entries %s",
+    describe_extent(extent_of(x)), type_of(x@values), extent_of(x@values), location(x)
+  )
+}
+
 setMethod("show", "gpuSparseMatrix", function(object) {
-  cat(sprintf(
-    "<gpuSparseMatrix> %s %s with %.0f entries %s\n(x[] fetches it, as a dgCMatrix)\n",
-    describe_extent(extent_of(object)), type_of(object@values), extent_of(object@values), location(object)
-  ))
+  cat(describe_sparse(object), "\n(x[] fetches it, for the Matrix package)\n", sep = "")
 })

@@ -172,6 +172,7 @@ void define_ranking(Routines& routines);
 void define_linalg(Routines& routines);
 void define_models(Routines& routines);
 void define_sparse(Routines& routines);
+void define_sparse_solvers(Routines& routines);
 void define_streamed(Routines& routines);
 
 }  // namespace gpula::r

@@ -2,7 +2,7 @@
 // `values`, which is all that is saved; the core's matrix rides on the handle of `values`.
 
 #include "binding.h"
-#include "gpula/iterative.hpp"
+#include "gpula/sparse_structure.hpp"
 #include "gpula/views.hpp"
 
 namespace gpula::r {
@@ -58,37 +58,52 @@ void define_sparse_algebra(Routines& routines) {
                   [](const Array& a, const SparseMatrix& b) { return matmul(a, b, Dialect::r); });
 }
 
-void define_iterative_methods(Routines& routines) {
-  routines.define("sparse_solve",
-                  [](const SparseMatrix& a, const Array& b) { return solve(a, b); });
-  routines.define("sparse_iterate",
-                  [](const SparseMatrix& a, const Array& b, const std::optional<Array>& guess,
-                     const std::string& method, const std::string& preconditioning,
-                     double tolerance, std::optional<std::int64_t> most, std::int64_t restart) {
-                    KrylovOptions options;
-                    options.method = method;
-                    options.relative_tolerance = tolerance;
-                    options.most_iterations = most;
-                    options.restart = restart;
-                    options.guess = guess;
-                    const Solution found = solve_by_named_method(a, b, options, preconditioning);
-                    require_convergence("gpuSolve", found);
-                    Rcpp::List parts = list_of({{"x", found.x}});
-                    parts.push_back(static_cast<double>(found.iterations), "iterations");
-                    parts.push_back(found.residual, "residual");
-                    parts.push_back(found.method, "method");
-                    return parts;
-                  });
-  routines.define("sparse_eigen", [](const SparseMatrix& a, std::int64_t count,
-                                     const std::string& which, double tolerance,
-                                     std::int64_t most) {
-    const Eigensystem found = leading_eigensystem(a, count, wanted_named(which), {tolerance, most});
-    return list_of({{"values", found.values}, {"vectors", found.vectors}});
+// R's positions count from 1, and R has checked them.
+Array from_zero(const Array& positions) {
+  return elementwise("subtract", {astype(positions, DType::int64), 1});
+}
+
+std::vector<SparseMatrix> sparse_matrices_of(const Rcpp::List& objects) {
+  std::vector<SparseMatrix> matrices;
+  for (const SEXP object : objects) matrices.push_back(from_r(object, Tag<SparseMatrix>{}));
+  return matrices;
+}
+
+void define_sparse_structure(Routines& routines) {
+  using Sparse = const SparseMatrix&;
+  routines.define("sparse_rows",
+                  [](Sparse a) { return astype(rows_of_entries(a), DType::r_integer); });
+  routines.define("sparse_filtered", [](Sparse a, const Array& keep) { return filtered(a, keep); });
+  routines.define("sparse_band", [](Sparse a, std::int64_t lowest, std::int64_t highest) {
+    return band(a, lowest, highest);
   });
-  routines.define("sparse_svd", [](const SparseMatrix& a, std::int64_t count, double tolerance,
-                                   std::int64_t most) {
-    const Svd found = leading_svd(a, count, {tolerance, most});
-    return list_of({{"d", found.values}, {"u", found.u}, {"v", found.v}});
+  routines.define("sparse_slice_rows", [](Sparse a, std::int64_t first, std::int64_t count) {
+    return slice_rows(a, first - 1, count);
+  });
+  routines.define("sparse_take", [](Sparse a, int axis, const Array& positions) {
+    return take_along(a, axis - 1, from_zero(positions));
+  });
+  routines.define("sparse_elements", [](Sparse a, const Array& rows, const Array& columns) {
+    return elements_at(a, from_zero(rows), from_zero(columns));
+  });
+  routines.define("sparse_with_elements",
+                  [](Sparse a, const Array& rows, const Array& columns, const Array& values) {
+                    return with_elements(a, from_zero(rows), from_zero(columns), values);
+                  });
+  routines.define("sparse_with_block",
+                  [](Sparse a, const Array& rows, const Array& columns, Sparse block) {
+                    return with_block(a, from_zero(rows), from_zero(columns), block);
+                  });
+  routines.define("sparse_concatenate", [](const Rcpp::List& parts, int axis) {
+    return concatenate(sparse_matrices_of(parts), axis - 1);
+  });
+  routines.define("sparse_kronecker",
+                  [](Sparse a, Sparse b) { return kronecker(a, b, Dialect::r); });
+  routines.define("sparse_reshape", [](Sparse a, const Shape& shape) {
+    return reshape(a, shape, Order::column_major);
+  });
+  routines.define("sparse_norm", [](Sparse a, const std::string& name) {
+    return matrix_norm(a, name, Dialect::r);
   });
 }
 
@@ -125,7 +140,8 @@ SEXP to_r(const SparseMatrix& a) {
 
 void define_sparse(Routines& routines) {
   define_sparse_algebra(routines);
-  define_iterative_methods(routines);
+  define_sparse_structure(routines);
+  define_sparse_solvers(routines);
 }
 
 }  // namespace gpula::r

@@ -9,7 +9,7 @@ extended_functions <- function(all = nzchar(Sys.getenv("GPULA_TEST_ALL"))) {
   members <- lapply(groups, getGroupMembers, recursive = TRUE)
   homes <- c("base", "stats", "utils", "methods", "graphics")
   masked <- intersect(getNamespaceExports(namespace), unlist(lapply(homes, getNamespaceExports)))
-  masked <- c(grep("^[.]__", masked, invert = TRUE, value = TRUE), "expand", "expm", "lu")
+  masked <- c(grep("^[.]__", masked, invert = TRUE, value = TRUE), "Cholesky", "expand", "expm", "lu")
   s3 <- if (all) getNamespaceInfo(namespace, "S3methods")[, 1L]
   if (!all) members <- lapply(members, `[`, 1L)
   setdiff(c(generics, unlist(members), masked, s3), c(groups, "Ops"))

@@ -124,11 +124,11 @@ test_that("bad input is refused", {
   expect_error(gpuSparseMatrix(i = 3, j = 1, dims = c(2, 2)), "row index 3, but there are 2 rows")
   expect_error(gpuSparseMatrix(i = NA, j = 1), "whole numbers")
   expect_error(gpuSparseMatrix(i = 1, j = 2^31), "32-bit indices")
-  expect_error(gpuSparseMatrix(matrix(1i)), "must be real")
+  expect_error(gpuSparseMatrix(matrix(1i), type = "double"), "must be real")
   expect_error(x %*% x, "non-conformable arguments: 2 x 3 times 2 x 3")
   expect_error(x + t(x), "non-conformable")
   expect_error(solve(x, 1:2), "must be square")
-  expect_error(x[1, 1], "no subscripts")
+  expect_error(x[3, 1], "out of bounds")
 })
 
 test_that("a saved matrix opens with a device or without, and is checked", {

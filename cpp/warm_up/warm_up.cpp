@@ -84,8 +84,10 @@ std::vector<NeededProgram> usual_programs(const Device& device, DType dtype, con
 Array positive_definite(const Device& device, DType dtype) {
   constexpr std::int64_t kSide = 96;
   std::vector<double> values(kSide * kSide);
-  for (std::int64_t at = 0; at < kSide * kSide; ++at)
-    values[at] = 1 / (1 + std::abs(static_cast<double>(at % kSide - at / kSide)));
+  for (std::int64_t at = 0; at < kSide * kSide; ++at) {
+    const std::int64_t from_diagonal = std::abs(at % kSide - at / kSide);
+    values[at] = 1 / static_cast<double>(1 + from_diagonal);
+  }
   const Array real = upload(values.data(), {kSide, kSide}, DType::float64, own_order(), device,
                             real_part_of(dtype));
   return real.dtype() == dtype ? real : astype(real, dtype);

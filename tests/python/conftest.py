@@ -33,6 +33,15 @@ def machine(tmp_path):
     return Machine(tmp_path)
 
 
+@pytest.fixture
+def vkfft(monkeypatch):
+    monkeypatch.setenv("GPULA_FFT", "vkfft")
+    try:
+        gpula.fft.tier()
+    except gpula.DeviceError:
+        pytest.skip("built without VkFFT")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "may_be_empty: comparisons of no elements are meant")
 

@@ -37,7 +37,7 @@ class DivideAndConquer {
   DivideAndConquer(const Array& band, const Array& exponents, bool is_singular)
       : band_(band),
         exponents_(exponents),
-        program_(jacobi_program("spectral/divide_and_conquer.cl", band), band,
+        program_(Program("spectral/divide_and_conquer.cl"), band,
                  group_check(SpectralFamily::divide_and_conquer, band.dtype())),
         level_(first_level(band, is_singular)),
         rows_(level_.matrices * level_.padded) {}
@@ -89,9 +89,11 @@ class DivideAndConquer {
 
   void solve_leaves() {
     const std::int64_t leaf = level_.half_size;
+    const StackProgram leaves(jacobi_program("spectral/leaves.cl", band_), band_,
+                              group_check(SpectralFamily::divide_and_conquer, band_.dtype()));
     const JacobiPacking packing =
-        jacobi_packing(band_, program_.group_size(), rows_ / leaf, leaf, leaf, leaf);
-    program_.kernel("solve_leaves")
+        jacobi_packing(band_, leaves.group_size(), rows_ / leaf, leaf, leaf, leaf);
+    leaves.kernel("solve_leaves")
         .run(jacobi_work(packing, rows_ / leaf), level_, packing, band_, Written{values_},
              Written{right_}, Written{left_});
   }

@@ -32,38 +32,55 @@ using UsualWork = void (*)(const Array& a);
 
 Dialect own_dialect() { return host().language; }
 
+// `synchronize` would pass over a stand-in's arrays.
+void compute_each(const std::vector<Array>& results) {
+  for (const Array& result : results) readable(result);
+}
+
 void reduce_every_way(const Array& a) {
   for (const Reduction reduction : {Reduction::sum, Reduction::mean}) {
-    reduce(reduction, a, {Axes{0}, false, false, std::nullopt, own_dialect()});
-    reduce(reduction, a, {std::nullopt, false, false, std::nullopt, own_dialect()});
+    for (const auto& axes : {std::optional(Axes{0}), std::optional<Axes>()}) {
+      compute_each({reduce(reduction, a, {axes, false, false, std::nullopt, own_dialect()})});
+    }
   }
 }
 
 void multiply_every_way(const Array& a) {
   const Array b = copy(a);
   for (const Array& left : {a, transpose(a)}) {
-    for (const Array& right : {a, b, transpose(b)}) matmul(left, right, own_dialect());
+    for (const Array& right : {a, b, transpose(b), select(b, 0, 0)}) {
+      compute_each({matmul(left, right, own_dialect())});
+    }
   }
-  matmul(a, select(b, 0, 0), own_dialect());
 }
 
 void sort_and_scan(const Array& a) {
   const Array all = reshape(a, {-1}, a.nearest_order());
-  scan(Reduction::sum, all, 0, std::nullopt, own_dialect());
+  compute_each({scan(Reduction::sum, all, 0, std::nullopt, own_dialect())});
   if (kind_of(a.dtype()) == Kind::complex) return;
-  synchronize({sort(all, 0, false, own_dialect()), argsort(all, 0, false, own_dialect())});
+  compute_each({sort(all, 0, false, own_dialect()), argsort(all, 0, false, own_dialect())});
 }
 
-// Each takes a positive definite matrix. What most programs meet first comes first.
-const std::array<UsualWork, 9> kUsualWork{reduce_every_way,
-                                          multiply_every_way,
-                                          [](const Array& a) { symmetric_eigensystem(a); },
-                                          [](const Array& a) { solve(a, select(a, 1, 0)); },
-                                          [](const Array& a) { cholesky(a); },
-                                          [](const Array& a) { explicit_qr(a, false); },
-                                          [](const Array& a) { svd(a); },
-                                          [](const Array& a) { inverse(a); },
-                                          sort_and_scan};
+// Each takes a positive definite matrix. What is needed soonest or builds longest comes first.
+const std::array<UsualWork, 9> kUsualWork{
+    reduce_every_way,
+    [](const Array& a) {
+      const Eigensystem found = symmetric_eigensystem(a);
+      compute_each({found.values, found.vectors});
+    },
+    multiply_every_way,
+    [](const Array& a) { compute_each({solve(a, select(a, 1, 0))}); },
+    [](const Array& a) { compute_each({cholesky(a)}); },
+    [](const Array& a) {
+      const ExplicitQr found = explicit_qr(a, false);
+      compute_each({found.q, found.r});
+    },
+    [](const Array& a) {
+      const Svd found = svd(a);
+      compute_each({found.u, found.values, found.v});
+    },
+    [](const Array& a) { compute_each({inverse(a)}); },
+    sort_and_scan};
 
 Order own_order() { return own_dialect() == Dialect::r ? Order::column_major : Order::row_major; }
 

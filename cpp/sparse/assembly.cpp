@@ -1,6 +1,7 @@
 // Putting sparse matrices together.
 
 #include <algorithm>
+#include <set>
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
@@ -59,12 +60,12 @@ SparseMatrix from_diagonals(const Shape& shape, const std::vector<Array>& diagon
   }
   std::vector<Array> keys;
   std::vector<Array> values;
+  std::set<std::int64_t> seen;
   std::int64_t entries = 0;
   for (std::size_t at = 0; at < offsets.size(); ++at) {
     const std::int64_t above = offsets[at];
     const Array& given = diagonals[at];
-    if (above < -shape[0] || above > shape[1] ||
-        std::count(offsets.begin(), offsets.end(), above) > 1) {
+    if (above < -shape[0] || above > shape[1] || !seen.insert(above).second) {
       throw ValueError(
           text("diags: the offset ", above, " is repeated, or lies outside ", describe(shape)));
     }

@@ -135,9 +135,9 @@ Refined refined_solution(const Balanced& system, const Array& b, const Corrector
   // A row whose terms all vanish can only be judged against the other unknowns. One with a
   // right-hand side is, too, once that is beyond any use.
   const double share = std::max(epsilon, tolerance);
-  const Array reach_shares =
-      astype(elementwise("where", {elementwise("equal", {side, 0}), share, share * share * share}),
-             row_sums.dtype());
+  const Array reach_shares = elementwise(
+      "where",
+      {elementwise("equal", {side, 0}), Scalar(share).to(row_sums.dtype()), share * share * share});
 
   Array y = full(b.shape(), 0, b.dtype(), b.device());
   Array residual = side;

@@ -119,6 +119,16 @@ def test_distances_and_covariance():
     assert_matches(gpula.cov(x.T), np.cov(x.T).astype(REAL), atol=50 * EPSILON)
 
 
+def test_sparse_substitution():
+    # Short rows in wide levels, and then long rows in a chain.
+    dense = random(1500, 1500) / 1500
+    dense[:1400] *= np.random.default_rng(1).random((1400, 1500)) < 0.002
+    dense = np.tril(dense) + np.eye(1500, dtype=REAL)
+    for b in (random(1500), random(1500, 9)):
+        x = gpula.sparse.linalg.spsolve_triangular(sp.csr_array(dense), b)
+        np.testing.assert_allclose(dense @ x.to_numpy(), b, atol=100 * EPSILON)
+
+
 def test_sparse_products():
     dense = sample((700, 1500)) * (np.random.default_rng(1).random((700, 1500)) < 0.01)
     dense[5], dense[100:300] = 1, 0

@@ -2,6 +2,7 @@
 
 #include "gpula/iterative.hpp"
 #include "gpula/linalg.hpp"
+#include "gpula/views.hpp"
 #include "helpers.hpp"
 
 namespace gpula::testing {
@@ -38,6 +39,8 @@ TEST_CASE("a sparse product with a row over several tiles, and many short ones",
   }
   const SparseMatrix a = with_row_lengths(lengths, 2100, values);
   REQUIRE(values_of(matmul(a, make(x, DType::float32))) == expected);
+  const Array repeated = broadcast_to(expand_axis(make(x, DType::float32), 1), {2100, 4});
+  REQUIRE(values_of(select(matmul(a, repeated), 1, 3)) == expected);
 }
 
 TEST_CASE("the incomplete factors of a triangle undo it", "[kernels]") {

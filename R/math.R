@@ -1,4 +1,5 @@
-utils::globalVariables(".Generic")
+# The last two are in the defaults of ts() and qr.X(), whose generics copy them.
+utils::globalVariables(c(".Generic", "nseries", "R"))
 
 cumulative <- function(name, x) {
   finish(.Call(C_scan, name, flattened(x)), x, as_labels(names(x)))

@@ -120,7 +120,7 @@ redo_matrix_call <- function(callers) {
     if (base::identical(sys.function(caller), Matrix::Matrix)) {
       frame <- sys.frame(caller)
       if (is_sparse(frame$data)) frame$data <- fetched_sparse(frame$data)
-      do.call(return, list(called_on_host(Matrix::Matrix, frame)), envir = frame)
+      do.call("return", list(called_on_host(Matrix::Matrix, frame)), envir = frame)
     }
   }
 }

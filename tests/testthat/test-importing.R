@@ -43,15 +43,17 @@ test_that("another package computes on the device with import(), and rightly wit
   m <- matrix(1:600, 200)
   found <- in_new_process(attach = FALSE, {
     .libPaths(c(.(library), .libPaths()))
-    on_device <- whole::analyse(.(m))
+    whole <- loadNamespace("whole")
+    part <- loadNamespace("part")
+    on_device <- whole$analyse(.(m))
     fetch <- function(results) lapply(results, `[`)
     x <- gpula::gpuMatrix(.(m))
-    copy <- whole::negated(x, TRUE)
+    copy <- whole$negated(x, TRUE)
     before <- list((copy + 0L)[], (x + 0L)[])
-    whole::negated(x, FALSE)
+    whole$negated(x, FALSE)
     list(
       classes = vapply(on_device, isS4, NA), whole = fetch(on_device),
-      part = fetch(part::analyse(.(m))), written = c(before, list((x + 0L)[], x[]))
+      part = fetch(part$analyse(.(m))), written = c(before, list((x + 0L)[], x[]))
     )
   })
   expected <- list(crossprod(m), colMeans(m), which(m > 2), apply(m, 2, max), ifelse(m > 2, m, 0L))

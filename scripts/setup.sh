@@ -26,11 +26,12 @@ install_system_packages() {
   "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >build/apt.log
 }
 
-# The argument is ".", or that with extras.
+# The first argument is ".", or that with extras, and the second the compiler's optimisation.
 install_python_package() {
   echo "Installing the Python package and its dependencies in build/venv"
   [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
-  pip install --quiet --disable-pip-version-check --config-settings build-dir=build/python "$1"
+  pip install --quiet --disable-pip-version-check --config-settings build-dir=build/python \
+    --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE="${2:--O3} -DNDEBUG" "$1"
 }
 
 install_r_package() {

@@ -1,7 +1,7 @@
 """Times whole programs beside CuPy and PyTorch: python bench/programs [NAME ...].
 
-Each program has a process of its own, with every cache empty, so its first call is cold. Results
-are compared with each peer's. With no GPU, the peer is NumPy.
+Each program has a process of its own, with every cache empty and no builds in the background, so
+its first call is cold. Results are compared with each peer's. With no GPU, the peer is NumPy.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of: {', '.join(PROGRAMS)}")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
-    parser.add_argument("--compile", action="store_true", help="also time torch.compile")
+    parser.add_argument("--compile", action="store_true", help="time torch.compile too")
     parser.add_argument("--jobs", type=int, default=1, help="programs that warm up at once")
     parser.add_argument("--json", type=Path, help="also write the times to this file")
     arguments = parser.parse_args()
@@ -59,7 +59,7 @@ def main() -> None:
     with context.Manager() as manager:
         for first in range(0, len(names), arguments.jobs):
             wave = names[first : first + arguments.jobs]
-            turns = manager.Semaphore(8), manager.Barrier(len(wave)), manager.Lock()
+            turns = manager.Barrier(len(wave)), manager.Lock()
             jobs = [(name, arguments.sizes, arguments.compile, *turns) for name in wave]
             with context.Pool(len(wave)) as pool:
                 for name, result in pool.imap_unordered(measure, jobs):

@@ -7,7 +7,6 @@ import tempfile
 import traceback
 import types
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -32,17 +31,16 @@ def with_compiled_step(program: Program, torch: Library) -> Callable[..., Any]:
     return types.FunctionType(program.run.__code__, names)
 
 
-def sides_of(program: Program, compiles: bool) -> list[Side]:
+def plain_sides(program: Program) -> list[Side]:
     ours = peers.gpula_library()
-    if ours.namespace.current_device().type != "gpu":
-        return [(ours, program.run), (peers.numpy_library(), program.run)]
-    torch = peers.torch_library()
-    sides = [(library, program.run) for library in (ours, peers.cupy_library(), torch)]
-    if compiles:
-        sides.append(
-            (dataclasses.replace(torch, name=COMPILED), with_compiled_step(program, torch))
-        )
-    return sides
+    on_gpu = ours.namespace.current_device().type == "gpu"
+    others = [peers.cupy_library(), peers.torch_library()] if on_gpu else [peers.numpy_library()]
+    return [(library, program.run) for library in (ours, *others)]
+
+
+def compiled_side(program: Program) -> Side:
+    torch = dataclasses.replace(peers.torch_library(), name=COMPILED)
+    return torch, with_compiled_step(program, torch)
 
 
 def bound(side: Side, data: tuple[Any, ...]) -> tuple[Library, Callable[[], Any]]:
@@ -56,6 +54,7 @@ def first_calls(sides: list[Side], data: tuple[Any, ...], tolerance: float) -> d
     seconds, samples = {}, []
     for side in list(sides):
         library, work = bound(side, data)
+        library.wait(library.upload(np.zeros(1)))
         try:
             seconds[library.name] = peers.seconds_of(library, work)
         except Exception as error:
@@ -81,23 +80,25 @@ def warm_calls(sides: list[Side], data: tuple[Any, ...]) -> dict[str, float]:
 
 def measure(job: tuple[Any, ...]) -> tuple[str, dict[str, Any]]:
     """Programs warm up side by side, and are then timed one at a time."""
-    name, sizes, compiles, room_for_large, all_warm, turn = job
+    name, sizes, compiles, all_warm, turn = job
     program = PROGRAMS[name]
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update({cache: f"{folder}/{cache}" for cache in CACHES.split()})
+        os.environ["GPULA_WARM_UP"] = "0"
+        data, sides, cold = {}, {}, {}
         try:
-            sides = sides_of(program, compiles)
-            data = {
-                size: program.data(np.random.default_rng(0), *program.sizes[size]) for size in sizes
-            }
-            cold = []
             for size in sizes:
-                with room_for_large if size == "large" else nullcontext():
-                    cold.append(first_calls(sides, data[size], program.tolerance))
+                data[size] = program.data(np.random.default_rng(0), *program.sizes[size])
+                sides[size] = plain_sides(program)
+                # It builds again for each size, which takes longer than all the rest.
+                if compiles and size == sizes[-1]:
+                    sides[size].append(compiled_side(program))
+                first = first_calls(sides[size], data[size], program.tolerance)
+                cold = first | cold
         except Exception:
             return name, {"error": traceback.format_exc()}
         finally:
             all_warm.wait()
         with turn:
-            warm = {size: warm_calls(sides, data[size]) for size in sizes}
-    return name, {"cold": cold[0], "warm": warm}
+            warm = {size: warm_calls(sides[size], data[size]) for size in sizes}
+    return name, {"cold": cold, "warm": warm}

@@ -20,12 +20,12 @@ Formula overflowing(const char* text) {
 }
 
 // A function of reals, and of complex numbers if an expression for them is given.
-Operation floating(std::string_view name, int arity, NaRule na_rule, Formula real,
-                   Formula complex = {}) {
+Operation floating(std::string_view name, int arity, NaRule na_rule, const Formula& real,
+                   const Formula& complex = {}) {
   return {name, arity, Typing::floating, na_rule, nullptr, nullptr, real, complex};
 }
 
-Operation comparison(std::string_view name, const char* ordered, Formula complex = {}) {
+Operation comparison(std::string_view name, const char* ordered, const Formula& complex = {}) {
   return {name, 2, Typing::comparison, NaRule::propagate, ordered, ordered, ordered, complex};
 }
 
@@ -34,7 +34,7 @@ Operation predicate(std::string_view name, const char* whole, const char* real, 
   return {name, 1, Typing::comparison, NaRule::own, whole, whole, real, complex, r_type};
 }
 
-Operation bitwise(std::string_view name, int arity, const char* boolean, Formula integer) {
+Operation bitwise(std::string_view name, int arity, const char* boolean, const Formula& integer) {
   return {name, arity, Typing::arithmetic, NaRule::propagate, boolean, integer, nullptr, nullptr};
 }
 
@@ -42,7 +42,7 @@ Operation logic(std::string_view name, int arity, const char* two_valued, const 
   return {name, arity, Typing::logic, NaRule::own, two_valued, nullptr, nullptr, nullptr, with_na};
 }
 
-Operation rounding(std::string_view name, const char* real, Formula complex = {}) {
+Operation rounding(std::string_view name, const char* real, const Formula& complex = {}) {
   return {name, 1, Typing::arithmetic, NaRule::propagate, "a", "a", real, complex};
 }
 

@@ -115,8 +115,8 @@ void add_extents(Arguments& arguments, const std::vector<LoopAxis>& axes);
 /// For keys.
 template <typename... Values>
 void append_bytes(std::string& bytes, const Values&... values) {
-  (bytes.append(reinterpret_cast<const char*>(&values), sizeof(Values)),
-   ...);  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's own bytes are meant
+  (bytes.append(reinterpret_cast<const char*>(&values), sizeof(Values)), ...);
 }
 
 /// The kernel with this key, which is built by `build` unless it was used lately. Writing a

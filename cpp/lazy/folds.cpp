@@ -9,11 +9,10 @@ namespace gpula {
 
 namespace {
 
-// About two full waves, where a multiprocessor has the registers for ten groups.
+// About three waves, where a multiprocessor has the registers for ten groups.
 std::int64_t parts_to_fill(const Device& device, std::int64_t groups_per_part) {
-  const std::int64_t multiprocessors = device.multiprocessors;
-  return groups_per_part == 1 ? 20 * multiprocessors
-                              : ceil_div(16 * multiprocessors, groups_per_part);
+  const std::int64_t groups = device.type == DeviceType::cpu ? 16 : 32;
+  return ceil_div(groups * device.multiprocessors, groups_per_part);
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ Division::Division(const Device& device, const Lines& lines, std::int64_t group,
                                   : parts_to_fill(device, groups_per_part);
   // Up to here, the launch that merges the parts would cost more than they save.
   const std::int64_t worth_cutting = group == 1 ? 2048 : 8 * step;
-  const std::int64_t shortest = group == 1 ? 256 : 2 * step;
+  const std::int64_t shortest = group == 1 ? 256 : (lines.along_memory ? 2 : 4) * step;
   // Launches can be cut only between groups, so none may have much to do.
   constexpr std::int64_t kMostInGroup = 1 << 20;
   const std::int64_t longest = kMostInGroup / std::min(lines.count, group >> lane_bits);

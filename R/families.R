@@ -38,7 +38,7 @@ logit_functions <- function(like) {
 where <- function(test, yes, no) finish(elementwise("where", test, yes, no), test)
 
 device_family <- function(family, like) {
-  if (!is.function(family$variance) || !is.function(family$linkinv)) {
+  if (!is.list(family) || !is.function(family$variance) || !is.function(family$linkinv)) {
     abort("glm.fit: 'family' argument seems not to be a valid family object, such as binomial()")
   }
   adapted <- lapply(family, with_masks, like)

@@ -119,6 +119,18 @@ careful_solution <- function(problem, tol) {
   list(qr = qr, effects = effects, coefficients = plain(coefficients_from(qr, effects)))
 }
 
+solution_of <- function(problem, tol, singular.ok) {
+  coefficients <- quick_solution(problem)
+  if (!is.null(coefficients)) {
+    return(list(coefficients = coefficients))
+  }
+  found <- careful_solution(problem, tol)
+  if (!singular.ok && anyNA(found$coefficients)) {
+    abort("glm.fit: singular fit encountered: the rank is ", found$qr$rank, " of ", ncol(problem$x))
+  }
+  found
+}
+
 # What must hold of a point, by the end of the warning that is given if it does not.
 step_checks <- list(
   " due to divergence" = function(at) is.finite(at$deviance),
@@ -154,11 +166,7 @@ iterate_glm <- function(model, control, singular.ok) {
   for (iteration in seq_len(control$maxit)) {
     before <- at
     problem <- working_problem(model, at)
-    step <- list(coefficients = quick_solution(problem))
-    if (is.null(step$coefficients)) step <- careful_solution(problem, tol)
-    if (!singular.ok && anyNA(step$coefficients)) {
-      abort("glm.fit: singular fit encountered: the rank is ", step$qr$rank, " of ", ncol(model$x))
-    }
+    step <- solution_of(problem, tol, singular.ok)
     at <- glm_point(model, replace(step$coefficients, is.na(step$coefficients), 0))
     if (control$trace) cat("Deviance = ", at$deviance, " Iterations - ", iteration, "\n", sep = "")
     for (reason in names(step_checks)) {

@@ -107,6 +107,8 @@ set_qr_method("qr.fitted", function(qr, y, k = qr$rank) {
 
 set_qr_method("qr.resid", function(qr, y) part_of(qr, y, qr$rank, FALSE, "qr.resid"))
 
+# The generic takes over base R's default for `ncol`, which names a local variable.
+utils::globalVariables("R")
 setGeneric("qr.X")
 
 setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol) {

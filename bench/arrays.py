@@ -6,17 +6,11 @@ from typing import Any
 import numpy as np
 from timing import (
     ON_GPU,
-    PEER,
     Row,
     compare,
-    median_seconds,
     on_host,
     random_pair,
-    wait_for_gpula,
-    wait_for_peer,
 )
-
-import gpula
 
 BITS = 27 if ON_GPU else 23
 COUNT = 2**BITS
@@ -79,11 +73,3 @@ def algorithms() -> Iterator[Row]:
     x = random_pair(COUNT)
     yield compare(f"cumsum, 2^{BITS}", lambda xp, x: xp.cumsum(x), x)
     yield compare(f"sort, 2^{BITS}", lambda xp, x: xp.sort(x), x)
-    ours, theirs = gpula.random.default_rng(0), PEER.random.default_rng(0)
-    assert abs(ours.standard_normal(COUNT).std().item() - 1) < 1e-2
-    yield Row(
-        f"normal numbers, 2^{BITS}",
-        median_seconds(lambda: ours.standard_normal(COUNT), wait_for_gpula),
-        PEER.__name__,
-        median_seconds(lambda: theirs.standard_normal(COUNT), wait_for_peer),
-    )

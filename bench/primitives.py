@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from libraries import Library, gpula_library, peers_among
-from timing import ON_GPU, Row, medians_in_turn
+from timing import ON_GPU, Row, Timed, medians_in_turn
 
 import gpula
 
@@ -102,10 +102,10 @@ def as_peers_array(peer: Library, x: Any) -> Any:
     return peer.upload(x.to_numpy())
 
 
-def timed(case: Case, peers: list[Library]) -> Row:
-    """The first peer's result is the check."""
+def checked_sides(case: Case, peers: list[Library]) -> list[Timed]:
+    """gpula and then each peer. The first peer's result is the check."""
     x = data_for(case)
-    sides = [(partial(case.work, gpula, x), gpula_library().wait)]
+    sides: list[Timed] = [(partial(case.work, gpula, x), gpula_library().wait)]
     for peer in peers:
         work = case.in_torch if peer.name == "torch" else case.work
         sides.append((partial(work, peer.module, as_peers_array(peer, x)), peer.wait))
@@ -120,6 +120,10 @@ def timed(case: Case, peers: list[Library]) -> Row:
     is_exact = not case.name.startswith(("cumsum", "median", "weighted", "histogram"))
     slack = 0 if is_exact else max(rounding, 1e-5 * (case.name == "histogram")) * abs(theirs).max()
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=slack)
+    return sides
+
+
+def timed(case: Case, peers: list[Library], sides: list[Timed]) -> Row:
     seconds, *peer_seconds = medians_in_turn(*sides)
     best = int(np.argmin(peer_seconds))
     return Row(str(case), seconds, peers[best].name, peer_seconds[best])
@@ -129,7 +133,7 @@ def rows(*words: str) -> Iterator[Row]:
     peers = peers_among(["cupy", "torch"])
     for case in cases():
         if all(word in str(case) for word in words):
-            yield timed(case, peers)
+            yield timed(case, peers, checked_sides(case, peers))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ Array positions_of(const Array& offsets, std::int64_t length) {
 
 void define_ranking(Routines& routines) {
   routines.define("ranks", [](const Array& array, int ties) {
-    const Array found = ranks(array, 0, static_cast<Ties>(ties), Dialect::r);
+    Array found = ranks(array, 0, static_cast<Ties>(ties), Dialect::r);
     if (is_floating(found.dtype())) return found;
     return positions_of(elementwise("subtract", {found, 1}), array.extent(0));
   });

@@ -39,13 +39,16 @@ Array fixed_point_sums(const Array& matrix, const Array& groups, std::int64_t gr
                       trusted_group_size(device, kTallyCheck, group_size_for(device)));
   const TallyJob job = tally_job(device, module, slots, matrix.extent(0), columns, group_count);
   Array sums = empty({group_count, columns}, matrix.dtype(), device, Order::column_major);
-  const Array cells = full({2 * sums.size()}, 0, DType::int64, device);
+  // Two limbs for each sum, and then an exponent of half that size for each.
+  const Array cells = full({2 * sums.size() + ceil_div(sums.size(), 2)}, 0, DType::int64, device);
   for (cl_int exponents_only = is_floating(matrix.dtype()); exponents_only >= 0; --exponents_only) {
+    const cl_int paired = is_floating(matrix.dtype()) && !exponents_only &&
+                          module.group_size() > 1 && group_count > 2 * slots;
     module.kernel("add_terms")
-        .launch(
-            {job.groups * columns, 8 * job.span},
-            Arguments::of(job, readable(groups), groups.offset(), readable(matrix), matrix.offset(),
-                          matrix.stride(0), matrix.stride(1), writable(cells), exponents_only));
+        .launch({job.groups * columns, 8 * job.span},
+                Arguments::of(job, readable(groups), groups.offset(), readable(matrix),
+                              matrix.offset(), matrix.stride(0), matrix.stride(1), writable(cells),
+                              sums.size(), exponents_only, paired));
   }
   module.kernel("round_sums")
       .launch_items(sums.size(), 8, Arguments::of(readable(cells), sums.size(), writable(sums)));

@@ -105,6 +105,7 @@ Top top_k(const Array& array, std::int64_t count, int axis, bool largest, Dialec
           ? argsort(array, axis, largest, dialect)
           : *sample_sort(array, axis, {largest, dialect, false, true, count}).positions;
   const Array positions = copy(slice(order, axis, 0, count));
+  promise_bounds(positions, 0, array.extent(axis) - 1);
   return {pick_along_axis(array, positions, axis), positions};
 }
 
@@ -113,7 +114,9 @@ Array partition(const Array& array, const std::vector<std::int64_t>& ranks, int 
 }
 
 Array argpartition(const Array& array, const std::vector<std::int64_t>& ranks, int axis) {
-  return partitioned(array, ranks, axis, true);
+  Array order = partitioned(array, ranks, axis, true);
+  promise_bounds(order, 0, array.extent(checked_axis("argpartition", axis, array.rank())) - 1);
+  return order;
 }
 
 }  // namespace gpula

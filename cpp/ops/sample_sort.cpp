@@ -68,7 +68,7 @@ Sorted sorted_in_parts(const Array& rows, SortRequest request) {
   Program program("ops/sort_merge.cl");
   program.define("KEY_BITS", 8 * item_size(rows.dtype())).define("INDEXED", 1);
   const Kernel merge = Module(rows.device(), program).kernel("merge_parts");
-  const Sorted out = room_for(rows, request);
+  Sorted out = room_for(rows, request);
   for (std::int64_t i = 0; i < rows.extent(0); ++i) {
     const Array row = select(rows, 0, i);
     const Sorted parts = room_for(row, request);
@@ -119,7 +119,7 @@ Sorted sorted_lines(const Array& lines, const SortRequest& request) {
     job.rank_stride = request.ranks->extent(0) > 1 ? job.rank_count : 0;
   }
 
-  const Sorted out = room_for(lines, request);
+  Sorted out = room_for(lines, request);
   const auto words = writable(request.positions ? *out.positions : *out.values);
   const auto values = request.values ? writable(*out.values) : words;
   const std::optional<Array> tables =

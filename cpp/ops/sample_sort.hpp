@@ -24,7 +24,7 @@ struct SortRequest {
   std::optional<std::int64_t> most_searches{};
   /// Longer lines are sorted in parts and merged.
   std::int64_t longest_line = (std::int64_t{1} << 32) - (1 << 24);
-  /// How full local memory is with a bucket of average size. A bucket's size varies by a quarter.
+  /// How full local memory is with a bucket of average size.
   double fill = 0.36;
 };
 

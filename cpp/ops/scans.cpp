@@ -22,6 +22,9 @@ namespace {
 // Room for a Total of kernels/lazy/totals.cl, which the kernel checks.
 std::int64_t total_bytes(DType dtype) { return dtype == DType::complex128 ? 48 : 24; }
 
+// How far ahead a waiting group fetches. It must stay well inside the L2 cache.
+constexpr std::int64_t kLeadBytes = std::int64_t{4} << 20;
+
 // How often a group looks for another's total. A look takes about half a microsecond.
 int scan_patience() {
   static const std::optional<std::string> setting = os::environment("GPULA_GROUP_WAITS");
@@ -68,12 +71,15 @@ Array scan_by_tiles(Program program, const Array& rows, std::int64_t group) {
   const Device& device = rows.device();
   const std::int64_t value_bytes = item_size(rows.dtype());
   const bool warps = device.compute_capability >= 70 && is_real_gpu(device);
-  std::int64_t batch = 16;
+  std::int64_t batch = warps && value_bytes <= 4 ? 32 : 16;
   while (group * ((batch + 1) * value_bytes + (warps ? 4 : 52)) > device.local_memory_bytes) {
     batch /= 2;
   }
-  const std::int64_t slot_bytes = warps ? 4 * std::max<std::int64_t>(value_bytes, 4) + 8 : 48;
-  program.define("WARPS", warps).define("BATCH", batch).define("SLOT_BYTES", slot_bytes);
+  const std::int64_t slot_bytes = warps ? 4 * std::max<std::int64_t>(value_bytes, 4) + 16 : 48;
+  program.define("WARPS", warps)
+      .define("DIRECT_COPIES", warps && device.compute_capability >= 80 && value_bytes >= 4)
+      .define("BATCH", batch)
+      .define("SLOT_BYTES", slot_bytes);
   const Module module(device, program, group, group);
   const std::int64_t tile = module.group_size() * batch;
 
@@ -86,8 +92,11 @@ Array scan_by_tiles(Program program, const Array& rows, std::int64_t group) {
   job.tiles =
       static_cast<int>(job.pieces > 1 ? rows.extent(0) * job.pieces : ceil_div(job.size, job.span));
   // Below this, the cache makes a second read cheaper than the launches that guard the waits.
-  const std::int64_t kChainedBytes = 12 << 20;
-  if (warps && job.pieces > 1 && rows.bytes() > kChainedBytes) job.patience = scan_patience();
+  constexpr std::int64_t kChainedBytes = std::int64_t{64} << 20;
+  if (warps && job.pieces > 1 && rows.bytes() > kChainedBytes) {
+    job.patience = scan_patience();
+    job.lead = static_cast<int>(kLeadBytes / (tile * value_bytes));
+  }
   job.levels = 1;
   job.row_slots = job.pieces;
   for (int above = job.pieces / 32; job.pieces > module.group_size() && above > 0; above /= 32) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "array/access.hpp"
+#include "base/text.hpp"
 #include "discovery/profile.hpp"
 #include "ops/group_checks.hpp"
 
@@ -12,9 +13,10 @@ namespace gpula {
 namespace {
 
 constexpr std::int64_t kMostFan = 1024;
-constexpr int kOversampling = 16;
 // A line that is sorted by runs is cut into runs of 2 to this power.
 constexpr cl_int kRunLengthBits = 10;
+// The searches of runs that a multiprocessor makes in the time that buckets take to set up.
+constexpr std::int64_t kSearchesEach = 8192;
 // The local memory of kernels/ops/sort_buckets.cl, beside its entries and counters.
 constexpr std::int64_t kSpareBytes = 2048;
 
@@ -26,8 +28,14 @@ std::int64_t entry_bytes_for(const Array& source, bool with_positions) {
   return item_size(source.dtype()) + (with_positions ? 4 : 0);
 }
 
-std::int64_t capacity_for(const Device& device, std::int64_t entry_bytes) {
-  std::int64_t capacity = 4096;
+constexpr std::int64_t kUsualCapacity = 4096;
+
+// Mesa's software device compiles at every launch, and takes minutes over long unrolled code.
+bool needs_short_code(const Device& device) { return contains(device.name, "llvmpipe"); }
+
+std::int64_t capacity_for(const Device& device, std::int64_t entry_bytes,
+                          std::int64_t capacity = kUsualCapacity) {
+  if (needs_short_code(device)) capacity = 1 << kRunLengthBits;
   while (capacity * (entry_bytes + 1) + 2 * kSpareBytes > device.local_memory_bytes) capacity /= 2;
   return capacity;
 }
@@ -56,13 +64,15 @@ Sorter::Sorter(const Array& source, std::int64_t length, const SortRequest& requ
       key_bytes_(item_size(source.dtype())),
       entry_bytes_(entry_bytes_for(source, request.positions)),
       capacity_(capacity_for(device_, entry_bytes_)),
+      bucket_capacity_(capacity_for(device_, entry_bytes_,
+                                    entry_bytes_ == 4 ? 2 * kUsualCapacity : kUsualCapacity)),
       method_(method_for(source.size() / length, length)),
       group_(trusted_group_size(
           device_, sort_check(key_bytes_, request.positions, method_ == Method::buckets),
           group_size_for(device_) < 64 ? 1 : group_size_for(device_))),
       source_(readable(source)),
       ranks_(request.ranks ? readable(*request.ranks) : source_) {
-  batch_ = group_ == 1 ? 16384 : 16;
+  batch_ = needs_short_code(device_) ? 2 : group_ == 1 ? 16384 : 16;
   while (group_ > 1 && group_ * batch_ * (entry_bytes_ + 2) + 6400 > device_.local_memory_bytes) {
     batch_ /= 2;
   }
@@ -85,13 +95,14 @@ std::optional<Array> Sorter::sort(const SortJob& job, std::int64_t columns,
 Sorter::Method Sorter::method_for(std::int64_t lines, std::int64_t length) const {
   const std::int64_t runs = ceil_div(length, 1 << kRunLengthBits);
   const std::int64_t most = request_.most_searches.value_or(
-      device_.type == DeviceType::cpu ? 0 : 16384 * device_.multiprocessors);
+      device_.type == DeviceType::cpu ? 0 : kSearchesEach * device_.multiprocessors);
   if (runs > 1 && lines * length <= most / runs) return Method::runs;
   return length <= capacity_ ? Method::whole_lines : Method::buckets;
 }
 
 // Longer runs take fewer steps, but more registers and a longer build. Buckets seldom need them.
 int Sorter::run_bits_for(Method method) const {
+  if (needs_short_code(device_)) return 1;
   if (method == Method::buckets) return group_ == 1 ? 1 : 3;
   return group_ == 1 ? 2 : entry_bytes_ > 8 ? 3 : 4;
 }
@@ -100,15 +111,15 @@ Module Sorter::module_for(Method method) const {
   Program program(method == Method::buckets ? "ops/sort.cl" : "ops/sort_lines.cl");
   program.define("KEY_BITS", 8 * key_bytes_)
       .define("INDEXED", request_.positions)
-      .define("CAPACITY", capacity_)
+      .define("CAPACITY", method == Method::buckets ? bucket_capacity_ : capacity_)
+      .define("LOADS", group_ == 1 || needs_short_code(device_) ? 1 : 8)
       .define("RUN_BITS", run_bits_for(method));
   if (method == Method::buckets) {
     const std::int64_t left =
-        device_.local_memory_bytes - capacity_ * entry_bytes_ - kSpareBytes - 4 * group_;
+        device_.local_memory_bytes - bucket_capacity_ * entry_bytes_ - kSpareBytes - 4 * group_;
     program.define("BATCH", batch_)
         .define("MOST_FAN", kMostFan)
-        .define("COUNTERS", std::min(left / 4, capacity_ * 3 / 4))
-        .define("CELLS_EACH", 2)
+        .define("COUNTERS", std::min(left / 4, bucket_capacity_ * 3 / 4))
         .define("EARLY_RETURNS", is_real_gpu(device_));
   }
   return {device_, program, group_, std::min<std::int64_t>(group_, 64)};
@@ -166,22 +177,26 @@ void Sorter::sort_by_runs(const SortJob& job, const Buffers& buffers) const {
 
 Array Sorter::sort_by_buckets(const SortJob& job, const Buffers& buffers) const {
   const std::int64_t count = job.lines * job.length;
-  // Among very many buckets, the few that overflow hold nothing up.
-  const double fill = request_.fill * (count >> 25 ? 1.4 : 1);
-  const auto average = static_cast<std::int64_t>(fill * static_cast<double>(capacity_));
+  // A bucket's size varies as one over the root of the oversampling. A long sort can afford a large
+  // sample, and so fuller buckets, and a selection sorts so few of them that a small one will do.
+  const bool selects = job.leading < job.length / 16;
+  const bool is_long = count >= 1 << 24 && !selects;
+  const int oversampling = selects ? 10 : is_long ? 32 : 16;
+  const auto average = static_cast<std::int64_t>(
+      request_.fill * static_cast<double>(is_long ? bucket_capacity_ * 16 / 10 : capacity_));
   std::vector<SortLevel> levels;
   std::int64_t table_size = 2;
   int buckets = 1;
   for (const int fan : fans_for(ceil_div(job.length, average), request_.most_fan)) {
     for (SortLevel& earlier : levels) earlier.leaves *= fan;
     levels.push_back(
-        {table_size, levels.empty() ? 0 : levels.back().tables, buckets, fan, 1, kOversampling});
+        {table_size, levels.empty() ? 0 : levels.back().tables, buckets, fan, 1, oversampling});
     buckets *= fan;
     table_size += 4 * job.lines * buckets;
   }
   const Module module = module_for(Method::buckets);
   Array tables = empty({table_size}, DType::uint32, device_);
-  const Entries sample = sorted_sample(job, buckets * kOversampling, buffers.in, tables, module);
+  const Entries sample = sorted_sample(job, buckets * oversampling, buffers.in, tables, module);
 
   const auto choices = context_of(device_).pool().allocate(2 * count);
   const Entries spare = levels.size() > 1 ? allocate(count) : buffers.out;

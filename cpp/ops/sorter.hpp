@@ -58,6 +58,7 @@ class Sorter {
   std::int64_t entry_bytes_;
   /// The entries that a group sorts in local memory.
   std::int64_t capacity_;
+  std::int64_t bucket_capacity_;
   Method method_;
   std::int64_t group_;
   /// The entries that an item moves to their buckets.

@@ -75,7 +75,10 @@ Array lexsort(const std::vector<Array>& keys, int axis) {
     throw ValueError(text("lexsort: all keys need to be the same shape, but two are ",
                           describe(keys[0].shape()), " and ", describe(key.shape())));
   }
-  return joint_order(keys, checked_axis("lexsort", axis, keys[0].rank()), false, Dialect::numpy);
+  axis = checked_axis("lexsort", axis, keys[0].rank());
+  Array order = joint_order(keys, axis, false, Dialect::numpy);
+  promise_bounds(order, 0, keys[0].extent(axis) - 1);
+  return order;
 }
 
 Array search_sorted(const Array& sorted, const Array& values, bool after_equals) {
@@ -95,6 +98,7 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals)
       values.size(), 4 * (std::ilogb(table.size() + 1) + 1),
       Arguments::of(readable(table), table.offset(), table.size(), readable(sought),
                     sought.offset(), values.size(), cl_int{after_equals}, writable(places)));
+  promise_bounds(places, 0, table.size());
   return places;
 }
 

@@ -27,7 +27,7 @@ Array order_of_rows(const Array& rows) {
 // before.
 Array starts_run(const Array& sorted, bool equal_nan) {
   const std::int64_t count = sorted.extent(0);
-  const Array is_first = full({count}, true, DType::boolean, sorted.device());
+  Array is_first = full({count}, true, DType::boolean, sorted.device());
   if (count < 2) return is_first;
   const Array later = slice(sorted, 0, 1, count - 1);
   const Array earlier = slice(sorted, 0, 0, count - 1);
@@ -94,6 +94,7 @@ std::vector<Array> unique_parts(const Array& array, const UniqueOptions& options
   if (options.inverse) {
     const Array inverse = unsorted(elementwise("subtract", {scan(Reduction::sum, is_first, 0), 1}),
                                    *sorted.positions);
+    promise_bounds(inverse, 0, starts.size() - 1);
     parts.push_back(options.axis ? inverse : reshape(inverse, array.shape()));
   }
   if (options.counts) parts.push_back(run_lengths(starts, count));

@@ -9,6 +9,7 @@ typedef struct {
   int span;      // The values in a tile of whole rows.
   int levels;    // Of the tree of totals.
   int patience;  // How often a group looks for another's total, or 0 if none waits.
+  int lead;      // How many tiles ahead a group fetches.
 } ScanJob;
 
 enum { SCAN_TOTALS, SCAN_CHAINED, SCAN_FROM_TREE, SCAN_IF_GIVEN_UP };

@@ -28,37 +28,55 @@
 #else
 #define WORDS VALUE_WORDS
 #endif
+
+// A slot starts as zeros, and each 64 bits of it show by themselves that they have been posted, so
+// no fence is needed. They hold an inverted double, or else a word with a mark beside it.
+#define INVERTS (ROUNDS && sizeof(PART) == 8)
+#define PAIRS (INVERTS ? WORDS / 4 : (WORDS + 1) / 2)
+typedef struct {
+  ulong2 pairs[PAIRS];
+} Slot;
+
 typedef union {
   Total total;
-  uint words[WORDS];
+  uint words[WORDS + 1];
+  ulong doubles[2 * PAIRS];
 } Message;
 
-// Each word has a mark beside it. One store moves both, so no fence is needed.
-typedef struct {
-  ulong words[WORDS];
-} Slot;
+// The inverse of all ones, which is a NaN, becomes that of another NaN.
+#define POSTED(message, i) \
+  (INVERTS ? max(~(message).doubles[i], 1ul) : upsample(1u, (message).words[i]))
 
 INLINE void post(global Slot* slot, Total total) {
   const Message message = {total};
-  UNROLL for (int i = 0; i < WORDS; ++i) {
-    ((volatile global ulong*)slot)[i] = upsample(1u, message.words[i]);
+  UNROLL for (int i = 0; i < PAIRS; ++i) {
+    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(slot->pairs + i),
+                 "l"(POSTED(message, 2 * i)), "l"(POSTED(message, 2 * i + 1))
+                 : "memory");
   }
 }
 
 INLINE Total awaited(global Slot* slot, int patience, volatile global int* gave_up) {
-  Message message = {total_of((VALUE)(0))};
+  ulong posted[2 * PAIRS];
   for (int looks = 1;; ++looks) {
     bool is_whole = true;
-    UNROLL for (int i = 0; i < WORDS; ++i) {
-      const ulong marked = ((volatile global ulong*)slot)[i];
-      message.words[i] = (uint)marked;
-      is_whole &= marked >> 32 != 0;
+    UNROLL for (int i = 0; i < PAIRS; ++i) {
+      asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(posted[2 * i]), "=l"(posted[2 * i + 1])
+                   : "l"(slot->pairs + i)
+                   : "memory");
+      is_whole &= (posted[2 * i] != 0) & (posted[2 * i + 1] != 0);
     }
     if (is_whole) break;
     if (looks >= patience || (looks % 32 == 0 && *gave_up)) {
       *gave_up = 1;
       break;
     }
+  }
+  Message message = {total_of((VALUE)(0))};
+  UNROLL for (int i = 0; i < 2 * PAIRS; ++i) {
+    if (INVERTS) message.doubles[i] = ~posted[i];
+    if (!INVERTS && i < WORDS) message.words[i] = (uint)posted[i];
   }
   return message.total;
 }
@@ -106,7 +124,7 @@ INLINE Total team_total(Total own, int reach, local Total* exchange) {
 INLINE Total total_of_run(local const VALUE* run, int first) {
 #if ROUNDS
   VALUE sum = -(VALUE)(0);
-  UNROLL for (int i = 0; i < BATCH; ++i) {
+  _Pragma("unroll 8") for (int i = 0; i < BATCH; ++i) {
     if (i >= first) sum += run[i];
   }
   if (!IS_MISSING(sum - sum)) return total_of(sum);
@@ -115,6 +133,27 @@ INLINE Total total_of_run(local const VALUE* run, int first) {
   _Pragma("unroll 2") for (int i = first + 1; i < BATCH; ++i) total =
       joined(total, total_of(run[i]));
   return total;
+}
+
+// Copies an item's BATCH values, GROUP apart, with zeros from place `count` on.
+INLINE void load_column(global const VALUE* from, int count, local VALUE* to) {
+#if DIRECT_COPIES
+  // These bypass the registers, so more groups fit on a multiprocessor.
+  UNROLL for (int i = 0; i < BATCH; ++i) {
+    asm volatile(
+        "{.reg .pred outside; setp.le.s32 outside, %2, %3;"
+        "cp.async.ca.shared.global [%0], [%1], %4, outside;}" ::"r"(
+            (uint)(ulong)(to + PADDED(i * GROUP))),
+        "l"(from + i * GROUP), "r"(count), "r"(i * GROUP), "n"(sizeof(VALUE))
+        : "memory");
+  }
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#else
+  VALUE values[BATCH];
+  UNROLL for (int i = 0; i < BATCH; ++i) values[i] =
+      i * GROUP < count ? from[i * GROUP] : (VALUE)(0);
+  UNROLL for (int i = 0; i < BATCH; ++i) to[PADDED(i * GROUP)] = values[i];
+#endif
 }
 
 // A row's slots hold each level of its tree in turn. The first slot of all is `gave_up`.
@@ -158,13 +197,16 @@ void scan(uint first_group, ScanJob job, global const VALUE* restrict in,
         job.pieces > 1 ? row * job.length + (long)piece * TILE : (long)row * job.span;
     const int count = job.pieces > 1 ? min(job.length - (long)piece * TILE, (long)TILE)
                                      : min(job.size - first, (long)job.span);
-    VALUE values[BATCH];
-    UNROLL for (int i = 0; i < BATCH; ++i) {
-      values[i] =
-          i * GROUP + item < count ? (in + job.offset + first + item)[i * GROUP] : (VALUE)(0);
-    }
     local VALUE* column = tile + PADDED(item);
-    UNROLL for (int i = 0; i < BATCH; ++i) column[PADDED(i * GROUP)] = values[i];
+#if WARPS
+    // A group that waits loads nothing, so memory is kept busy by fetching a later tile to the
+    // cache.
+    const long later = first + job.lead * TILE + item * BATCH;
+    if (job.lead > 0 && later < job.size) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(in + job.offset + later));
+    }
+#endif
+    load_column(in + job.offset + first + item, count - item, column);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Bit i of `heads` is set where a row starts. Nothing reads the totals past the tile's end.
@@ -243,9 +285,9 @@ void scan(uint first_group, ScanJob job, global const VALUE* restrict in,
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const int written = pass == SCAN_TOTALS ? 0 : count;
-    UNROLL for (int i = 0; i < BATCH; ++i) {
-      if (i * GROUP + item < written) (out + first + item)[i * GROUP] = column[PADDED(i * GROUP)];
+    const int written = pass == SCAN_TOTALS ? 0 : count - item;
+    _Pragma("unroll 8") for (int i = 0; i < BATCH; ++i) {
+      if (i * GROUP < written) (out + first + item)[i * GROUP] = column[PADDED(i * GROUP)];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -253,6 +253,20 @@ GROUP_KERNEL(GROUP) void move_entries(uint first_group, SORT_PARAMETERS, LEVEL_P
   UNROLL for (int i = 0; i < BATCH; ++i) {
     tickets[i] = i * GROUP + item < share.count ? choices[i * GROUP + item] : 0;
   }
+  Entry entries[BATCH];
+  UNROLL for (int i = 0; i < BATCH; ++i) entries[i] = LAST_ENTRY;
+  if (from_source) {
+    UNROLL for (int i = 0; i < BATCH; ++i) {
+      if (i * GROUP + item < share.count)
+        entries[i].word = (origin.values + share.first + item)[i * GROUP];
+    }
+  } else {
+    in_words += line_start + share.first + item;
+    in_positions += line_start + share.first + item;
+    UNROLL for (int i = 0; i < BATCH; ++i) {
+      if (i * GROUP + item < share.count) entries[i] = GET(in, i * GROUP);
+    }
+  }
   for (int bucket = item; bucket < fan; bucket += GROUP) {
     tally[bucket] = fates[bucket] << FATE_SHIFT;
   }
@@ -260,20 +274,6 @@ GROUP_KERNEL(GROUP) void move_entries(uint first_group, SORT_PARAMETERS, LEVEL_P
   UNROLL for (int i = 0; i < BATCH; ++i) {
     tickets[i] = i * GROUP + item < share.count ? tickets[i] << 16 | TALLY(tally[tickets[i]])
                                                 : DROPPED << FATE_SHIFT;
-  }
-  Entry entries[BATCH];
-  UNROLL for (int i = 0; i < BATCH; ++i) entries[i] = LAST_ENTRY;
-  if (from_source) {
-    UNROLL for (int i = 0; i < BATCH; ++i) {
-      if (FATE_OF(tickets[i]) != DROPPED)
-        entries[i].word = (origin.values + share.first + item)[i * GROUP];
-    }
-  } else {
-    in_words += line_start + share.first + item;
-    in_positions += line_start + share.first + item;
-    UNROLL for (int i = 0; i < BATCH; ++i) {
-      if (FATE_OF(tickets[i]) != DROPPED) entries[i] = GET(in, i * GROUP);
-    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -79,7 +79,7 @@ GROUP_KERNEL(GROUP) void sort_buckets(uint first_group, SORT_PARAMETERS, LEVEL_P
 
   const int count = size <= CAPACITY ? size : 0;
   // An odd number of counters to an item spreads their sums over the banks of local memory.
-  const int run = count > 0 ? min(count * CELLS_EACH / (2 * GROUP), COUNTERS / GROUP - 2) | 1 : 0;
+  const int run = count > 0 ? min(count / GROUP, COUNTERS / GROUP - 2) | 1 : 0;
   const long low = (long)GROUP_ID * level.oversampling;
   const bool is_last = bucket == buckets - 1, is_bounded = bucket > 0 && !is_last;
   Entry entries[EACH];

@@ -63,10 +63,11 @@ typedef Bits Word;
 typedef struct {
   Word word;
   uint position;
+  uint padding;  // Mesa 22.3 garbles arrays of a struct that leaves its padding unnamed.
 } Entry;
 
 INLINE Entry entry_from(Word word, uint position) {
-  const Entry entry = {word, position};
+  const Entry entry = {word, position, 0};
   return entry;
 }
 
@@ -108,14 +109,8 @@ INLINE void put_result(SortJob job, Entry entry, Origin origin, long at, ENTRIES
   if (!INDEXED || job.with_values) out_values[at] = bits_of(job, key, position, origin);
 }
 
-// Loads that an item has under way at once.
-#if GROUP == 1
-#define LOADS 1
-#else
-#define LOADS 8
-#endif
-
-// Reads LOADS entries, `GROUP` apart from place `first` of a line, and none past place `last`.
+// Reads LOADS entries at once, `GROUP` apart from place `first` of a line, and none past place
+// `last`.
 INLINE void load_entries(SortJob job, bool from_source, global const Bits* source,
                          ENTRIES(global const, in), long line, uint first, uint last,
                          Entry* entries) {

@@ -6,4 +6,5 @@ typedef struct {
   int groups;  // To a column.
   int local_bins;
   int copy_bits;
+  int padding;  // Mesa 22.3 adds none, and would disagree with the host on the size.
 } TallyJob;

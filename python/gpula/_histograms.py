@@ -19,7 +19,7 @@ from gpula._quantiles import quantile
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
-Range = Sequence[Any] | None
+Range = Any  # A lower and an upper limit, or None.
 _RULES = ("auto", "doane", "fd", "rice", "scott", "sqrt", "stone", "sturges")
 
 
@@ -141,7 +141,7 @@ def _bins_by_rule(x: Array, rule: str, ends: NDArray[Any], limits: Range) -> int
     width = _bin_width(x, rule, (first, last)) if x.size else 0
     if width == 0:
         return 1
-    return math.ceil((last - first) / (width if x.dtype.kind == "f" else max(width, 1)))
+    return math.ceil(float((last - first) / (width if x.dtype.kind == "f" else max(width, 1))))
 
 
 def _host_edges(x: Array, bins: Any, limits: Range, is_weighted: bool) -> NDArray[Any]:
@@ -200,12 +200,12 @@ def _edges_of_dimension(x: Array, bins: Any, limits: Range) -> Array:
     ends = _ends(x, limits is None and np.ndim(bins) == 0)
     if limits is not None:
         limits = [end.to_numpy()[()] if isinstance(end, Array) else end for end in limits]
-    edges = np.histogramdd(ends[:, None], [bins], [limits])[1][0]  # type: ignore[list-item]
+    edges = np.histogramdd(ends[:, None], [bins], [limits])[1][0]
     return asarray(edges, device=x.device)
 
 
 def histogramdd(
-    sample: Data | Sequence[Data],
+    sample: Any,
     bins: Any = 10,
     range: Sequence[Range] | None = None,
     density: bool | None = None,

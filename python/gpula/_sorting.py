@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -76,7 +75,7 @@ def argsort(
     return _core.argsort(*_lines(a, axis, order), descending)
 
 
-def lexsort(keys: Data | Sequence[Data], axis: int = -1) -> Array:
+def lexsort(keys: Any, axis: int = -1) -> Array:
     """The positions that sort by the last key, with ties broken by the one before, and so on."""
     each_key: Any = keys if isinstance(keys, (list, tuple)) else asarray(keys)
     return _core.lexsort(arrays_of(*each_key), axis_of(axis))

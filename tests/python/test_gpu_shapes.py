@@ -137,9 +137,10 @@ def test_sparse_products():
         assert_matches(a @ x, dense @ x)
 
 
+@pytest.mark.filterwarnings("ignore:.*no double precision")
 def test_selection_and_histograms():
     x = np.round(random(30_011), 2)
-    check(lambda xp, x: xp.sort(x[:30_000].reshape(100, 300), 0), x)
-    check(lambda xp, x: xp.median(x), x)
+    check(lambda xp, x: xp.argsort(x[:30_000].reshape(100, 300), 0, stable=True), x)
+    assert_matches(gpula.top_k(gpula.asarray(x), 9).indices, np.argsort(-x, stable=True)[:9])
     check(lambda xp, x: xp.histogram(x, 30)[0], x)
-    check(lambda xp, x, w: xp.bincount(x, w), (abs(x) * 1000).astype(np.int64), sample(x.size))
+    check(lambda xp, x, w: xp.bincount(x, w), (abs(x) * 2000).astype(np.int64), sample(x.size))

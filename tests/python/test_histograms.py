@@ -30,7 +30,7 @@ def test_bincount_of_nothing_and_of_bad_input():
 
 
 @pytest.mark.parametrize("dtype", sweep([REAL], REALS))
-@pytest.mark.parametrize("bins", [40, 3000])
+@pytest.mark.parametrize("bins", [40, 5000])
 def test_each_weighted_sum_is_accurate_at_its_own_scale(dtype, bins):
     rng, info = np.random.default_rng(0), np.finfo(dtype)
     groups = rng.integers(0, bins, 20_011)

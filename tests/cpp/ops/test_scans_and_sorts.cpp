@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gpula/histograms.hpp"
 #include "gpula/indexing.hpp"
 #include "gpula/scans.hpp"
 #include "gpula/sorting.hpp"
@@ -25,6 +26,12 @@ TEST_CASE("scans, sorts and masks", "[kernels]") {
   std::copy_if(values.begin(), values.end(), std::back_inserter(expected),
                [](double v) { return v > 0; });
   REQUIRE(values_of(masked_select(x, 0, elementwise("greater", {x, 0}))) == expected);
+
+  expected.assign(7, 0);
+  for (const double value : values) {
+    if (value >= 0 && value < 7) ++expected[static_cast<std::size_t>(value)];
+  }
+  REQUIRE(values_of(count_by_group(make(values, DType::int64), 7)) == expected);
 }
 
 TEST_CASE("sorts with many levels, with overfull buckets and in parts") {

@@ -68,6 +68,16 @@ bool is_faster_as_real(const Gemm& product) {
          std::min({product.m(), product.n(), product.k()}) >= 1024;
 }
 
+// Each tile weighs its slices again, which beside the tensor cores costs more than one copy would
+// if there are many tiles.
+bool is_faster_unweighted(const Gemm& product) {
+  constexpr std::int64_t kMostLines = 2048;
+  if (!product.weights) return false;
+  const bool is_a = product.reads_a.is_weighted;
+  return (is_a ? product.n() : product.m()) > kMostLines &&
+         (is_a ? product.a : product.b).bytes() < context_of(product.c).pool().usage().limit / 16;
+}
+
 bool splits_floats(KernelFamily family) {
   return family == KernelFamily::split || family == KernelFamily::wgmma;
 }
@@ -96,6 +106,8 @@ void run_tiled(Gemm& product, const std::vector<KernelFamily>& families,
           run_split_floats(product, *family, family[1])) {
         return;
       }
+    } else if (*family == KernelFamily::tensor && is_faster_unweighted(product)) {
+      return gemm(without_weights(product));
     } else if (const std::optional<GemmPlan> plan = trusted_plan(product, *family)) {
       return run_plan(product, *plan);
     }

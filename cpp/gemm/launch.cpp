@@ -36,9 +36,13 @@ std::int64_t tiles_in_matrix(const Gemm& product, const Tiling& tiling) {
   const std::int64_t across = ceil_div(product.n(), tiling.tile_n);
   if (!product.symmetric) return down * across;
   std::int64_t tiles = 0;
-  for (std::int64_t top = 0; top < down; top += kBandTiles) {
-    const std::int64_t bottom = std::min<std::int64_t>(top + kBandTiles, down);
-    tiles += (bottom - top) * std::min(across, ceil_div(bottom * tiling.tile_m, tiling.tile_n));
+  std::int64_t top = 0;
+  for (; top + kBandTiles < down; top += kBandTiles) {
+    tiles +=
+        kBandTiles * std::min(across, ceil_div((top + kBandTiles) * tiling.tile_m, tiling.tile_n));
+  }
+  for (std::int64_t column = 0; column < across; ++column) {
+    tiles += down - std::max(top, column * tiling.tile_n / tiling.tile_m);
   }
   return tiles;
 }

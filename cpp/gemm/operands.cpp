@@ -1,5 +1,7 @@
 #include "gemm/operands.hpp"
 
+#include <algorithm>
+
 #include "lazy/expression.hpp"
 
 namespace gpula {
@@ -16,29 +18,37 @@ Array seen_as(const Array& view, const Array& operand, const Axes& axes) {
 }
 
 // Anything else would be stored or copied all the same.
-bool is_read_in_place(const Array& matrices) {
-  return !matrices.storage()->pending() && matrices.stride(-1) > 0 && matrices.stride(-2) > 0 &&
-         (matrices.stride(-1) == 1 || matrices.stride(-2) == 1);
+bool is_read_in_place(const std::optional<Array>& matrices, DType dtype) {
+  return matrices && matrices->dtype() == dtype && !matrices->storage()->pending() &&
+         std::min(matrices->stride(-1), matrices->stride(-2)) == 1;
 }
 
 GemmFactor unwrapped(const Array& operand, int outer_axis) {
   const std::optional<Axes> axes = axes_in_expression(operand);
   if (!axes) return {operand};
   const Expression& expression = *expression_of(*operand.storage());
-  std::vector<Array> inputs;
-  for (const Operand& each : expression.operands) {
-    const auto* array = std::get_if<Array>(&each);
-    if (!array || array->dtype() != operand.dtype()) return {operand};
-    inputs.push_back(seen_as(operand, *array, *axes));
-  }
+  const auto input = [&](std::size_t number) -> std::optional<Array> {
+    const auto* array = std::get_if<Array>(&expression.operands[number]);
+    return array ? std::optional(seen_as(operand, *array, *axes)) : std::nullopt;
+  };
   const std::string_view name = expression.operation->name;
   const Kind kind = kind_of(operand.dtype());
-  if (name == "conj" && is_read_in_place(inputs[0])) return {inputs[0], kind == Kind::complex};
-  if (name != "multiply" || kind != Kind::real || operand.rank() > 3) return {operand};
-  for (const int weights : {1, 0}) {
-    if (inputs[weights].stride(outer_axis) == 0 && is_read_in_place(inputs[1 - weights])) {
-      return {inputs[1 - weights], false, inputs[weights]};
-    }
+  const bool takes_weights = kind == Kind::real && operand.rank() <= 3;
+  if (name == "conj" && is_read_in_place(input(0), operand.dtype())) {
+    return {*input(0), kind == Kind::complex};
+  }
+  // A weighted kernel is one more build, which a small copy does not repay.
+  const bool takes_scalar = takes_weights && operand.size() >= 1 << 20;
+  if (name == "negative" && takes_scalar && is_read_in_place(input(0), operand.dtype())) {
+    return {*input(0), false, Scalar(-1.0)};
+  }
+  if (name != "multiply" || !takes_weights) return {operand};
+  for (const std::size_t other : {1, 0}) {
+    const std::optional<Array> matrices = input(1 - other);
+    const std::optional<Array> weights = input(other);
+    if (!is_read_in_place(matrices, operand.dtype())) continue;
+    if (weights && weights->stride(outer_axis) == 0) return {*matrices, false, *weights};
+    if (!weights && takes_scalar) return {*matrices, false, expression.operands[other]};
   }
   return {operand};
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "gpula/array.hpp"
+#include "gpula/elementwise.hpp"
 
 namespace gpula {
 
@@ -10,8 +10,8 @@ namespace gpula {
 struct GemmFactor {
   Array matrices;
   bool is_conjugated = false;
-  /// Of the shape of `matrices`, and the same all along its outer axis.
-  std::optional<Array> weights{};
+  /// An array has the shape of `matrices`, and is the same all along its outer axis.
+  std::optional<Operand> weights{};
 };
 
 /// `outer_axis` is -2 for the left operand and -1 for the right. Hold the graph's lock until the

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t kMostPartialBytes = std::int64_t{64} << 20;
 // Its depth is how far the loop is unrolled.
-constexpr Tiling kDirect{KernelFamily::direct, 1, 1, 1, 1, 8};
+constexpr Tiling kDirect{KernelFamily::direct, 1, 1, 1, 1, 4};
 // Of a group that waits for memory: to start and to finish, and for each slice.
 constexpr double kGroupCycles = 2500;
 constexpr double kSliceCycles = 300;
@@ -41,7 +41,7 @@ double rate_of(const Device& device, KernelFamily family, DType dtype) {
 double summing_cycles(const Gemm& product, std::int64_t parts) {
   if (parts == 1) return 0;
   const Device& device = product.c.device();
-  return (device.type == DeviceType::cpu ? 60'000 : kLaunchCycles) +
+  return (device.type == DeviceType::cpu ? 60'000 : 2 * kLaunchCycles) +
          1.2 * real(parts * product.c.size()) / device.multiprocessors;
 }
 
@@ -82,8 +82,7 @@ class TileCosts {
     const double turns = std::ceil(tiles_ * real(parts) / units_);
     const double slices = real(ceil_div(ceil_div(k_, parts), tiling_.depth));
     // A group that fills its unit has no neighbour to work while it starts and finishes.
-    const double start_and_finish =
-        !is_portable(tiling_.family) && tiling_.threads() > 128 ? 96 : 48;
+    const double start_and_finish = is_portable(tiling_.family) ? 48 : 32 + 64 / resident_;
     const double multiplying =
         turns * cycles_at_a_depth_ * (slices * tiling_.depth + start_and_finish);
     if (on_cpu()) return multiplying;
@@ -107,18 +106,19 @@ class TileCosts {
 GemmPlan best_direct_plan(const Gemm& product) {
   // Two loads feed each multiply-add.
   constexpr double kMostRate = 5;
-  constexpr double kStepCycles = 60;
+  // A step waits for the cache, or if the operands are large, for memory.
+  const double step_cycles = product.a.bytes() + product.b.bytes() > 4 << 20 ? 200 : 60;
   const Device& device = product.c.device();
   const double rate = std::min(kMostRate, rate_of(device, KernelFamily::gpu, product.c.dtype()));
   const double group = real(usual_group_size(device));
   GemmPlan best{kDirect, 1, INFINITY};
   const std::int64_t most = std::min(product.k() / 16, kMostPartialBytes / product.c.bytes());
-  for (std::int64_t parts = 1; parts == 1 || parts <= most; parts *= 4) {
+  for (std::int64_t parts = 1; parts == 1 || parts <= most; parts *= 2) {
     const double items = real(product.c.size() * parts);
     const double each = std::min(items, std::ceil(items / group / device.multiprocessors) * group);
     const double steps = real(ceil_div(product.k(), parts));
     const double cycles =
-        std::max(each * (steps / rate + 1), kGroupCycles / 2 + steps * kStepCycles) +
+        std::max(each * (steps / rate + 1), kGroupCycles / 2 + steps * step_cycles) +
         summing_cycles(product, parts);
     if (cycles < best.cycles) best = {best.tiling, parts, cycles};
     if (items > 2048.0 * device.multiprocessors) break;

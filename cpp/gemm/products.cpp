@@ -50,9 +50,22 @@ Array product_by_reduction(const Array& a, const Array& b, Dialect dialect) {
 // With the axes (stack, row, column).
 Array stacked(const Array& matrices, const Shape& stack) {
   if (stack.empty()) return expand_axis(matrices, 0);
+  if (stack.size() == 1 && matrices.rank() == 3 && matrices.extent(0) == stack[0]) return matrices;
   const std::int64_t rows = matrices.extent(-2);
   const std::int64_t columns = matrices.extent(-1);
   return reshape(broadcast_to(matrices, with_matrix(stack, rows, columns)), {-1, rows, columns});
+}
+
+// As `Gemm` takes them.
+Array weights_of(const GemmFactor& factor, int outer_axis, const Shape& stack) {
+  const Array& matrices = factor.matrices;
+  const auto* array = std::get_if<Array>(&*factor.weights);
+  Array line = array ? slice(*array, outer_axis, 0, 1)
+                     : full(slice(matrices, outer_axis, 0, 1).shape(),
+                            std::get<Scalar>(*factor.weights), matrices.dtype(), matrices.device());
+  if (outer_axis == -1) line = matrix_transpose(line);
+  line = ensure_dtype(line, matrices.dtype());
+  return select(stacked(line.stride(-1) == 1 ? line : copy(line, Order::row_major), stack), 1, 0);
 }
 
 // The result is column-major. The operands are floating or unsigned, and of one type.
@@ -73,11 +86,10 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, Dialec
   product.keeps_na = dialect == Dialect::r && stack.empty();
   product.reads_a = {left.is_conjugated, left.weights.has_value()};
   product.reads_b = {right.is_conjugated, right.weights.has_value()};
-  if (left.weights || right.weights) {
-    const Array weights = left.weights ? slice(*left.weights, -2, 0, 1)
-                                       : matrix_transpose(slice(*right.weights, -1, 0, 1));
-    product.weights = select(
-        stacked(weights.stride(-1) == 1 ? weights : copy(weights, Order::row_major), stack), 1, 0);
+  if (left.weights) {
+    product.weights = weights_of(left, -2, stack);
+  } else if (right.weights) {
+    product.weights = weights_of(right, -1, stack);
   }
   gemm(std::move(product));
   return c;

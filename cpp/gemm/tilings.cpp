@@ -70,8 +70,7 @@ std::vector<Tiling> default_tilings(const Device& device, KernelFamily family, D
   }
   if (family == kTensor && kind_of(dtype) == Kind::complex) {
     const int line = wide ? 16 : 8;
-    return {{kTensor, 128, 64, 32, 32, 16, 4, 1},
-            {kTensor, 64, 64, 32, 32, 16, 3, 0.97},
+    return {{kTensor, 64, 64, 32, 32, 16, 3, 1},
             {kTensor, 32, 32, 16, 16, 16, 3, 0.8},
             {kTensor, 16, 16, 16, 16, line, 4, 0.6}};
   }

@@ -42,8 +42,17 @@ INLINE bool find_tile(uint group, Product product, global const int* gate, Tile*
     in_band %= kBandTiles * across;
   }
   const uint band_height = min((uint)kBandTiles, down - band_top);
-  tile->row = (long)(band_top + in_band % band_height) * TILE_M;
-  tile->column = (long)(in_band / band_height) * TILE_N;
+  uint row = band_top + in_band % band_height;
+  uint column = in_band / band_height;
+  // The last band has no idle groups, or a small product would load the device unevenly.
+  const uint whole_columns = band_top * TILE_M / TILE_N;
+  if (product.symmetric && band_top + kBandTiles >= down && column >= whole_columns) {
+    column = whole_columns;
+    row = band_top + in_band - column * band_height;
+    while (row >= down) row += ++column * TILE_N / TILE_M - down;
+  }
+  tile->row = (long)row * TILE_M;
+  tile->column = (long)column * TILE_N;
   if (product.symmetric && tile->row + TILE_M <= tile->column) return false;
 
   const uint batch = matrix / (uint)product.parts;

@@ -16,7 +16,8 @@ typedef struct {
   int64 parts, part_depth;
   // Computes the lower triangle alone, and stores it in the upper one too.
   int64 symmetric, mirrored;
-  // In one matrix. A symmetric product has none to the right of each band's part of the diagonal.
+  // In one matrix. A symmetric product has none to the right of each band's part of the diagonal,
+  // and in its last band none above the diagonal.
   int64 tiles;
   // Unless this is negative, the kernel runs only if `gate` holds it.
   int64 run_if;

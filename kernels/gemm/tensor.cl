@@ -20,6 +20,7 @@
 #define AB_BYTES (A_BYTES + TILE_N * DEPTH * SIZE)
 #define WEIGHTED (A_WEIGHTED || B_WEIGHTED)
 #define STAGE_BYTES (AB_BYTES + (WEIGHTED ? (DEPTH * SIZE + 127) / 128 * 128 : 0))
+#define MAY_SHARE (TILE_M == TILE_N && TILE_M <= 64 && A_K_MAJOR == B_K_MAJOR)
 #define SIZE ((int)sizeof(T))
 
 // A slice in local memory keeps its contiguous axis, which is the depth if it is `k_major`.
@@ -88,7 +89,8 @@ INLINE void start_copy(uint slice, Copier* copier, const int number, const int k
   }
 }
 
-// The first DEPTH threads each copy one weight.
+// A stage holds the weights of the next, so that a barrier lies between their copy and their use.
+// The first DEPTH threads each copy one.
 INLINE void copy_weight(uint stage, Copier* weights) {
   if (get_local_id(0) < DEPTH) {
     asm volatile(
@@ -102,8 +104,10 @@ INLINE void copy_weight(uint stage, Copier* weights) {
 
 typedef struct {
   Copier a, b, weights;
+  bool is_shared;
 } Copiers;
 
+#define MOST_COPIES COPIES(TILE_M > TILE_N ? TILE_M : TILE_N)
 #define STAGE_COPIES (COPIES(TILE_M) + COPIES(TILE_N))
 
 // Starts one of `shares` equal shares of a stage's copies. The last share closes the stage.
@@ -113,7 +117,7 @@ INLINE void copy_share(uint stage, Copiers* copiers, const int share, const int 
     if (i * shares / STAGE_COPIES != share) continue;
     if (i < COPIES(TILE_M)) {
       start_copy(stage, &copiers->a, i, A_K_MAJOR, TILE_M);
-    } else {
+    } else if (!copiers->is_shared) {
       start_copy(stage + A_BYTES, &copiers->b, i - COPIES(TILE_M), B_K_MAJOR, TILE_N);
     }
   }
@@ -122,8 +126,44 @@ INLINE void copy_share(uint stage, Copiers* copiers, const int share, const int 
   asm volatile("cp.async.commit_group;");
 }
 
-#define AWAIT_ALL_STAGES_BUT(count)                                \
-  asm volatile("cp.async.wait_group %0;" ::"n"(count) : "memory"); \
+typedef union {
+#if COPY > 1
+  uint4 whole;
+#else
+  T whole;
+#endif
+  T at[COPY];
+} Copied;
+
+// A thread weighs what it has copied itself, which needs no barrier.
+INLINE void weigh_slice(uint to, local const T* weights, const int k_major, const int tile,
+                        const int share, const int shares) {
+  const int step = GROUP * COPY / ALONG(k_major, tile);
+  const uint first = (uint)get_local_id(0) * COPY;
+  weights += k_major ? first % DEPTH : first / tile;
+  UNROLL for (int turn = 0; turn < (MOST_COPIES + shares - 1) / shares; ++turn) {
+    const int number = turn * shares + share;
+    if (number >= COPIES(tile)) continue;
+    local Copied* mine = (local Copied*)(ulong)moved(to, place(number * step, 0, k_major, tile));
+    Copied values = {mine->whole};
+    UNROLL for (int e = 0; e < COPY; ++e) values.at[e] *= weights[k_major ? e : number * step];
+    mine->whole = values.whole;
+  }
+}
+
+// One of `shares` equal shares of the work on a stage. `before` is the stage before it.
+INLINE void weigh_share(uint stage, uint before, const Copiers* copiers, const int share,
+                        const int shares) {
+  local const T* weights = (local const T*)(ulong)(before + AB_BYTES);
+  if (A_WEIGHTED) weigh_slice(stage + copiers->a.to, weights, A_K_MAJOR, TILE_M, share, shares);
+  if (B_WEIGHTED && !copiers->is_shared) {
+    weigh_slice(stage + A_BYTES + copiers->b.to, weights, B_K_MAJOR, TILE_N, share, shares);
+  }
+}
+
+#define AWAIT_OWN_COPIES_BUT(count) asm volatile("cp.async.wait_group %0;" ::"n"(count) : "memory")
+#define AWAIT_ALL_STAGES_BUT(count) \
+  AWAIT_OWN_COPIES_BUT(count);      \
   barrier(CLK_LOCAL_MEM_FENCE)
 
 // A thread's fragments of A and B for one step of the mma instruction, in its order. Of each block
@@ -131,7 +171,6 @@ INLINE void copy_share(uint stage, Copiers* copiers, const int share, const int 
 typedef struct {
   T a[BLOCKS_M][2 * QUARTETS];
   T b[BLOCKS_N][QUARTETS];
-  T weights[QUARTETS];
 } Step;
 
 INLINE uint place_in_a(uint row, uint k) {
@@ -150,11 +189,8 @@ INLINE T read_local(uint first, const uint offset) {
 }
 
 // The arguments are the addresses of this thread's first elements in a stage.
-INLINE Step read_step(uint a_first, uint b_first, uint weights_first, const int k) {
+INLINE Step read_step(uint a_first, uint b_first, const int k) {
   Step step;
-  UNROLL for (int quartet = 0; quartet < QUARTETS; ++quartet) {
-    if (WEIGHTED) step.weights[quartet] = ((local const T*)(ulong)weights_first)[k + 4 * quartet];
-  }
   UNROLL for (int j = 0; j < BLOCKS_N; ++j) {
     UNROLL for (int quartet = 0; quartet < QUARTETS; ++quartet) {
       step.b[j][quartet] = read_local(b_first, place_in_b(8 * j, k + 4 * quartet));
@@ -167,16 +203,6 @@ INLINE Step read_step(uint a_first, uint b_first, uint weights_first, const int 
       const int quartet = e / 2;
       step.a[i][e] = read_local(a_first, place_in_a(row, k + 4 * quartet));
     }
-  }
-  return step;
-}
-
-INLINE Step weighted(Step step) {
-  UNROLL for (int e = 0; e < BLOCKS_M * 2 * QUARTETS * A_WEIGHTED; ++e) {
-    step.a[e / (2 * QUARTETS)][e % (2 * QUARTETS)] *= step.weights[e / 2 % QUARTETS];
-  }
-  UNROLL for (int e = 0; e < BLOCKS_N * QUARTETS * B_WEIGHTED; ++e) {
-    step.b[e / QUARTETS][e % QUARTETS] *= step.weights[e % QUARTETS];
   }
   return step;
 }
@@ -288,14 +314,21 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   const uint piece_column = warp / (TILE_M / PIECE_M) * PIECE_N;
   const uint first_stage = (uint)(ulong)stages;
   const uint a_first = first_stage + place_in_a(piece_row + quad, in_quad);
-  const uint b_first = first_stage + A_BYTES + place_in_b(piece_column + quad, in_quad);
-  const uint weights_first = first_stage + AB_BYTES + in_quad * SIZE;
+  a += tile.a;
+  b += tile.b;
+  // On the diagonal of X'X, one copy of a slice serves as both operands.
+  const bool is_shared = MAY_SHARE && product.symmetric && tile.row == tile.column;
+  const uint b_first =
+      first_stage + (is_shared ? 0 : A_BYTES) + place_in_b(piece_column + quad, in_quad);
 
   const int item = get_local_id(0);
   Copiers copiers = {
-      copier(a + tile.a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M),
-      copier(b + tile.b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N),
-      {(ulong)(weights + tile.weights + item), 0, AB_BYTES + item * SIZE, tile.depth - item, 0}};
+      copier(a, product.a.lead, tile.rows, tile.depth, A_K_MAJOR, TILE_M),
+      copier(b, product.b.lead, tile.columns, tile.depth, B_K_MAJOR, TILE_N),
+      {(ulong)(weights + tile.weights + item), 0, AB_BYTES + item * SIZE, tile.depth - item, 0},
+      is_shared};
+  const uint last_stage = first_stage + (STAGES - 1) * STAGE_BYTES;
+  if (WEIGHTED) copy_weight(last_stage, &copiers.weights);
   _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
     copy_share(first_stage + stage * STAGE_BYTES, &copiers, 0, 1);
   }
@@ -306,22 +339,26 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   // A conj(B) is conj(conj(A) B).
   const uint a_sign = product.conjugates_a != product.conjugates_b ? 0x80000000u : 0;
   AWAIT_ALL_STAGES_BUT(STAGES - 2);
+  if (WEIGHTED) {
+    weigh_share(first_stage, last_stage, &copiers, 0, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
 
   // The tensor cores must never wait, so each step's operands are read during the step before it,
   // and the copies are spread among the multiplications.
   uint reading = 0;
   uint writing = (STAGES - 1) * STAGE_BYTES;
-  Step next = read_step(a_first, b_first, weights_first, 0);
+  Step next = read_step(a_first, b_first, 0);
   _Pragma("unroll 1") for (int left = tile.depth; left > 0; left -= DEPTH) {
     const uint emptied = reading;
+    const uint following = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
     UNROLL for (int s = 0; s < STEPS; ++s) {
-      const Step step = weighted(next);
+      const Step step = next;
       if (s == STEPS - 1) {
         AWAIT_ALL_STAGES_BUT(STAGES - 2);
-        reading = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
+        reading = following;
       }
-      next = read_step(a_first + reading, b_first + reading, weights_first + reading,
-                       (s + 1) % STEPS * STEP_DEPTH);
+      next = read_step(a_first + reading, b_first + reading, (s + 1) % STEPS * STEP_DEPTH);
       UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
 #if SPLIT_FLOATS
         multiply_row(sums[i], others[i], step, i, s);
@@ -329,6 +366,12 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
         multiply_row(sums[i], others[i], step, i, a_sign);
 #else
         multiply_row(sums[i], step, i);
+#endif
+#if WEIGHTED
+        if (s == STEPS - 2) {
+          if (i == 0) AWAIT_OWN_COPIES_BUT(STAGES - 3);
+          weigh_share(first_stage + following, first_stage + reading, &copiers, i, BLOCKS_M);
+        }
 #endif
         if (s < STEPS - 1) {
           copy_share(first_stage + writing, &copiers, s * BLOCKS_M + i, (STEPS - 1) * BLOCKS_M);

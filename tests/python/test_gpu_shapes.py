@@ -75,6 +75,13 @@ def test_products_by_the_portable_int8_unit(monkeypatch):
     check(lambda xp, a, b: a @ b, sample((131, 150), "int8", 1), sample((150, 67), "int8", 2))
 
 
+@pytest.mark.parametrize("shape", [(9, 3), (20011, 3), (3001, 70)])
+def test_tall_cross_products_with_and_without_weights(shape):
+    x, w = sample(shape), sample((shape[0], 1), seed=1)
+    check(lambda xp, x: x.T @ x, x)
+    check(lambda xp, x, w: x.T @ (x * w), x, w)
+
+
 def test_products_with_vectors():
     check(lambda xp, a, b: a @ b, sample((301, 517)), sample(517))
 

@@ -86,6 +86,22 @@ def test_weights_change_no_bit(dtype, order):
 
 
 @pytest.mark.parametrize("dtype", REALS)
+def test_scalars_and_masks_are_weights_too(dtype):
+    x, y = gpula.asarray(normal((30_000, 40), dtype)), gpula.asarray(normal((40, 24), dtype, 1))
+    mask = stored(x[:, :1] > 0)
+    for product in [
+        lambda keep: keep(-0.3 * x) @ y,
+        lambda keep: y.T @ keep(-x).T,
+        lambda keep: x.T @ keep(x * mask),
+    ]:
+        expected = product(stored).to_numpy()
+        assert_same(product(lambda pending: pending), expected)
+        gpula.release_cached_memory()
+        product(lambda pending: pending)
+        assert gpula.stats()["bytes_peak"] - gpula.stats()["bytes_in_use"] < x.nbytes
+
+
+@pytest.mark.parametrize("dtype", REALS)
 def test_each_matrix_of_a_stack_has_its_own_weights(dtype):
     for count, n, p in [(40, 9, 3), (5, 300, 20)]:
         host, weights = whole_numbers((count, n, p), dtype), whole_numbers((count, n, 1), dtype, 1)

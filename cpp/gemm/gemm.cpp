@@ -31,7 +31,7 @@ void warn_of_failure(const Device& device, DType dtype, KernelFamily family,
             ", so a slower kernel serves: ", fault.substr(0, 400)));
 }
 
-Array with_unit_stride(const Array& operand) {
+Array with_unit_stride(Array operand) {
   const bool has_one = operand.stride(1) == 1 || operand.stride(2) == 1;
   if (has_one && operand.stride(1) >= 0 && operand.stride(2) >= 0) return operand;
   if (operand.extent(0) > 1 && operand.stride(0) == 0) {
@@ -41,8 +41,9 @@ Array with_unit_stride(const Array& operand) {
 }
 
 void give_unit_strides(Gemm& product) {
-  product.a = with_unit_stride(product.a);
-  product.b = product.symmetric ? swap_axes(product.a, 1, 2) : with_unit_stride(product.b);
+  product.a = with_unit_stride(std::move(product.a));
+  product.b =
+      product.symmetric ? swap_axes(product.a, 1, 2) : with_unit_stride(std::move(product.b));
 }
 
 // The last resort, for real types.

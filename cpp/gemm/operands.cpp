@@ -63,7 +63,7 @@ GemmFactor factor_of(const Array& operand, int outer_axis) {
 
 bool has_weights(const Array& operand, int outer_axis) {
   const std::lock_guard lock(operand.storage()->graph().mutex);
-  return unwrapped(operand, outer_axis).weights.has_value();
+  return operand.storage()->pending() && unwrapped(operand, outer_axis).weights.has_value();
 }
 
 }  // namespace gpula

@@ -2,7 +2,9 @@
 // in cycles, and their constants are from an H200.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "gemm/routes.hpp"
 
@@ -17,6 +19,10 @@ constexpr double kGroupCycles = 2500;
 constexpr double kSliceCycles = 300;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  return (hash + value) * 0x9E3779B97F4A7C15;
+}
 
 // The multiply-adds of the family's best kernel on one multiprocessor in one cycle.
 double rate_of(const Device& device, KernelFamily family, DType dtype) {
@@ -126,9 +132,7 @@ GemmPlan best_direct_plan(const Gemm& product) {
   return best;
 }
 
-}  // namespace
-
-GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices) {
+GemmPlan best_tiled_plan(const Gemm& product, const std::vector<Tiling>& choices) {
   const std::int64_t least_depth = is_portable(choices[0].family) ? 128 : 64;
   const std::int64_t most =
       std::min(product.k() / least_depth, kMostPartialBytes / product.c.bytes());
@@ -152,6 +156,39 @@ GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices) {
   return best;
 }
 
+// Planning takes longer than a launch, so each thread remembers its recent plans. `choices` stands
+// for the kernels to choose from.
+template <typename Plan>
+GemmPlan remembered(const Gemm& product, std::uint64_t choices, Plan plan) {
+  using Key = std::array<std::uint64_t, 8>;
+  thread_local std::array<std::pair<Key, GemmPlan>, 64> recent{};
+  const auto word = [](auto value) { return static_cast<std::uint64_t>(value); };
+  const Key key{reinterpret_cast<std::uintptr_t>(&product.c.device()),
+                word(product.c.dtype()),
+                word(product.c.extent(0)),
+                word(product.m()),
+                word(product.n()),
+                word(product.k()),
+                word(product.symmetric),
+                choices};
+  auto& entry = recent[std::accumulate(key.begin(), key.end(), word(0), mixed) >> 58];
+  if (entry.first != key) entry = {key, plan()};
+  return entry.second;
+}
+
+}  // namespace
+
+GemmPlan plan_gemm(const Gemm& product, const std::vector<Tiling>& choices) {
+  std::uint64_t hash = 1;
+  for (const Tiling& tiling : choices) {
+    for (const int number : {static_cast<int>(tiling.family), tiling.tile_m, tiling.tile_n,
+                             tiling.piece_m, tiling.piece_n, tiling.depth, tiling.stages}) {
+      hash = mixed(hash, number);
+    }
+  }
+  return remembered(product, hash, [&] { return best_tiled_plan(product, choices); });
+}
+
 std::optional<GemmPlan> direct_plan(const Gemm& product, KernelFamily rival) {
   const Device& device = product.c.device();
   const std::int64_t side = std::min(product.m(), product.n());
@@ -161,7 +198,7 @@ std::optional<GemmPlan> direct_plan(const Gemm& product, KernelFamily rival) {
     return is_tiny ? std::optional(GemmPlan{kDirect}) : std::nullopt;
   }
   if (side > 128) return std::nullopt;
-  const GemmPlan direct = best_direct_plan(product);
+  const GemmPlan direct = remembered(product, 0, [&] { return best_direct_plan(product); });
   // The host takes longer to launch it, and one small kernel serves every layout.
   if (direct.cycles < 1.3 * kLaunchCycles) return direct;
   if (side > 32) return std::nullopt;

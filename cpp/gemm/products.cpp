@@ -48,12 +48,22 @@ Array product_by_reduction(const Array& a, const Array& b, Dialect dialect) {
 }
 
 // With the axes (stack, row, column).
-Array stacked(const Array& matrices, const Shape& stack) {
-  if (stack.empty()) return expand_axis(matrices, 0);
-  if (stack.size() == 1 && matrices.rank() == 3 && matrices.extent(0) == stack[0]) return matrices;
-  const std::int64_t rows = matrices.extent(-2);
-  const std::int64_t columns = matrices.extent(-1);
-  return reshape(broadcast_to(matrices, with_matrix(stack, rows, columns)), {-1, rows, columns});
+Array stacked(const Array& matrices, const Shape& stack, bool transposes) {
+  const int down = transposes ? -1 : -2;
+  const int across = transposes ? -2 : -1;
+  const std::int64_t count = element_count(stack);
+  if (matrices.rank() > 3 || (matrices.rank() == 3 && matrices.extent(0) != count)) {
+    const Shape whole = with_matrix(stack, matrices.extent(-2), matrices.extent(-1));
+    return stacked(
+        reshape(broadcast_to(matrices, whole), {count, matrices.extent(-2), matrices.extent(-1)}),
+        stack, transposes);
+  }
+  return {matrices.storage(),
+          matrices.dtype(),
+          {count, matrices.extent(down), matrices.extent(across)},
+          {matrices.rank() == 3 ? matrices.stride(0) : 0, matrices.stride(down),
+           matrices.stride(across)},
+          matrices.offset()};
 }
 
 // As `Gemm` takes them.
@@ -65,10 +75,11 @@ Array weights_of(const GemmFactor& factor, int outer_axis, const Shape& stack) {
                             std::get<Scalar>(*factor.weights), matrices.dtype(), matrices.device());
   if (outer_axis == -1) line = matrix_transpose(line);
   line = ensure_dtype(line, matrices.dtype());
-  return select(stacked(line.stride(-1) == 1 ? line : copy(line, Order::row_major), stack), 1, 0);
+  return select(stacked(line.stride(-1) == 1 ? line : copy(line, Order::row_major), stack, false),
+                1, 0);
 }
 
-// The result is column-major. The operands are floating or unsigned, and of one type.
+// The operands are floating or unsigned, and of one type.
 Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, Dialect dialect) {
   const bool symmetric = is_transpose_of(a, b);
   // No other thread may write to what a pending operand reads.
@@ -79,13 +90,18 @@ Array product_by_gemm(const Array& a, const Array& b, const Shape& stack, Dialec
   if (left.matrices.storage() == a.storage() && right.matrices.storage() == b.storage())
     lock.unlock();
 
-  const Array c = matrix_transpose(
-      empty(with_matrix(stack, b.extent(-1), a.extent(-2)), a.dtype(), a.device()));
-  Gemm product{stacked(left.matrices, stack), stacked(right.matrices, stack), stacked(c, stack)};
+  // A row-major A B is the column-major B' A'.
+  const bool swaps = dialect != Dialect::r;
+  Array c = swaps ? empty(with_matrix(stack, a.extent(-2), b.extent(-1)), a.dtype(), a.device())
+                  : matrix_transpose(empty(with_matrix(stack, b.extent(-1), a.extent(-2)),
+                                           a.dtype(), a.device()));
+  Gemm product{stacked((swaps ? right : left).matrices, stack, swaps),
+               stacked((swaps ? left : right).matrices, stack, swaps), stacked(c, stack, swaps)};
   product.symmetric = symmetric;
   product.keeps_na = dialect == Dialect::r && stack.empty();
   product.reads_a = {left.is_conjugated, left.weights.has_value()};
   product.reads_b = {right.is_conjugated, right.weights.has_value()};
+  if (swaps) std::swap(product.reads_a, product.reads_b);
   if (left.weights) {
     product.weights = weights_of(left, -2, stack);
   } else if (right.weights) {
@@ -113,22 +129,20 @@ Array matrix_product(Array a, Array b, const Shape& stack, Dialect dialect) {
     }
   }
   const bool symmetric = is_transpose_of(a, b);
-  a = ensure_dtype(a, dtype);
-  b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, dtype);
+  const auto convert = [&](DType wanted) {
+    if (a.dtype() == wanted && b.dtype() == wanted) return;
+    a = ensure_dtype(a, wanted);
+    b = symmetric ? matrix_transpose(a) : ensure_dtype(b, wanted);
+  };
+  convert(dtype);
   // Looking for small integers would store a weighted operand.
   if (!has_weights(a, -2) && !has_weights(b, -1)) {
     if (auto c = exact_product(a, b, stack, symmetric, dialect)) return *c;
   }
+  if (is_floating(dtype)) return product_by_gemm(a, b, stack, dialect);
   // Unsigned sums wrap to the same bits as signed ones.
-  const DType working = is_floating(dtype)      ? dtype
-                        : item_size(dtype) == 8 ? DType::uint64
-                                                : DType::uint32;
-  a = ensure_dtype(a, working);
-  b = symmetric ? swap_axes(a, -1, -2) : ensure_dtype(b, working);
-  if (dialect == Dialect::r) return product_by_gemm(a, b, stack, dialect);
-  // A row-major A B is the column-major B' A'.
-  const Array c = product_by_gemm(matrix_transpose(b), matrix_transpose(a), stack, dialect);
-  return ensure_dtype(matrix_transpose(c), dtype);
+  convert(item_size(dtype) == 8 ? DType::uint64 : DType::uint32);
+  return ensure_dtype(product_by_gemm(a, b, stack, dialect), dtype);
 }
 
 // Loops make many of these, and the general way would spend longer on views than on the launch.
@@ -154,18 +168,19 @@ Array matmul(const Array& a, const Array& b, Dialect dialect) {
   if (a.rank() == 0 || b.rank() == 0) {
     throw ValueError(text(name, ": an operand has no axes. To scale an array, use *."));
   }
-  const Array left = a.rank() == 1 ? expand_axis(a, 0) : a;
-  const Array right = b.rank() == 1 ? expand_axis(b, 1) : b;
+  Array left = a.rank() == 1 ? expand_axis(a, 0) : a;
+  Array right = b.rank() == 1 ? expand_axis(b, 1) : b;
   if (left.extent(-1) != right.extent(-2)) {
     throw ValueError(text(name, ": cannot multiply ", describe(a.shape()), " by ",
                           describe(b.shape()), ". The first's ", left.extent(-1),
                           " columns must match the second's ", right.extent(-2),
                           " rows; check whether one needs transposing."));
   }
-  Array c = matrix_product(left, right,
-                           broadcast_shapes(stack_shape(left), stack_shape(right), name), dialect);
+  const Shape stack = broadcast_shapes(stack_shape(left), stack_shape(right), name);
+  Array c = matrix_product(std::move(left), std::move(right), stack, dialect);
   if (a.rank() == 1) c = select(c, -2, 0);
-  return b.rank() == 1 ? select(c, -1, 0) : c;
+  if (b.rank() == 1) c = select(c, -1, 0);
+  return c;
 }
 
 Array crossprod(const Array& a, const Array& b, Dialect dialect) {

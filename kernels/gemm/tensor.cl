@@ -21,6 +21,9 @@
 #define WEIGHTED (A_WEIGHTED || B_WEIGHTED)
 #define STAGE_BYTES (AB_BYTES + (WEIGHTED ? (DEPTH * SIZE + 127) / 128 * 128 : 0))
 #define MAY_SHARE (TILE_M == TILE_N && TILE_M <= 64 && A_K_MAJOR == B_K_MAJOR)
+// The last slices need no more copies, and their last steps may be empty. A small tile takes them
+// in a loop of their own, which is all that a shallow product runs.
+#define HAS_TAIL (TILE_M * TILE_N * (1 + COMPLEX) <= 64 * 64 && !WEIGHTED && !SPLIT_FLOATS)
 #define SIZE ((int)sizeof(T))
 
 // A slice in local memory keeps its contiguous axis, which is the depth if it is `k_major`.
@@ -297,6 +300,18 @@ INLINE void multiply_row(double sums[BLOCKS_N][4], Step step, const int i) {
 #endif
 #endif
 
+#if SPLIT_FLOATS
+#define MULTIPLY_ROW(step, i, s) multiply_row(sums[i], others[i], step, i, s)
+#elif COMPLEX
+#define MULTIPLY_ROW(step, i, s) multiply_row(sums[i], others[i], step, i, a_sign)
+#else
+#define MULTIPLY_ROW(step, i, s) multiply_row(sums[i], step, i)
+#endif
+
+INLINE uint stage_after(uint stage) {
+  return stage == (STAGES - 1) * STAGE_BYTES ? 0 : stage + STAGE_BYTES;
+}
+
 #define FOR_EACH_SUM                                                                  \
   UNROLL for (int i = 0; i < BLOCKS_M; ++i) UNROLL for (int j = 0; j < BLOCKS_N; ++j) \
       UNROLL for (int r = 0; r < 4; ++r)
@@ -330,6 +345,7 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   const uint last_stage = first_stage + (STAGES - 1) * STAGE_BYTES;
   if (WEIGHTED) copy_weight(last_stage, &copiers.weights);
   _Pragma("unroll 1") for (int stage = 0; stage < STAGES - 1; ++stage) {
+    if (HAS_TAIL && stage * DEPTH >= tile.depth) break;
     copy_share(first_stage + stage * STAGE_BYTES, &copiers, 0, 1);
   }
   if (beta != 0 && tile.depth <= 1024) prefetch_tile(c, product, tile);
@@ -349,9 +365,10 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
   uint reading = 0;
   uint writing = (STAGES - 1) * STAGE_BYTES;
   Step next = read_step(a_first, b_first, 0);
-  _Pragma("unroll 1") for (int left = tile.depth; left > 0; left -= DEPTH) {
+  int left = tile.depth;
+  _Pragma("unroll 1") for (; left > (HAS_TAIL ? (STAGES - 1) * DEPTH : 0); left -= DEPTH) {
     const uint emptied = reading;
-    const uint following = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
+    const uint following = stage_after(reading);
     UNROLL for (int s = 0; s < STEPS; ++s) {
       const Step step = next;
       if (s == STEPS - 1) {
@@ -360,13 +377,7 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
       }
       next = read_step(a_first + reading, b_first + reading, (s + 1) % STEPS * STEP_DEPTH);
       UNROLL for (int i = 0; i < BLOCKS_M; ++i) {
-#if SPLIT_FLOATS
-        multiply_row(sums[i], others[i], step, i, s);
-#elif COMPLEX
-        multiply_row(sums[i], others[i], step, i, a_sign);
-#else
-        multiply_row(sums[i], step, i);
-#endif
+        MULTIPLY_ROW(step, i, s);
 #if WEIGHTED
         if (s == STEPS - 2) {
           if (i == 0) AWAIT_OWN_COPIES_BUT(STAGES - 3);
@@ -380,9 +391,17 @@ GROUP_KERNEL(GROUP) void gemm(uint first_group, PRODUCT_PARAMETERS) {
     }
     writing = emptied;
   }
-  // Zeros are still on their way to the stages.
-  asm volatile("cp.async.wait_all;" ::: "memory");
+  // The last slices, or zeros, are still on their way to the stages.
+  AWAIT_ALL_STAGES_BUT(0);
+#if HAS_TAIL
+  _Pragma("unroll 1") for (int k = 0; k < left; k += STEP_DEPTH) {
+    const Step step = read_step(moved(a_first + reading, place_in_a(0, (uint)k % DEPTH)),
+                                moved(b_first + reading, place_in_b(0, (uint)k % DEPTH)), 0);
+    UNROLL for (int i = 0; i < BLOCKS_M; ++i) MULTIPLY_ROW(step, i, 0);
+    if ((k + STEP_DEPTH) % DEPTH == 0) reading = stage_after(reading);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
+#endif
 
   local T* staged = (local T*)stages;
   local T* mine = staged + piece_row + quad + (piece_column + 2 * in_quad) * STAGED_PITCH;

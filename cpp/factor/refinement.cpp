@@ -7,6 +7,7 @@
 #include "factor/lu.hpp"
 #include "factor/stacks.hpp"
 #include "factor/triangular.hpp"
+#include "gemm/by_int8.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/elementwise.hpp"
 #include "gpula/linalg.hpp"
@@ -120,14 +121,17 @@ bool suits_refinement(const Array& a, const Array& b) {
   const std::int64_t n = a.extent(1);
   if (!device.has_slow_double || !needs_double(a.dtype()) || a.extent(0) != 1) return false;
   if (n < 256 || b.extent(2) > n / 128) return false;
-  // Each step's triangular solves wait about this long for a row, on any card.
-  constexpr double kSecondsForARow = 0.4e-6;
-  constexpr double kUsualSteps = 7;
+  // All the steps together took this long for each row on an H200. Most of it is the wait of one
+  // row of a triangular solve for another, which is much the same on any card.
+  constexpr double kSecondsForARow = 5.5e-6;
+  // An estimate, since narrow updates stay native.
+  constexpr double kGainOfInt8Units = 3;
   constexpr double kLanesToADouble = 64;
-  const double rate = 1e6 * device.clock_mhz * device.float_lanes / kLanesToADouble;
+  const double rate = 1e6 * device.clock_mhz * device.float_lanes / kLanesToADouble *
+                      (serves_updates(a) ? kGainOfInt8Units : 1);
   const double multiply_adds =
       std::pow(static_cast<double>(n), 3) / 3 * (a.dtype() == DType::complex128 ? 4 : 1);
-  return multiply_adds / rate > 1.5 * kUsualSteps * kSecondsForARow * static_cast<double>(n);
+  return multiply_adds / rate > 1.2 * kSecondsForARow * static_cast<double>(n);
 }
 
 std::optional<Array> refined_solution(const Array& a, const Array& b, double tolerance) {

@@ -9,8 +9,8 @@ from support import run_python
 import gpula
 
 DEVICE = gpula.current_device()
-# The least size at which a device that poses as a GeForce refines.
-N = 3200 if ":gpu:" in DEVICE.id else 400
+# Large enough that a device which poses as a GeForce refines.
+N = 3400 if ":gpu:" in DEVICE.id else 400 if DEVICE.compute_units <= 4 else 1200
 EPSILON = np.finfo(float).eps
 as_a_geforce = pytest.mark.skipif(DEVICE.profile != "geforce", reason="runs in a child process")
 
@@ -18,7 +18,8 @@ as_a_geforce = pytest.mark.skipif(DEVICE.profile != "geforce", reason="runs in a
 @pytest.mark.skipif(bool(DEVICE.profile), reason="is the child process")
 def test_under_the_profile_of_a_geforce():
     code = f"import pytest; raise SystemExit(pytest.main(['-q', '-rs', {__file__!r}]))"
-    assert "1 skipped" in run_python(code, GPULA_PROFILE="geforce", timeout=900).stdout
+    done = run_python(code, GPULA_PROFILE="geforce", GPULA_GEMM="portable", timeout=900)
+    assert "1 skipped" in done.stdout
 
 
 def normal(*shape, seed=0):

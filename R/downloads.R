@@ -2,7 +2,7 @@
 # notice_download() by name.
 
 asking_functions <- c(
-  "[", "[.gpuArray", "[.gpuSparseMatrix", "as", "as.array", "as.character", "as.complex",
+  "[", "as", "as.array", "as.character", "as.complex",
   "as.data.frame", "as.dist", "as.double", "as.integer", "as.list", "as.logical", "as.matrix",
   "as.numeric", "as.table", "as.ts", "as.vector", "save", "save.image", "saveRDS", "serialize"
 )
@@ -30,7 +30,7 @@ frames_out_from <- function(frame) {
 called_name <- function(call) {
   name <- call[[1L]]
   if (is.call(name) && length(name) == 3L) name <- name[[3L]]
-  if (is.name(name)) sub("[.]gpuArray$", "", as.character(name)) else ""
+  if (is.name(name)) sub("[.].?(gpu|vcl)[A-Za-z]+$", "", as.character(name)) else ""
 }
 
 is_asked_for <- function(chain) {

@@ -176,7 +176,7 @@ HostCopy& Handle::host_copy() {
 }
 
 std::shared_ptr<Handle> Handle::duplicate(bool with_host_copy) {
-  const auto twin = array_ ? std::make_shared<Handle>(*array_)
+  auto twin = array_ ? std::make_shared<Handle>(*array_)
                            : std::make_shared<Handle>(SEXP{stored_bytes_});
   twin->is_duplicate_ = true;
   if (is_window_) twin->become_window(parent());

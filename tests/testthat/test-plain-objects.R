@@ -9,7 +9,8 @@ extended_functions <- function(all = nzchar(Sys.getenv("GPULA_TEST_ALL"))) {
   members <- lapply(groups, getGroupMembers, recursive = TRUE)
   homes <- c("base", "stats", "utils", "methods", "graphics")
   masked <- intersect(getNamespaceExports(namespace), unlist(lapply(homes, getNamespaceExports)))
-  masked <- c(grep("^[.]__", masked, invert = TRUE, value = TRUE), "Cholesky", "expand", "expm", "lu")
+  masked <- grep("^[.]__", masked, invert = TRUE, value = TRUE)
+  masked <- c(masked, "Cholesky", "expand", "expm", "lu")
   s3 <- if (all) getNamespaceInfo(namespace, "S3methods")[, 1L]
   if (!all) members <- lapply(members, `[`, 1L)
   setdiff(c(generics, unlist(members), masked, s3), c(groups, "Ops"))
@@ -93,6 +94,9 @@ expect_same_outcomes <- function(found, expected) {
   testthat::expect_identical(names(found), names(expected))
   # R's own implicit generics, such as crossprod's, have dots and so ignore surplus arguments.
   changed <- !mapply(base::identical, found, expected) & !kinds %in% "unused"
+  # A primitive has other words for them.
+  is_surplus <- vapply(found, function(each) base::identical(each[[1L]], "unused"), NA)
+  changed <- changed & !(is_surplus & kinds == "error" & grepl("storage.mode<-", names(found)))
   testthat::expect_identical(names(found)[changed], character())
 }
 

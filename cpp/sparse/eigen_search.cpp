@@ -232,8 +232,13 @@ class EigenSearch {
     dominant.erase(rest, dominant.end());
     const auto count = static_cast<std::int64_t>(dominant.size());
     if (!lanczos.is_whole_space() && locked_.extent(1) + count > 4 * count_ + 256) return false;
+    const JudgedPairs rough = judged(lanczos.vectors(dominant));
+    for (std::int64_t i = 0; i < count; ++i) {
+      // The estimates mean nothing if all that is left of the map is its rounding.
+      if (!(rough.residuals[i] < std::abs(rough.values[i]) / 8)) return false;
+    }
     // One more product shrinks their errors along the other vectors by the ratio of the values.
-    const JudgedPairs pairs = judged(orthonormalised(image_of(lanczos.vectors(dominant))));
+    const JudgedPairs pairs = judged(orthonormalised(rough.images));
     if (!meets_tolerance(pairs) && !is_within_rounding(pairs, true)) return false;
     lock(pairs);
     return true;

@@ -5,6 +5,7 @@
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "device/kernel.hpp"
 #include "gpula/sorting.hpp"
 #include "sparse/entries.hpp"
 
@@ -73,8 +74,12 @@ SparseMatrix transposed_by_portions(const SparseMatrix& a) {
     const SparseMatrix part = transposed_at_once(portion);
     const Array places = plus(take(minus(next, all_but_last(part.starts())), rows_of_entries(part)),
                               iota(part.entries(), a.device()));
-    scatter(columns, 0, {places}, part.columns(), OutOfRange::missing);
-    scatter(values, 0, {places}, part.values(), OutOfRange::missing);
+    Module(a.device(), Program("sparse/placement.cl").define("T", kernel_type(a.dtype())))
+        .kernel("place_entries")
+        .launch_items(part.entries(), 8,
+                      Arguments::of(readable(at_buffer_start(places)), part.entries(),
+                                    readable(part.columns()), readable(part.values()),
+                                    writable(columns), writable(values)));
     assign(next, plus(next, row_lengths(part)));
   });
   return {{a.extent(1), a.extent(0)}, starts, columns, values};

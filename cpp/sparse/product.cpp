@@ -48,7 +48,7 @@ Array tiled_product(const SparseMatrix& a, const Array& given, Dialect dialect) 
   const bool has_rows = given.stride(1) == 1;
   const bool wide = width >= (has_rows ? 3 : 4);
   const Array x = wide && !has_rows ? copy(given, Order::row_major) : given;
-  const Array y =
+  Array y =
       empty({a.extent(0), width}, dtype, device, wide ? Order::row_major : Order::column_major);
   const Array tile_rows = a.tile_rows();
   const std::int64_t tiles = tile_rows.size() - 1;
@@ -86,10 +86,12 @@ Array tiled_product(const SparseMatrix& a, const Array& given, Dialect dialect) 
   }
   module.kernel("multiply_tiles")
       .launch({tiles * ceil_div(width, band), 8 * kMergeTile * band}, arguments);
+  if (tiles < 2) return y;
+  const std::int64_t items = module.group_size();
   module.kernel("add_carries")
-      .launch_items(tiles > 1 ? tiles * width : 0, 8,
-                    Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles,
-                                  width, readable(a.starts()), y.stride(0), y.stride(1)));
+      .launch({wide ? ceil_div(tiles * width, items) : ceil_div(tiles, items) * width, 8 * items},
+              Arguments::of(readable(tile_rows), readable(carries), writable(y), rows, tiles, width,
+                            readable(a.starts())));
   return y;
 }
 

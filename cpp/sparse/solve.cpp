@@ -99,9 +99,9 @@ class SuitableIteration {
     } else {
       plans_ = {{"bicgstab", "jacobi"}};
     }
-    // However much such a matrix fills in, factoring it is quicker than trying on.
+    // Factoring a small matrix, or one as sparse as a chain, is quicker than trying on.
     constexpr std::int64_t kLargestForOnePlan = 4000;
-    if (!is_last_hope && a.extent(0) <= kLargestForOnePlan) {
+    if (!is_last_hope && (a.extent(0) <= kLargestForOnePlan || a.entries() <= 3 * a.extent(0))) {
       plans_.resize(1);
       return;
     }
@@ -219,7 +219,7 @@ Solution solve_by_suitable_method(const SparseMatrix& given, const Array& b,
                                   KrylovOptions options) {
   return solve_by_rows(given, b, options, [&](const SparseMatrix& a, const Goal& goal) {
     const bool may_factor = !options.most_iterations && can_factor(a.extent(0));
-    const Solution found =
+    Solution found =
         SuitableIteration(a, patience_given(options, patience_for(a)), options.restart, !may_factor)
             .solve(goal);
     if (found.converged || !may_factor) return found;

@@ -54,7 +54,7 @@ LinearOperator with_map(LinearOperator a, std::int64_t rows, LinearMap map) {
 // kept clear of the larger ones, which would magnify its errors.
 Array polished(const LinearMap& map, const Eigensystem& found) {
   const std::vector<double> sizes = fetch(absolute(found.values));
-  const Array vectors = copy(found.vectors);
+  Array vectors = copy(found.vectors);
   for (std::int64_t first = 0, end = 0; first < vectors.extent(1); first = end) {
     while (end < vectors.extent(1) && 100 * sizes[end] >= sizes[first]) ++end;
     const Array larger = slice(vectors, 1, 0, first);
@@ -117,8 +117,7 @@ class EigenProblem {
   Eigensystem search(const HermitianProblem& problem, Wanted wanted,
                      const SpectrumOptions& options) const {
     if (wanted != Wanted::both_ends) return search_eigenpairs(problem, count_, wanted, options);
-    const Eigensystem high =
-        search_eigenpairs(problem, count_ - count_ / 2, Wanted::largest, options);
+    Eigensystem high = search_eigenpairs(problem, count_ - count_ / 2, Wanted::largest, options);
     if (count_ == 1) return high;
     // Lowering no value, this keeps the second search off the first one's vectors.
     const double lift = 2 * largest_magnitude(high.values) + 1e-30;

@@ -69,7 +69,7 @@ SparseMatrix taken_columns(const SparseMatrix& a, const Array& columns) {
   const Array sorted = astype(take(columns, order), DType::int32);
   const JoinedRanges found =
       joined_ranges(search_sorted(sorted, a.columns()), search_sorted(sorted, a.columns(), true));
-  const SparseMatrix picked(
+  SparseMatrix picked(
       {a.extent(0), columns.size()}, astype(take(found.starts, a.starts()), DType::int32),
       astype(take(order, found.members), DType::int32), take(a.values(), found.ranges));
   const bool ascends =

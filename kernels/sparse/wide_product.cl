@@ -112,3 +112,24 @@ void multiply_tiles(uint first_group, global const int* tile_rows, global VALUE*
     STORE(carries + tile * width + column, sum);
   }
 }
+
+#define BATCH 16
+
+kernel void add_carries(uint first_group, global const int* tile_rows, global const VALUE* carries,
+                        global VALUE* y, int rows, long tiles, long width,
+                        global const int* starts) {
+  long tile = ITEM_ID / width;
+  const long column = ITEM_ID - tile * width;
+  const long end = end_of_carries(tile, tiles, tile_rows, starts, rows);
+  if (end == tile) return;
+  y += tile_rows[tile + 1] * width + column;
+  VALUE sum = *y;
+  // A very long row would otherwise wait for each of its loads in turn.
+  for (; tile + BATCH <= end; tile += BATCH) {
+    VALUE batch[BATCH];
+    UNROLL for (int i = 0; i < BATCH; ++i) batch[i] = carries[(tile + i) * width + column];
+    UNROLL for (int i = 0; i < BATCH; ++i) sum = sum_of(sum, batch[i]);
+  }
+  for (; tile < end; ++tile) sum = sum_of(sum, carries[tile * width + column]);
+  *y = sum;
+}

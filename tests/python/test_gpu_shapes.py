@@ -126,6 +126,13 @@ def test_distances_and_covariance():
     assert_matches(gpula.cov(x.T), np.cov(x.T).astype(REAL), atol=50 * EPSILON)
 
 
+def test_a_sparse_row_that_spans_more_tiles_than_a_group_has_items():
+    dense = np.zeros((5, 300_000), REAL)
+    dense[1], dense[3, :40_000] = 1, 2
+    x = (np.arange(600_000) % 3).reshape(-1, 2).astype(REAL)
+    assert_matches(gpula.sparse.csr_array(sp.csr_array(dense)) @ x, dense @ x)
+
+
 def test_sparse_substitution():
     # Short rows in wide levels, and then long rows in a chain.
     dense = random(1500, 1500) / 1500

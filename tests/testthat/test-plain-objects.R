@@ -52,7 +52,8 @@ outcomes_of <- function(names, package, with_matrix) {
       value <- withCallingHandlers(
         tryCatch(eval(call, inputs, globalenv()), error = kind_of),
         warning = function(warning) {
-          warnings <<- c(warnings, conditionMessage(warning))
+          # chkDots() quotes the call, which a mask has made.
+          warnings <<- c(warnings, sub("^In .* :\n", "", conditionMessage(warning)))
           invokeRestart("muffleWarning")
         },
         message = function(message) invokeRestart("muffleMessage")

@@ -22,6 +22,16 @@ Array row_totals(const SparseMatrix& a,
   return totals;
 }
 
+// A second pass makes a constant row's mean exact, so that its deviation is zero.
+Array row_means(const SparseMatrix& a) {
+  const auto width = static_cast<double>(a.extent(1));
+  const Array rough = matmul(a, full({a.extent(1)}, 1 / width, a.dtype(), a.device()));
+  const Array stored = row_totals(a, [&](const Array& values, const Array& rows) {
+    return divided(minus(values, take(rough, rows)), width);
+  });
+  return plus(times(rough, divided(astype(row_lengths(a), a.dtype()), width)), stored);
+}
+
 // The root of each row's mean square about its centre, in units that keep the squares in range.
 Array row_deviations(const SparseMatrix& a, const Array& centres) {
   const auto width = static_cast<double>(a.extent(1));
@@ -49,7 +59,7 @@ PrincipalComponents principal_components(const SparseMatrix& given, std::int64_t
   }
   const auto rows = static_cast<double>(a.extent(0));
   const SparseMatrix turned = a.transposed();
-  const Array means = matmul(turned, full({a.extent(0)}, 1 / rows, a.dtype(), a.device()));
+  const Array means = row_means(turned);
   const Array centres = times(means, centre ? 1.0 : 0.0);
   const Array spreads = row_deviations(turned, centres);
   Array scales = full(means.shape(), 1, a.dtype(), a.device());

@@ -17,12 +17,12 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <exception>
 #include <fstream>
 #include <mutex>
 #include <thread>
 
 #include "base/text.hpp"
+#include "os/installation.hpp"
 #include "os/linux_spawn.hpp"
 #include "os/os.hpp"
 #include "os/worker.hpp"
@@ -148,7 +148,11 @@ std::string library_header_fault(const std::string& path) {
   return whole ? "" : "is truncated";
 }
 
-std::string cxx_runtime() { return file_of(reinterpret_cast<const void*>(&std::terminate)); }
+// Not the file that holds std::terminate: a wheel has a private copy of the runtime.
+std::string cxx_runtime() {
+  const Library held{dlopen(kCxxRuntimeLibrary, RTLD_LAZY | RTLD_NOLOAD), ""};
+  return file_of(held.symbol("__cxa_throw"));
+}
 
 // Processes
 

@@ -51,7 +51,7 @@ std::string file_of(const void* address);
 std::vector<std::string> find_library(const std::string& name);
 /// Why the file cannot be a library for this machine; empty if its header is sound.
 std::string library_header_fault(const std::string& path);
-/// The C++ runtime that this process holds, which drivers will have to use.
+/// The C++ runtime that this process holds, which drivers will have to use; empty if none.
 std::string cxx_runtime();
 
 struct ChildResult {

@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(gpula VERSION ${version} LANGUAGES CXX)
 
 option(GPULA_BUILD_TESTS "Build the C++ tests" OFF)
-option(GPULA_DOWNLOAD_VKFFT "Fetch VkFFT's headers unless the variable GPULA_VKFFT is set" OFF)
+option(GPULA_DOWNLOAD_HEADERS "Fetch the headers that neither the sources nor the system have" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,35 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-find_path(OPENCL_INCLUDE_DIR CL/cl.h)
-if(NOT OPENCL_INCLUDE_DIR)
-  message(FATAL_ERROR "gpula needs the OpenCL headers. On Debian or Ubuntu: "
-                      "sudo apt-get install opencl-c-headers")
-endif()
-find_path(VIENNACL_INCLUDE_DIR viennacl/forwards.h)
-if(NOT VIENNACL_INCLUDE_DIR)
-  message(FATAL_ERROR "gpula needs ViennaCL's headers. On Debian or Ubuntu: "
-                      "sudo apt-get install libviennacl-dev. Elsewhere, set CMAKE_INCLUDE_PATH "
-                      "to the folder that holds viennacl/.")
-endif()
-
-set(vkfft "$ENV{GPULA_VKFFT}")
-if(GPULA_DOWNLOAD_VKFFT AND vkfft STREQUAL "")
-  set(vkfft ${PROJECT_BINARY_DIR}/vkfft)
-  execute_process(COMMAND ${CMAKE_COMMAND} -DFOLDER=${vkfft} -DPYTHON=${Python_EXECUTABLE}
-                          -P ${PROJECT_SOURCE_DIR}/cmake/vkfft.cmake)
-endif()
-# VkFFT only writes kernels, and optimising it would take minutes.
-set(vkfft_options -O0 -w)
-if(EXISTS "${vkfft}/vkFFT.h")
-  list(APPEND vkfft_options -I${vkfft})
-  # Its notice goes wherever the binary does.
-  file(GLOB notice ${vkfft}/LICENSE)
-  file(COPY ${notice} DESTINATION ${PROJECT_BINARY_DIR}/licences/VkFFT)
-else()
-  message(STATUS "No VkFFT, so Fourier transforms on GPUs will use slower kernels. To add it, set "
-                 "GPULA_VKFFT to the folder that holds vkFFT.h of version 1.3.4.")
-endif()
+include(cmake/headers.cmake)
 set_source_files_properties(cpp/fourier/vkfft.cpp PROPERTIES COMPILE_OPTIONS "${vkfft_options}")
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS kernels/*.cl)
@@ -93,6 +65,7 @@ else()
   install(TARGETS gpula EXPORT gpula ARCHIVE DESTINATION lib)
   install(TARGETS gpula-probe DESTINATION bin)
   install(DIRECTORY cpp/include/gpula DESTINATION include)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/headers/ DESTINATION include OPTIONAL)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/licences DESTINATION share/gpula OPTIONAL)
   install(EXPORT gpula FILE gpulaConfig.cmake NAMESPACE gpula:: DESTINATION lib/cmake/gpula)
 endif()

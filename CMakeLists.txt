@@ -4,6 +4,10 @@ file(STRINGS DESCRIPTION version_line REGEX "^Version:")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(gpula VERSION ${version} LANGUAGES CXX)
 
+if(MSVC)
+  message(FATAL_ERROR "On Windows, gpula needs MinGW-w64's GCC, as in Rtools or MSYS2's UCRT64.")
+endif()
+
 option(GPULA_BUILD_TESTS "Build the C++ tests" OFF)
 option(GPULA_DOWNLOAD_HEADERS "Fetch the headers that neither the sources nor the system have" OFF)
 
@@ -26,14 +30,29 @@ add_custom_command(
   DEPENDS ${kernels} cmake/embed_kernels.cmake
   COMMENT "Embedding kernels")
 
+# A file whose name starts with a system's is built for that system alone.
+if(WIN32)
+  set(other_systems "linux|macos|posix")
+elseif(APPLE)
+  set(other_systems "linux|windows")
+else()
+  set(other_systems "macos|windows")
+endif()
+
 # The core looks for this program beside its own binary, so programs share one folder.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_executable(gpula-probe cpp/os/linux_probe.cpp cpp/os/linux_worker_probe.cpp)
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cpp/os/*probe.cpp)
+list(FILTER parts EXCLUDE REGEX "/(${other_systems})")
+add_executable(gpula-probe ${parts})
 target_include_directories(gpula-probe SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_include_directories(gpula-probe PRIVATE cpp)
 # It must take the C++ runtime that its caller names, so it uses none and is linked to none.
 target_compile_options(gpula-probe PRIVATE -fno-exceptions)
-target_link_options(gpula-probe PRIVATE LINKER:--as-needed)
+if(WIN32)
+  target_link_options(gpula-probe PRIVATE -municode -static)
+elseif(NOT APPLE)
+  target_link_options(gpula-probe PRIVATE LINKER:--as-needed)
+endif()
 target_link_libraries(gpula-probe PRIVATE ${CMAKE_DL_LIBS})
 
 # The files of vcl/ configure ViennaCL differently, so each stands alone.
@@ -43,7 +62,7 @@ file(GLOB sources CONFIGURE_DEPENDS cpp/vcl/*.cpp cpp/fourier/vkfft.cpp)
 foreach(folder base os discovery device doctor array lazy ops fourier ozaki gemm factor spectral
                stats sparse warm_up benchmark)
   file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cpp cpp/${folder}/*.cpp)
-  list(FILTER parts EXCLUDE REGEX "(_probe|vkfft).cpp$")
+  list(FILTER parts EXCLUDE REGEX "(probe|vkfft).cpp$|/(${other_systems})")
   list(TRANSFORM parts REPLACE ".+" "#include \"\\0\"\n")
   list(JOIN parts "" includes)
   file(GENERATE OUTPUT folders/${folder}.cpp CONTENT "${includes}")
@@ -58,6 +77,17 @@ target_compile_definitions(gpula PRIVATE GPULA_VERSION="${PROJECT_VERSION}")
 target_compile_options(gpula PRIVATE -Wall -Wextra)
 target_compile_features(gpula PUBLIC cxx_std_17)
 target_link_libraries(gpula PUBLIC -pthread ${CMAKE_DL_LIBS})
+if(WIN32)
+  # Users have none of MinGW's libraries, and a whole folder passes an object's 32,767 sections.
+  target_link_libraries(gpula PUBLIC -static setupapi cfgmgr32)
+  target_compile_options(gpula PUBLIC -Wa,-mbig-obj)
+elseif(APPLE)
+  # ViennaCL and VkFFT ask for Apple's headers, which would clash with Khronos's.
+  foreach(header cl.h opencl.h)
+    file(GENERATE OUTPUT khronos/OpenCL/${header} CONTENT "#include <CL/cl.h>\n")
+  endforeach()
+  target_include_directories(gpula PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/khronos>)
+endif()
 
 if(SKBUILD)
   add_subdirectory(python)

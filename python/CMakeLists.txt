@@ -1,4 +1,8 @@
-find_package(Python COMPONENTS Interpreter Development.Module)
+set(python_parts Development.Module)
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND python_parts Interpreter)
+endif()
+find_package(Python COMPONENTS ${python_parts})
 if(NOT Python_FOUND)
   message(FATAL_ERROR "gpula needs Python's headers. On Debian or Ubuntu: "
                       "sudo apt-get install python3-dev")
@@ -13,3 +17,7 @@ target_compile_options(_core PRIVATE -Wall -Wextra)
 
 install(TARGETS _core gpula-probe DESTINATION gpula)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/licences DESTINATION gpula OPTIONAL)
+if(WIN32)
+  # Before 3.12, Python's headers define this only for Microsoft's compiler.
+  target_compile_definitions(_core PRIVATE MS_WIN64=)
+endif()

@@ -1,5 +1,6 @@
 # The core looks for the program that probes drivers beside its own binary.
 destination <- file.path(R_PACKAGE_DIR, paste0("libs", R_ARCH))
 dir.create(destination, recursive = TRUE, showWarnings = FALSE)
-file.copy(c(Sys.glob(c("*.so", "symbols.rds")), "build/bin/gpula-probe"), destination, TRUE)
+built <- c("*.so", "*.dll", "symbols.rds", "build/bin/gpula-probe*")
+file.copy(Sys.glob(built), destination, TRUE)
 file.copy(Sys.glob("build/licences"), R_PACKAGE_DIR, recursive = TRUE)

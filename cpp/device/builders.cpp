@@ -164,7 +164,7 @@ class Builders {
   }
 
   void stop() {
-    if (os::in_forked_child()) return;
+    if (os::other_threads_are_gone()) return;
     std::unique_lock lock(mutex_);
     is_stopping_ = true;
     handed_out_.notify_all();

@@ -14,6 +14,7 @@
 #include "device/warning_flags.hpp"
 #include "discovery/stand_in.hpp"
 #include "gpula/error.hpp"
+#include "os/installation.hpp"
 #include "os/os.hpp"
 
 namespace gpula {
@@ -33,7 +34,7 @@ ContextRegistry& context_registry() {
 }
 
 void drain_all_queues() {
-  if (os::in_forked_child()) return;
+  if (os::other_threads_are_gone()) return;
   for (Context* context : open_contexts()) context->drain();
 }
 
@@ -64,10 +65,11 @@ Context::Context(const Device& device) : device_(device) {
   // No CL_CONTEXT_PLATFORM: ocl-icd refuses a platform that gpula adopted.
   handle_ = cl().clCreateContext(nullptr, 1, &id, nullptr, nullptr, &status);
   if (status == CL_INVALID_DEVICE || status == CL_DEVICE_NOT_AVAILABLE) {
-    throw DeviceError(
-        text(device.id, " (", device.name, ") refused a context with ", describe_status(status),
-             ". A card in exclusive mode does that while another program holds it: "
-             "end that program, or allow sharing with `sudo nvidia-smi -c DEFAULT`."));
+    throw DeviceError(text(device.id, " (", device.name, ") refused a context with ",
+                           describe_status(status),
+                           ". A card in exclusive mode does that while another program holds it: "
+                           "end that program, or allow sharing with `",
+                           os::kAsAdministrator, "nvidia-smi -c DEFAULT`."));
   }
   check_status(status, "opening " + device.id);
   main_queue_ = new Queue(device, handle_);

@@ -7,6 +7,7 @@
 #include "base/hooks.hpp"
 #include "base/text.hpp"
 #include "gpula/error.hpp"
+#include "os/os.hpp"
 
 namespace gpula {
 
@@ -57,7 +58,7 @@ void Event::wait(Interruptible interruptible) const {
       blocking_status = start_blocking_wait(handle_);
     }
     if (now - start >= kSpinTime) {
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      os::nap();
     } else if (device_needs_cores) {
       std::this_thread::yield();
     }

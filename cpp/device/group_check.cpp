@@ -20,7 +20,8 @@ namespace {
 using Verdict = GroupVerdicts::Verdict;
 
 // The variant on trial, for each check that this thread is inside.
-thread_local std::map<const GroupCheck*, Verdict> trials;
+// Never destroyed: MinGW frees a thread's variables before it runs their destructors.
+thread_local auto& trials = *new std::map<const GroupCheck*, Verdict>;
 
 bool passes_as(Verdict variant, const Device& device, const GroupCheck& check) {
   struct Trial {

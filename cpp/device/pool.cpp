@@ -51,7 +51,7 @@ const char* limit_setter() { return in_host_language("setMemoryLimit()", "set_me
 }  // namespace
 
 Buffer::~Buffer() {
-  if (!os::in_forked_child()) pool_.give_back({handle_, last_use_}, capacity_);
+  if (!os::other_threads_are_gone()) pool_.give_back({handle_, last_use_}, capacity_);
 }
 
 void Buffer::note_use(QueuePosition position, bool writes) const {

@@ -104,7 +104,7 @@ BuiltProgram::BuiltProgram(Context& context, cl_program handle, std::int64_t gro
 
 // The driver keeps what enqueued launches still need.
 BuiltProgram::~BuiltProgram() {
-  if (os::in_forked_child() || !handle) return;
+  if (os::other_threads_are_gone() || !handle) return;
   const auto compiling = lock_compiler(context.device());
   for (const Kernel& kernel : kernels) cl().clReleaseKernel(kernel.handle);
   cl().clReleaseProgram(handle);

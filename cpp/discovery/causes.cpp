@@ -1,6 +1,7 @@
 #include "discovery/causes.hpp"
 
 #include <algorithm>
+#include <iomanip>
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
@@ -28,9 +29,16 @@ std::string with_pointer_to_doctor(const Finding& finding) {
 
 }  // namespace
 
+std::string BusGpu::label() const {
+  const char* maker = vendor == kNvidiaVendor ? "NVIDIA" : vendor == kAmdVendor ? "AMD" : "Intel";
+  return text(maker, " GPU [", std::hex, vendor, ':', std::setw(4), std::setfill('0'), model,
+              "] at ", address);
+}
+
 bool vendor_is_listed(std::uint32_t vendor) {
   return std::any_of(devices().begin(), devices().end(), [&](const Device* device) {
-    return is_real_gpu(*device) && device->vendor_id == vendor;
+    return is_real_gpu(*device) && device->vendor_id == vendor &&
+           platforms()[device->platform].name != kDirect3DLayer;
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "discovery/vendors.hpp"
+#include "os/installation.hpp"
 
 namespace gpula {
 
@@ -126,6 +127,7 @@ bool has_extension(const Device& device, const char* extension) {
 }
 
 void ask_vendor_extensions(Device& device) {
+  device.has_watchdog = device.type == DeviceType::gpu && os::watchdog_seconds();
   if (has_extension(device, "cl_nv_device_attribute_query")) {
     device.compute_capability = 10 * device_number(device, kNvidiaCapabilityMajor) +
                                 device_number(device, kNvidiaCapabilityMinor);

@@ -75,7 +75,8 @@ std::optional<std::string> read_record(const std::string& directory, std::string
   if (record->substr(body.size()) != hex_digest(body)) return std::nullopt;
   std::error_code ignored;
   if (directory == os::cache_directory()) {
-    std::filesystem::last_write_time(*path, std::filesystem::file_time_type::clock::now(), ignored);
+    std::filesystem::last_write_time(std::filesystem::u8path(*path),
+                                     std::filesystem::file_time_type::clock::now(), ignored);
   }
   return std::string(body.substr(full_key.size()));
 }
@@ -110,7 +111,7 @@ bool is_remembered(const Device& device, std::string_view key) {
        {os::cache_directory(), os::other_language_cache_directory()}) {
     const auto path = record_path("devices", full_key, directory);
     std::error_code ignored;
-    if (path && std::filesystem::exists(*path, ignored)) return true;
+    if (path && std::filesystem::exists(std::filesystem::u8path(*path), ignored)) return true;
   }
   return false;
 }
@@ -122,7 +123,7 @@ RecordSlot::RecordSlot(const Device& device, std::string_view key)
 bool RecordSlot::write(std::string_view value) const {
   const std::string record = text(full_key_, value);
   if (!path_ || !os::write_file_atomically(*path_, record + hex_digest(record))) return false;
-  if (is_time_to_trim(record.size())) trim_folder(std::filesystem::path(*path_).parent_path());
+  if (is_time_to_trim(record.size())) trim_folder(std::filesystem::u8path(*path_).parent_path());
   return true;
 }
 

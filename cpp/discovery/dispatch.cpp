@@ -42,7 +42,8 @@ void* owning_object(cl_uint /*unused*/, const cl_event* events) {
 // Another package's loader may replace the dispatch data, so it only tells the platforms of one
 // driver apart, and is never followed.
 const cl_icd_dispatch* managed_functions(const void* handle) {
-  if (handle && os::icd_object(handle).dispatch == &idle_driver()) return &idle_driver();
+  // Apple's handles need not be addresses, so none is read unless a platform is managed.
+  if (is_idle_object(handle)) return &idle_driver();
   const cl_icd_dispatch* found = nullptr;
   for (const ManagedPlatform& platform : routes().managed) {
     if (!handle || os::icd_object(handle).dispatch != platform.tagged_table) continue;

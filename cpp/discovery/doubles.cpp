@@ -29,6 +29,10 @@ std::string how_to_get_doubles(const Device& device) {
   if (const Device* best = best_among(platforms(), capable)) {
     ways.push_back(text("call ", in_host_language("setDevice", "gpula.set_device"), "(\"", best->id,
                         "\")", ids.size() > 1 ? " (these have them: " + join(ids) + ")" : ""));
+  } else if (platforms()[device.platform].name == "Apple") {
+    ways.push_back(
+        text("use ", in_host_language("base R", "NumPy"),
+             ": Apple silicon's GPU has none, and macOS's OpenCL offers no other device"));
   } else {
     ways.emplace_back(
         "install a driver for the CPU, such as PoCL, since no device here has doubles");

@@ -45,7 +45,7 @@ Finding explain_load_failure(const Driver& driver, const std::string& error) {
   }
   return {"driver", Status::problem, "dependency-missing",
           text(driver.label(), " cannot be loaded: ", error),
-          "install what it needs; ldd " + driver.file + " lists it"};
+          "install what it needs; " + os::how_to_find_dependencies(driver.file)};
 }
 
 bool is_among(const std::vector<cl_platform_id>& handles, cl_platform_id handle) {

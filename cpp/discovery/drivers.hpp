@@ -23,7 +23,7 @@ struct Loader {
 struct Driver {
   /// The library, as it was named.
   std::string name;
-  /// What named it: an `.icd` file or a variable. Empty for a well-known library.
+  /// What named it: an `.icd` file, a registry key or a variable. Empty for a well-known library.
   std::string source;
   /// Empty if the library was not found.
   std::string file;
@@ -36,7 +36,7 @@ struct Driver {
   /// Whether opening it, or reading its `.icd` file, could kill or hang the process.
   bool dangerous = false;
   bool adopted = false;
-  /// What is wrong with its `.icd` file, and with the library.
+  /// What is wrong with its `.icd` file or registry value, and with the library.
   std::optional<Finding> entry_fault;
   std::optional<Finding> fault;
   std::vector<cl_platform_id> platforms;

@@ -76,12 +76,13 @@ bool is_harmless(const std::string& verdict) {
   return verdict == kSurvived || verdict == kNotProbed;
 }
 
-void condemn(Driver& driver, const char* cause, const std::string& what, const char* remedy) {
+void condemn(Driver& driver, const char* cause, const std::string& what,
+             const std::string& remedy) {
   driver.dangerous = true;
   driver.fault = {"driver", Status::problem, cause,
                   text(driver.label(), ' ', what, ", so gpula leaves it out"),
-                  text(remedy, ". It is tried again within an hour, or after rm -r ",
-                       os::cache_directory(), "/drivers")};
+                  text(remedy, ". It is tried again within an hour, or after ",
+                       os::how_to_remove_folder(os::cache_directory() + "/drivers"))};
 }
 
 std::vector<std::string> files_of(const std::vector<Driver*>& drivers) {
@@ -96,7 +97,7 @@ void probe_together(std::vector<Driver*> drivers) {
   // Where one must go, keep the GPU vendor's.
   std::stable_partition(drivers.begin(), drivers.end(), [](const Driver* driver) {
     return contains(driver->name, "nvidia") || contains(driver->name, "amdocl") ||
-           contains(driver->name, "igdrcl");
+           contains(driver->name, "igdrcl") || contains(driver->name, "nvopencl");
   });
   std::vector<std::string> kept;
   for (Driver* driver : drivers) {
@@ -104,7 +105,7 @@ void probe_together(std::vector<Driver*> drivers) {
     if (is_harmless(verdict_on(kept))) continue;
     kept.pop_back();
     condemn(*driver, "drivers-conflict", "works alone but fails beside " + join(kept),
-            "to use it in their place, set OCL_ICD_VENDORS to a folder with only its .icd file");
+            text("to use it in their place, ", os::kHowToUseOneDriver));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "gpula/error.hpp"
+#include "os/installation.hpp"
 #include "os/os.hpp"
 
 namespace gpula {
@@ -52,6 +53,7 @@ void imitate(const Profile& profile, Device& device) {
   const auto lower = [](std::int64_t& own, std::int64_t limit) { own = std::min(own, limit); };
   device.profile = profile.name;
   device.type = DeviceType::gpu;
+  device.has_watchdog = device.has_watchdog || os::watchdog_seconds();
   device.multiprocessors = profile.multiprocessors;
   device.shares_host_memory = profile.shares_host_memory;
   lower(device.max_group_size, profile.max_group_size);

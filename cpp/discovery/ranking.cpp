@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "discovery/vendors.hpp"
 #include "gpula/error.hpp"
 #include "os/os.hpp"
 
@@ -55,8 +56,7 @@ Devices matching_devices(const std::vector<Platform>& platforms, const Devices& 
 
 const Device* best_among(const std::vector<Platform>& platforms, const Devices& candidates) {
   const auto rank = [&](const Device* device) {
-    // Windows's Direct3D layer lists GPUs a second time, slower.
-    const bool layered = platforms[device->platform].name == "OpenCLOn12";
+    const bool layered = platforms[device->platform].name == kDirect3DLayer;
     const std::int64_t speed = std::int64_t{device->float_lanes} * std::max(1, device->clock_mhz);
     return std::make_tuple(!device->available(), device->profile.empty(), layered, device->type,
                            !device->has_double, device->shares_host_memory, -speed,

@@ -12,10 +12,14 @@ namespace {
 thread_local int idle_launches_left = 0;
 
 // Serves as every device, context, queue, buffer and event.
+void* idle_address() {
+  static os::IcdObject object{&idle_driver(), nullptr};
+  return &object;
+}
+
 template <typename Handle>
 Handle idle_object() {
-  static os::IcdObject object{&idle_driver(), nullptr};
-  return reinterpret_cast<Handle>(&object);
+  return static_cast<Handle>(idle_address());
 }
 
 template <typename Last>
@@ -74,7 +78,9 @@ const Device& stand_in_for(const Device& device) {
   return known.at(&device);
 }
 
-bool is_stand_in(const Device& device) { return device.handle == idle_object<void*>(); }
+bool is_stand_in(const Device& device) { return is_idle_object(device.handle); }
+
+bool is_idle_object(const void* handle) { return handle == idle_object<void*>(); }
 
 const cl_icd_dispatch& idle_driver() {
   static const cl_icd_dispatch driver = new_idle_driver();

@@ -14,6 +14,7 @@ bool is_stand_in(const Device& device);
 
 /// The stand-ins' driver.
 const cl_icd_dispatch& idle_driver();
+bool is_idle_object(const void* handle);
 /// This thread's launches on stand-ins fail after so many more, which ends any loop that zeros
 /// would keep going.
 void allow_idle_launches(int count);

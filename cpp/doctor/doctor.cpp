@@ -66,9 +66,8 @@ Finding check_device(const Device& device) {
   } catch (const DeviceError& error) {
     if (!context) return {"device", Status::problem, "context-refused", error.what(), ""};
     return {"product", Status::problem, "cannot-build", trimmed(error.what()),
-            device.vendor_id == kNvidiaVendor
-                ? text("install or mount ", os::kNvidiaCompilerLibraries)
-                : "reinstall the driver with its compiler"};
+            device.vendor_id == kNvidiaVendor ? os::kHowToGetNvidiaCompiler
+                                              : "reinstall the driver with its compiler"};
   }
 }
 
@@ -91,7 +90,7 @@ std::vector<Finding> note_limits(const Device& device) {
     note("watchdog",
          "has a watchdog that ends a kernel after a few seconds. gpula cuts its work into launches "
          "of about 100 ms; keep your own kernels as short",
-         "");
+         os::how_to_relax_watchdog());
   }
   if (platforms()[device.platform].name == "rusticl" &&
       device.max_buffer_bytes < device.memory_bytes) {

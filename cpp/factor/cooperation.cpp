@@ -27,7 +27,7 @@ bool has_device_fence(const Device& device) {
 bool is_known_to_wait(const Device& device) {
   const std::uint32_t vendor = device.vendor_id;
   return device.id.find(":gpu:") != std::string::npos &&
-         platforms()[device.platform].name != "OpenCLOn12" &&
+         platforms()[device.platform].name != kDirect3DLayer &&
          (vendor == kNvidiaVendor || vendor == kAmdVendor || vendor == kIntelVendor);
 }
 

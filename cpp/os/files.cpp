@@ -1,7 +1,6 @@
 // What the standard library can do on every system.
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -20,11 +19,17 @@ std::string subfolder(const std::string& folder, const char* name) {
   return folder.empty() ? "" : text(folder, '/', name);
 }
 
+std::string user_cache_directory(const char* usual_subfolder = "") {
+  if (const auto caches = environment("XDG_CACHE_HOME")) return *caches;
+  const std::string usual = usual_cache_directory();
+  return usual.empty() ? "" : usual + usual_subfolder;
+}
+
 }  // namespace
 
 std::optional<std::string> environment(const char* name) {
-  const char* value = std::getenv(name);
-  if (!value || trimmed(value).empty()) return std::nullopt;
+  std::optional<std::string> value = exact_environment(name);
+  if (!value || trimmed(*value).empty()) return std::nullopt;
   return value;
 }
 
@@ -38,25 +43,26 @@ std::string other_language_cache_directory() {
   if (environment("GPULA_CACHE_DIR")) return "";
   if (host().language == Dialect::r) return subfolder(user_cache_directory(), "gpula");
   // The rule of R's tools::R_user_dir().
-  return subfolder(environment("R_USER_CACHE_DIR").value_or(user_cache_directory()), "R/gpula");
+  return subfolder(environment("R_USER_CACHE_DIR").value_or(user_cache_directory(kRCacheSubfolder)),
+                   "R/gpula");
 }
 
 std::optional<std::string> read_file(const std::string& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  const std::ifstream file(path, std::ios::binary);
+  if (!fs::is_regular_file(fs::u8path(path), ignored)) return std::nullopt;
+  const std::ifstream file(fs::u8path(path), std::ios::binary);
   if (!file) return std::nullopt;
   return text(file.rdbuf());
 }
 
 bool write_file_atomically(const std::string& path, std::string_view contents) {
   std::error_code error;
-  fs::create_directories(fs::path(path).parent_path(), error);
-  const std::string draft = text(path, '.', std::random_device()());
+  fs::create_directories(fs::u8path(path).parent_path(), error);
+  const fs::path draft = fs::u8path(text(path, '.', std::random_device()()));
   std::ofstream file(draft, std::ios::binary);
   file << contents;
   file.close();
-  if (file) fs::rename(draft, path, error);
+  if (file) fs::rename(draft, fs::u8path(path), error);
   if (file && !error) return true;
   fs::remove(draft, error);
   return false;
@@ -65,8 +71,8 @@ bool write_file_atomically(const std::string& path, std::string_view contents) {
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
   std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(path, ignored)) {
-    names.push_back(entry.path().filename());
+  for (const auto& entry : fs::directory_iterator(fs::u8path(path), ignored)) {
+    names.push_back(entry.path().filename().u8string());
   }
   std::sort(names.begin(), names.end());
   return names;
@@ -74,14 +80,14 @@ std::vector<std::string> list_directory(const std::string& path) {
 
 std::string real_path(const std::string& path) {
   std::error_code ignored;
-  return fs::canonical(path, ignored);
+  return fs::canonical(fs::u8path(path), ignored).u8string();
 }
 
-std::string file_name(const std::string& path) { return fs::path(path).filename(); }
+std::string file_name(const std::string& path) { return fs::u8path(path).filename().u8string(); }
 
 bool is_directory(const std::string& path) {
   std::error_code ignored;
-  return fs::is_directory(path, ignored);
+  return fs::is_directory(fs::u8path(path), ignored);
 }
 
 }  // namespace gpula::os

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,24 @@ namespace gpula::os {
 
 extern const char* const kLoaderLibrary;
 extern const char* const kCxxRuntimeLibrary;
-extern const char* const kNvidiaCompilerLibraries;
 /// The variable that forces a library into a process.
 extern const char* const kPreloadVariable;
+
+// Advice in this system's terms.
+
+extern const char* const kAsAdministrator;
+extern const char* const kHowToGetCpuDriver;
+extern const char* const kHowToGetNvidiaCompiler;
+extern const char* const kHowToUseOneDriver;
+std::string how_to_find_dependencies(const std::string& file);
+std::string how_to_remove_folder(const std::string& folder);
+/// Empty where that is not the system's to say.
+std::string how_to_relax_watchdog();
+/// How long the system lets a kernel run on any vendor's GPU, if it has such a limit.
+std::optional<int> watchdog_seconds();
+
+// Linux alone has the rest.
+
 /// The folder of `.icd` files.
 extern const char* const kVendorsFolder;
 

@@ -1,46 +1,26 @@
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <grp.h>
 #include <link.h>
-#include <poll.h>
-#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <cerrno>
-#include <chrono>
-#include <csignal>
 #include <cstring>
 #include <fstream>
-#include <mutex>
 #include <thread>
 
 #include "base/text.hpp"
 #include "os/installation.hpp"
-#include "os/linux_spawn.hpp"
 #include "os/os.hpp"
+#include "os/posix.hpp"
 #include "os/worker.hpp"
 
 namespace gpula::os {
 namespace {
-
-std::atomic<bool> was_forked{false};
-
-bool becomes_readable(int descriptor, double seconds) {
-  using Clock = std::chrono::steady_clock;
-  const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
-  pollfd watched{descriptor, POLLIN, 0};
-  while (Clock::now() < deadline) {
-    if (poll(&watched, 1, 50) > 0) return true;
-  }
-  return false;
-}
 
 // LD_LIBRARY_PATH as it was at start-up, the program's run path and the system's folders.
 std::vector<std::string> library_folders() {
@@ -70,10 +50,11 @@ std::vector<std::string> cached_library_paths(const std::string& name) {
 
 // Files
 
-std::string user_cache_directory() {
-  if (const auto caches = environment("XDG_CACHE_HOME")) return *caches;
-  if (const auto home = environment("HOME")) return *home + "/.cache";
-  return "";
+const char* const kRCacheSubfolder = "";
+
+std::string usual_cache_directory() {
+  const auto home = environment("HOME");
+  return home ? *home + "/.cache" : "";
 }
 
 std::string file_stamp(const std::string& path) {
@@ -83,26 +64,7 @@ std::string file_stamp(const std::string& path) {
               status.st_mtim.tv_nsec);
 }
 
-bool may_read_and_write(const std::string& path) { return access(path.c_str(), R_OK | W_OK) == 0; }
-
-std::string file_group(const std::string& path) {
-  struct stat status {};
-  stat(path.c_str(), &status);
-  std::array<char, 16384> scratch{};
-  group entry{};
-  group* found = nullptr;
-  getgrgid_r(status.st_gid, &entry, scratch.data(), scratch.size(), &found);
-  return found ? found->gr_name : std::to_string(status.st_gid);
-}
-
 // Libraries
-
-void* Library::symbol(const char* name) const { return handle ? dlsym(handle, name) : nullptr; }
-
-Library open_library(const std::string& name) {
-  void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-  return {handle, handle ? "" : dlerror()};
-}
 
 std::string file_of(const void* address) {
   Dl_info info{};
@@ -156,34 +118,27 @@ std::string cxx_runtime() {
 
 // Processes
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
+int usable_processors() {
+  cpu_set_t allowed;
+  std::int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                           ? CPU_COUNT(&allowed)
+                           : std::thread::hardware_concurrency();
+  std::istringstream limit(read_file("/sys/fs/cgroup/cpu.max").value_or(""));
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (limit >> quota >> period && period > 0)
+    count = std::min(count, (quota + period - 1) / period);
+  return static_cast<int>(std::max<std::int64_t>(count, 1));
 }
 
-ChildResult run_child(const std::vector<std::string>& command, double seconds) {
-  ChildResult result;
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return result;
-  const pid_t child = spawn_quietly(command, all_variables(), ends[1]);
-  close(ends[1]);
-  result.started = child != 0;
-  result.timed_out = result.started && !becomes_readable(ends[0], seconds);
-  if (result.timed_out) {
-    kill(-child, SIGKILL);
-    // A process that is stuck in the kernel may take any time to die.
-    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
-  } else if (result.started) {
-    std::array<char, 64> reply{};
-    if (read(ends[0], reply.data(), reply.size() - 1) > 0) result.reply = reply.data();
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-    result.ending = WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
-                                        : text("exit status ", WEXITSTATUS(status));
-  }
-  close(ends[0]);
-  return result;
+std::vector<std::string> all_variables() {
+  std::vector<std::string> variables;
+  for (char** each = environ; each && *each; ++each) variables.emplace_back(*each);
+  return variables;
+}
+
+bool connect_sockets(std::array<int, 2>& ends) {
+  return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
 }
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
@@ -193,12 +148,5 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 }
 
 bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
-
-void watch_for_fork() {
-  static std::once_flag once;
-  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { was_forked = true; }); });
-}
-
-bool in_forked_child() { return was_forked; }
 
 }  // namespace gpula::os

@@ -48,9 +48,24 @@ std::vector<std::string> vendor_folders(const std::string& root) {
 
 const char* const kLoaderLibrary = "libOpenCL.so.1";
 const char* const kCxxRuntimeLibrary = "libstdc++.so.6";
-const char* const kNvidiaCompilerLibraries = "libnvidia-nvvm.so and libnvidia-ptxjitcompiler.so";
 const char* const kPreloadVariable = "LD_PRELOAD";
 const char* const kVendorsFolder = "/etc/OpenCL/vendors";
+
+const char* const kAsAdministrator = "sudo ";
+const char* const kHowToGetCpuDriver = "sudo apt-get install pocl-opencl-icd";
+const char* const kHowToGetNvidiaCompiler =
+    "install or mount libnvidia-nvvm.so and libnvidia-ptxjitcompiler.so";
+const char* const kHowToUseOneDriver = "set OCL_ICD_VENDORS to a folder with only its .icd file";
+
+std::string how_to_find_dependencies(const std::string& file) {
+  return "ldd " + file + " lists it";
+}
+
+std::string how_to_remove_folder(const std::string& folder) { return "rm -r " + folder; }
+
+std::string how_to_relax_watchdog() { return ""; }
+
+std::optional<int> watchdog_seconds() { return std::nullopt; }
 
 std::vector<std::string> vendor_driver_names() {
   return {"libnvidia-opencl.so.1", "libamdocl64.so", "libigdrcl.so"};

@@ -6,16 +6,21 @@
 #include <string_view>
 #include <vector>
 
-/// Every call into the operating system, so that a port has one place to change.
+/// Every call into the operating system, so that a port has one place to change. Text and paths
+/// are UTF-8.
 namespace gpula::os {
 
 /// Empty if the variable is unset or blank.
 std::optional<std::string> environment(const char* name);
+/// Empty only if the variable is unset.
+std::optional<std::string> exact_environment(const char* name);
 
 std::string host_name();
 
-/// The folder of all programs' caches; empty if there is no home.
-std::string user_cache_directory();
+/// Where this system keeps all programs' caches; empty if there is no home.
+std::string usual_cache_directory();
+/// What R adds to that folder.
+extern const char* const kRCacheSubfolder;
 /// `GPULA_CACHE_DIR`, else the host's choice, else gpula's folder in the user's cache, if any.
 std::string cache_directory();
 /// For reading only: Python's folder in R, and R's elsewhere. Empty under `GPULA_CACHE_DIR`.
@@ -57,7 +62,7 @@ std::string cxx_runtime();
 struct ChildResult {
   bool started = false;
   bool timed_out = false;
-  /// What the child wrote to descriptor 3. Its ordinary output is dropped.
+  /// What the child wrote to its channel. Its ordinary output is dropped.
   std::string reply;
   /// Such as "Segmentation fault" or "exit status 127".
   std::string ending;
@@ -73,6 +78,11 @@ bool is_main_thread();
 void watch_for_fork();
 /// True in a child forked after `watch_for_fork`, where drivers hang.
 bool in_forked_child();
+/// True there, and while Windows ends the process: it kills the threads before exit handlers run.
+bool other_threads_are_gone();
+
+/// Sleeps for about 0.2 ms.
+void nap();
 
 /// Puts the host's signal handlers back after driver code that may replace them. Guards may overlap
 /// on several threads, and a handler that the host installs meanwhile stays.

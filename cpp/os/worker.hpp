@@ -16,8 +16,8 @@ int usable_processors();
 /// Every variable as NAME=value, for a thread that must not read them while the host sets one.
 std::vector<std::string> all_variables();
 
-/// A child process that answers requests on its descriptor 3. It is killed with this object, or
-/// with the thread that made it, however that ends.
+/// A child process that answers requests on a channel of its own. It ends with this object, or
+/// with this process, however that ends.
 class Worker {
  public:
   Worker(const std::vector<std::string>& command, const std::vector<std::string>& variables);
@@ -32,8 +32,12 @@ class Worker {
   bool is_alive() const { return child_ != 0; }
 
  private:
+  enum class Direction : bool { to_child, from_child };
+  /// Waits briefly. Gives the bytes moved, which may be none, or nothing if the child has gone.
+  std::optional<std::size_t> move_some(Direction direction, char* data, std::size_t bytes) const;
   void end();
 
+  /// On Windows, handles of a process and a pipe, which have 32 significant bits.
   int child_ = 0;
   int socket_ = -1;
 };

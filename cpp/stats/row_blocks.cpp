@@ -101,15 +101,16 @@ HostMatrix::Reader memory_reader(const void* first) {
 
 // Mapping the file would kill the process if the file shrank meanwhile.
 HostMatrix::Reader file_reader(const std::string& path, std::int64_t offset, double bytes) {
+  const std::filesystem::path file = std::filesystem::u8path(path);
   std::error_code fault;
-  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, fault));
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file, fault));
   if (fault) throw ValueError(text("cannot read ", path, ": ", fault.message()));
   if (static_cast<double>(size - offset) != bytes) {
     throw ValueError(text(path, " has ", size - offset, " bytes of data, but the matrix needs ",
                           bytes, ". Check its extents, type and offset."));
   }
-  return [path, offset](char* to, std::int64_t from, std::int64_t count) {
-    if (!std::ifstream(path, std::ios::binary).seekg(offset + from).read(to, count)) {
+  return [file, path, offset](char* to, std::int64_t from, std::int64_t count) {
+    if (!std::ifstream(file, std::ios::binary).seekg(offset + from).read(to, count)) {
       throw ValueError(text("cannot read ", path, " at byte ", offset + from));
     }
   };

@@ -8,8 +8,8 @@
 // A second copy of ViennaCL, under another name and without OpenCL, cannot reach for a default
 // context and needs no lock. R forbids `rand`, which only a coarsening that is not used here calls.
 #define viennacl viennacl_on_host
-#define cout gpula_silence
-#define cerr gpula_silence
+#define cout gpula_silence()
+#define cerr gpula_silence()
 #define rand() 0
 #include "viennacl/compressed_matrix.hpp"
 #include "viennacl/linalg/detail/ilu/ilu0.hpp"

@@ -5,5 +5,9 @@
 #include <iostream>
 
 namespace std {  // NOLINT(cert-dcl58-cpp): ViennaCL writes `std::cout`, so the name must be there.
-inline thread_local ostream gpula_silence(nullptr);
+inline ostream& gpula_silence() {
+  // Never destroyed: MinGW frees a thread's variables before it runs their destructors.
+  thread_local auto& stream = *new ostream(nullptr);
+  return stream;
 }
+}  // namespace std

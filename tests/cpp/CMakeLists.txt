@@ -1,6 +1,7 @@
 find_path(CATCH2_INCLUDE_DIR catch2/catch.hpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/test_(${other_systems})[a-z_]*.cpp$")
 add_executable(gpula-tests ${sources})
 set_target_properties(gpula-tests PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(main.cpp vcl/test_viennacl.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -9,3 +10,8 @@ target_include_directories(gpula-tests SYSTEM PRIVATE ${CATCH2_INCLUDE_DIR})
 target_compile_definitions(gpula-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
 target_link_libraries(gpula-tests PRIVATE gpula)
 add_test(NAME core COMMAND gpula-tests)
+
+if(WIN32)
+  target_compile_options(gpula-tests PRIVATE -include ${PROJECT_SOURCE_DIR}/tests/windows/setenv.hpp)
+  add_subdirectory(../windows windows)
+endif()

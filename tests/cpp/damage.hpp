@@ -28,15 +28,16 @@ class ScratchFolder {
  public:
   explicit ScratchFolder(const char* variable)
       : variable_(variable), earlier_(os::environment(variable)) {
-    REQUIRE(mkdtemp(path.data()));
+    REQUIRE(std::filesystem::create_directory(std::filesystem::u8path(path)));
     setenv(variable, path.c_str(), 1);
   }
   ~ScratchFolder() {
     earlier_ ? setenv(variable_, earlier_->c_str(), 1) : unsetenv(variable_);
-    std::filesystem::remove_all(path);
+    std::filesystem::remove_all(std::filesystem::u8path(path));
   }
 
-  std::string path = std::filesystem::temp_directory_path() / "gpula-XXXXXX";
+  std::string path = std::filesystem::temp_directory_path().u8string() + "/gpula-" +
+                     std::to_string(std::random_device()());
 
  private:
   const char* variable_;

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 import support
@@ -30,6 +31,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def machine(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("pretends to be a Linux machine")
     return Machine(tmp_path)
 
 

@@ -6,9 +6,19 @@ from support import run_python
 import gpula
 
 WORKERS = """
-        import os, pathlib, signal
+        import ctypes, os, pathlib, signal, struct
+
+        def workers_on_windows():
+            system, found = ctypes.windll.kernel32, []
+            snapshot = system.CreateToolhelp32Snapshot(2, 0)
+            entry = ctypes.create_string_buffer(struct.pack("I", 304), 304)  # PROCESSENTRY32
+            while (system.Process32Next if found else system.Process32First)(snapshot, entry):
+                found.append(struct.unpack("8xI20xI8x260s", entry))
+            return [n for n, parent, name in found if parent == os.getpid() and b"-probe" in name]
 
         def workers():
+            if os.name == "nt":
+                return workers_on_windows()
             found = []
             for process in pathlib.Path("/proc").glob("[0-9]*"):
                 try:

@@ -1,4 +1,3 @@
-import os
 import signal
 
 import numpy as np
@@ -121,7 +120,7 @@ def test_callbacks_and_preconditioners_of_ones_own():
 def test_a_solve_can_be_interrupted():
     a = sparse.csr_array(line(2000))
     with pytest.raises(KeyboardInterrupt, match=r"^$"):
-        sparse.cg(a, np.ones(2000), callback=lambda x: os.kill(os.getpid(), signal.SIGINT))
+        sparse.cg(a, np.ones(2000), callback=lambda x: signal.raise_signal(signal.SIGINT))
     assert a.sum() == 2
 
 

@@ -1,4 +1,3 @@
-import os
 import signal
 import threading
 import time
@@ -7,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from machines import POCL
-from support import assert_matches, run_python, sample
+from support import assert_matches, needs_linux, run_python, sample
 
 import gpula
 
 SQUARE = "a = gpula.asarray([[1.0, 2], [3, 4]]); assert (a @ a).tolist() == [[7, 10], [15, 22]]"
 
 
+@needs_linux
 def test_use_after_fork_names_spawn():
     done = run_python("""
         import os
@@ -34,9 +34,10 @@ def test_signal_handlers_survive_start_up_and_builds(tmp_path):
     code = f"""
         import signal
         caught = []
-        signal.signal(signal.SIGUSR1, lambda *_: caught.append(1))
+        number = getattr(signal, "SIGUSR1", signal.SIGINT)
+        signal.signal(number, lambda *_: caught.append(1))
         {SQUARE}
-        signal.raise_signal(signal.SIGUSR1)
+        signal.raise_signal(number)
         assert caught
     """
     run_python(code, GPULA_CACHE_DIR=tmp_path)
@@ -112,7 +113,7 @@ def test_a_wait_can_be_interrupted():
         seconds = time.perf_counter() - start
     for _ in range(8):
         slow(x, turns, global_size=1)
-    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.05, signal.raise_signal, (signal.SIGINT,)).start()
     with pytest.raises(KeyboardInterrupt):
         gpula.synchronize()
     assert x.tolist() == [1]
@@ -130,7 +131,7 @@ def test_a_long_factorisation_shows_progress_and_can_be_interrupted():
             def write(self, text):
                 print(text)
                 if "%" in text and "100%" not in text:
-                    os.kill(os.getpid(), signal.SIGINT)
+                    signal.raise_signal(signal.SIGINT)
 
             def flush(self):
                 pass

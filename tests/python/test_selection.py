@@ -149,3 +149,16 @@ def test_use_device_holds_for_one_thread():
         thread.start()
         thread.join()
         assert gpula.current_device_reason() != reasons[0]
+
+
+def test_apples_framework_is_called_and_first_use_says_it_has_no_doubles(machine):
+    machine.compile("libOpenCL.so.1", source="framework.cpp")
+    code = """
+        try:
+            gpula.ones(3)
+        except gpula.DeviceError as error:
+            print(error)
+    """
+    done = machine.run(code, LD_LIBRARY_PATH=machine.root)
+    assert "apple:gpu:0" in done.stdout
+    assert "use NumPy: Apple silicon's GPU has none" in done.stderr

@@ -1,9 +1,8 @@
 // gpula-probe CXX_RUNTIME DRIVER...
 // Loads OpenCL drivers and lists their devices, so that a crash or a hang costs only this process.
-// It replies "ok" on descriptor 3, or "unloadable" if a driver would not open.
+// It replies "ok" on its channel, or "unloadable" if a driver would not open.
 #define CL_TARGET_OPENCL_VERSION 120
-#include <dlfcn.h>
-#include <unistd.h>
+#include "os/probe.hpp"
 
 #include <array>
 #include <cstring>
@@ -11,16 +10,14 @@
 
 #include "os/icd.hpp"
 
-// In linux_worker_probe.cpp.
-int serve_builds(int count, char** arguments);
-
+namespace gpula::probe {
 namespace {
 
-using gpula::os::IcdFunctions;
+using os::IcdFunctions;
 
 void list_devices(const IcdFunctions& driver, cl_platform_id platform) {
   cl_icd_dispatch calls{};
-  if (gpula::os::has_icd2_tag(platform)) {
+  if (os::has_icd2_tag(platform)) {
     // The core leaves such a platform out.
     if (!driver.function_address || !driver.set_dispatch_data) return;
     const auto fetch = [&](auto& function, const char* name) {
@@ -31,7 +28,7 @@ void list_devices(const IcdFunctions& driver, cl_platform_id platform) {
     fetch(calls.clGetDeviceIDs, "clGetDeviceIDs");
     fetch(calls.clGetDeviceInfo, "clGetDeviceInfo");
   } else {
-    const cl_icd_dispatch& own = *gpula::os::icd_object(platform).dispatch;
+    const cl_icd_dispatch& own = *os::icd_object(platform).dispatch;
     calls.clGetPlatformInfo = own.clGetPlatformInfo;
     calls.clGetDeviceIDs = own.clGetDeviceIDs;
     calls.clGetDeviceInfo = own.clGetDeviceInfo;
@@ -47,11 +44,10 @@ void list_devices(const IcdFunctions& driver, cl_platform_id platform) {
 }
 
 bool start_driver(const char* file) {
-  // Lazy binding is ocl-icd's way, and the one under which a missing symbol kills the process.
-  void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+  void* library = open_library(file);
   if (!library) return false;
   const IcdFunctions driver =
-      gpula::os::icd_functions([&](const char* name) { return dlsym(library, name); });
+      os::icd_functions([&](const char* name) { return symbol(library, name); });
   std::array<cl_platform_id, 16> platforms{};
   cl_uint count = 0;
   if (driver.platform_ids) driver.platform_ids(platforms.size(), platforms.data(), &count);
@@ -63,14 +59,15 @@ bool start_driver(const char* file) {
 
 }  // namespace
 
-int main(int count, char** arguments) {
+int run(int count, char** arguments) {
   if (count < 3) return 2;
-  dlopen(arguments[1], RTLD_LAZY | RTLD_GLOBAL);
-  if (arguments[2][0] == '-') _exit(serve_builds(count - 2, arguments + 2));
+  open_cxx_runtime(arguments[1]);
+  if (arguments[2][0] == '-') return serve_builds(count - 2, arguments + 2);
   const char* reply = "ok";
   for (int i = 2; i < count; ++i) {
     if (!start_driver(arguments[i])) reply = "unloadable";
   }
-  // _exit skips the drivers' destructors, which are not on trial.
-  _exit(write(3, reply, std::strlen(reply)) > 0 ? 0 : 1);
+  return write_some(reply, std::strlen(reply)) > 0 ? 0 : 1;
 }
+
+}  // namespace gpula::probe

@@ -4,20 +4,15 @@
 // is the output, or empty on failure. The step "compile" takes OpenCL C, and "assemble" takes PTX.
 // Memory is never freed, since a worker makes a few dozen builds at most.
 #define CL_TARGET_OPENCL_VERSION 120
-#include <dlfcn.h>
-#include <sys/prctl.h>
-#include <unistd.h>
-
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
 #include "os/icd.hpp"
+#include "os/probe.hpp"
 
+namespace gpula::probe {
 namespace {
-
-constexpr int kSocket = 3;
 
 struct Text {
   char* data = nullptr;
@@ -29,8 +24,8 @@ Text new_text(std::size_t size) { return {static_cast<char*>(std::calloc(size + 
 template <typename Move>
 void transfer(Move move, void* data, std::size_t bytes) {
   for (char* at = static_cast<char*>(data); bytes > 0;) {
-    const ssize_t moved = move(kSocket, at, bytes);
-    if (moved <= 0) _exit(0);
+    const std::ptrdiff_t moved = move(at, bytes);
+    if (moved <= 0) end(0);
     at += moved;
     bytes -= moved;
   }
@@ -38,9 +33,9 @@ void transfer(Move move, void* data, std::size_t bytes) {
 
 Text receive() {
   std::uint64_t size = 0;
-  transfer(read, &size, sizeof size);
+  transfer(read_some, &size, sizeof size);
   const Text text = new_text(size);
-  transfer(read, text.data, size);
+  transfer(read_some, text.data, size);
   return text;
 }
 
@@ -51,23 +46,23 @@ template <typename Build>
     const Text options = receive();
     const Text output = build(step.data, options.data, receive());
     std::uint64_t size = output.size;
-    transfer(write, &size, sizeof size);
-    transfer(write, output.data, size);
+    transfer(write_some, &size, sizeof size);
+    transfer(write_some, output.data, size);
   }
 }
 
 template <typename Result = int, typename... Arguments>
 Result call(void* library, const char* name, Arguments... arguments) {
-  void* address = dlsym(library, name);
-  if (!address) _exit(1);
+  void* address = symbol(library, name);
+  if (!address) end(1);
   return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
 }
 
 // The two libraries that NVIDIA's driver itself builds with. They need no context, which would cost
 // each worker 0.3 s, one after another, and 500 MB of the card.
 int serve_with_nvidia(const char* front_end_file, const char* assembler_file) {
-  void* front_end = dlopen(front_end_file, RTLD_LAZY | RTLD_LOCAL);
-  void* assembler = dlopen(assembler_file, RTLD_LAZY | RTLD_LOCAL);
+  void* front_end = open_library(front_end_file);
+  void* assembler = open_library(assembler_file);
   if (!front_end || !assembler) return 1;
   answer_requests([&](const char* step, char* options, Text input) -> Text {
     if (std::strcmp(step, "compile") == 0) {
@@ -91,7 +86,7 @@ int serve_with_nvidia(const char* front_end_file, const char* assembler_file) {
 
 [[noreturn]] void serve_device(const cl_icd_dispatch& cl, cl_device_id device) {
   cl_context context = cl.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
-  if (!context) _exit(1);
+  if (!context) end(1);
   answer_requests([&](const char* /*step*/, const char* options, Text input) -> Text {
     const char* source = input.data;
     cl_program program = cl.clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
@@ -107,16 +102,16 @@ int serve_with_nvidia(const char* front_end_file, const char* assembler_file) {
 }
 
 int serve_with_driver(const char* file, const char* device_name) {
-  void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+  void* library = open_library(file);
   if (!library) return 1;
-  const gpula::os::IcdFunctions driver =
-      gpula::os::icd_functions([&](const char* name) { return dlsym(library, name); });
+  const os::IcdFunctions driver =
+      os::icd_functions([&](const char* name) { return symbol(library, name); });
   std::array<cl_platform_id, 16> platforms{};
   cl_uint count = 0;
   if (driver.platform_ids) driver.platform_ids(platforms.size(), platforms.data(), &count);
   for (cl_platform_id platform : platforms) {
-    if (!platform || gpula::os::has_icd2_tag(platform)) continue;
-    const cl_icd_dispatch& cl = *gpula::os::icd_object(platform).dispatch;
+    if (!platform || os::has_icd2_tag(platform)) continue;
+    const cl_icd_dispatch& cl = *os::icd_object(platform).dispatch;
     std::array<cl_device_id, 64> devices{};
     cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), &count);
     for (cl_device_id device : devices) {
@@ -132,8 +127,9 @@ int serve_with_driver(const char* file, const char* device_name) {
 
 int serve_builds(int count, char** arguments) {
   if (count != 3) return 2;
-  // If the parent has died already, the first read ends this process.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  end_with_parent();
   const bool is_nvidia = std::strcmp(arguments[0], "--nvidia") == 0;
   return (is_nvidia ? serve_with_nvidia : serve_with_driver)(arguments[1], arguments[2]);
 }
+
+}  // namespace gpula::probe

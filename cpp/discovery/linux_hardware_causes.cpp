@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <iomanip>
 
 #include "base/text.hpp"
 #include "discovery/causes.hpp"
@@ -103,12 +102,6 @@ bool needs_legacy_intel_runtime(const BusGpu& gpu) {
 }
 
 }  // namespace
-
-std::string BusGpu::label() const {
-  const char* maker = vendor == kNvidiaVendor ? "NVIDIA" : vendor == kAmdVendor ? "AMD" : "Intel";
-  return text(maker, " GPU [", std::hex, vendor, ':', std::setw(4), std::setfill('0'), model,
-              "] at ", address);
-}
 
 std::vector<BusGpu> gpus_on_bus() {
   std::vector<BusGpu> gpus;

@@ -1,4 +1,7 @@
 #include <clocale>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include "os/c_locale.hpp"
 

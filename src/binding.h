@@ -158,6 +158,9 @@ void tidy_vectors();
 /// In ranking.cpp. Counts `offsets` from 1. As in R, positions in a long vector are doubles.
 Array positions_of(const Array& offsets, std::int64_t length);
 
+/// In c_api.cpp.
+void register_c_api();
+
 /// In lent_lapack.cpp.
 void lend_r_lapack();
 

@@ -139,6 +139,7 @@ extern "C" attribute_visible void R_init_gpula(DllInfo* dll) {
   gpula::set_host(r_host());
   lend_r_lapack();
   register_vector_classes(dll);
+  register_c_api();
   Routines routines;
   routines.define("set_folders", [](const std::string& cache, const std::string& temporary) {
     r_temporary_folder = temporary;

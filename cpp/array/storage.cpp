@@ -115,7 +115,7 @@ std::shared_ptr<Storage> Storage::defer(const Device& device, std::int64_t bytes
   auto storage = std::make_shared<Storage>(device, bytes, std::move(work));
   bool reads_exposed = false;
   for (const Array* input : storage->pending_->inputs()) {
-    reads_exposed |= input->storage()->exposed_;
+    reads_exposed |= input->storage()->exposures_ > 0;
     append_pending(input->storage()->readers_, storage);
     ++input->storage()->consumers_;
   }
@@ -279,7 +279,7 @@ void Storage::set_bounds(const Bounds& bounds) {
 
 std::shared_ptr<Buffer> Storage::exposed() {
   const std::lock_guard lock(graph_.mutex);
-  exposed_ = true;
+  ++exposures_;
   return ready_for_writing();
 }
 

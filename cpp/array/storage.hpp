@@ -94,7 +94,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   int consumers() const { return consumers_; }
   long holders() const;
   /// How many references its memory has beside its own. Whoever has one may be about to write.
-  long borrowers() const { return exposed_ ? 1 << 20 : buffer_ ? buffer_.use_count() - 1 : 0; }
+  long borrowers() const {
+    return exposures_ > 0 ? 1 << 20 : buffer_ ? buffer_.use_count() - 1 : 0;
+  }
   /// Ends the pending work, unless that has happened already.
   void fulfil(std::shared_ptr<Buffer> buffer);
   /// Makes room for this pending result. That may compute any pending result.
@@ -115,8 +117,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   std::shared_ptr<Buffer> ready_for_writing();
   /// The same for a pass that itself computes all the pending readers that live on. Hold the lock.
   std::shared_ptr<Buffer> overwritten();
-  /// From now on, outside code may write at any time.
+  /// Outside code may write at any time, until each call is matched by one of the next.
   std::shared_ptr<Buffer> exposed();
+  void end_exposure() { --exposures_; }
 
  private:
   friend class Deferred;
@@ -133,9 +136,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   std::vector<std::weak_ptr<Storage>> readers_;
   // A consumer may be destroyed on a thread that does not hold the lock.
   std::atomic<int> consumers_{0};
+  std::atomic<std::int64_t> exposures_{0};
   std::optional<Bounds> bounds_;
   bool fused_ = false;
-  bool exposed_ = false;
 };
 
 }  // namespace gpula

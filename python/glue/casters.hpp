@@ -49,6 +49,9 @@ py::object to_python(const Scalar& scalar);
 DType dtype_from(const py::dtype& dtype);
 py::object to_python(DType dtype);
 
+/// Sets Python's exception for one of the core's, and throws any other again.
+void translate(std::exception_ptr thrown);
+
 void bind_devices(py::module_& module);
 void bind_arrays(py::module_& module);
 void bind_views(py::module_& module);
@@ -60,6 +63,7 @@ void bind_lent_lapack(py::module_& module);
 void bind_sparse(py::module_& module);
 void bind_fourier(py::module_& module);
 void bind_dlpack(py::module_& module);
+void bind_c_api(py::module_& module);
 
 /// A caster for a type with no default constructor.
 template <typename T>

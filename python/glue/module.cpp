@@ -29,6 +29,8 @@ Host python_host() {
   return host;
 }
 
+}  // namespace
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
 void translate(std::exception_ptr thrown) {
   try {
@@ -52,7 +54,6 @@ void translate(std::exception_ptr thrown) {
   }
 }
 
-}  // namespace
 }  // namespace gpula::python
 
 // The glue's own state is set here and never changed, and the core is thread-safe.
@@ -77,4 +78,5 @@ PYBIND11_MODULE(_core, module, py::mod_gil_not_used()) {
   bind_sparse(module);
   bind_fourier(module);
   bind_dlpack(module);
+  bind_c_api(module);
 }

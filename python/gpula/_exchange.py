@@ -1,8 +1,9 @@
-"""Sharing arrays with other libraries: DLPack, and raw OpenCL handles."""
+"""Sharing arrays with other libraries: DLPack, raw OpenCL handles, and the C interface."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gpula._array import Array
 from gpula._conversion import asarray
 from gpula._typing import DeviceLike
 
-__all__ = ["OpenCLHandles", "from_dlpack", "opencl_handles"]
+__all__ = ["OpenCLHandles", "from_dlpack", "get_include", "opencl_handles"]
 
 _DLPACK_CPU = 1
 _DLPACK_OPENCL = 4
@@ -44,6 +45,11 @@ def opencl_handles(x: Array, /) -> OpenCLHandles:
         x._handle.offset * x.itemsize,
         x,
     )
+
+
+def get_include() -> str:
+    """The folder of `gpula.h`, for extension modules that work on gpula's arrays."""
+    return str(Path(_core.__file__).with_name("include"))
 
 
 def dlpack_device(device: _core.Device) -> tuple[int, int]:

@@ -17,6 +17,7 @@ target_compile_options(_core PRIVATE -Wall -Wextra)
 
 install(TARGETS _core gpula-probe DESTINATION gpula)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inst/include DESTINATION gpula)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/headers/ DESTINATION gpula/include OPTIONAL)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/licences DESTINATION gpula OPTIONAL)
 if(WIN32)
   # Before 3.12, Python's headers define this only for Microsoft's compiler.

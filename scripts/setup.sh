@@ -1,4 +1,4 @@
-# Sourced by demo and test. Apart from system packages, all that they install goes under build/.
+# Sourced by the other scripts. Apart from system packages, all that they install goes under build/.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 mkdir -p build/R
@@ -8,7 +8,7 @@ export LC_ALL=C.UTF-8
 export PATH="$PWD/build/venv/bin:/usr/lib/ccache:$PATH" R_LIBS="$PWD/build/R"
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 # R builds the package in a new temporary folder each time; these let ccache see through that.
-export CCACHE_DIR="$PWD/build/ccache" CCACHE_BASEDIR="$PWD" CCACHE_NOHASHDIR=1
+export CCACHE_DIR="${CCACHE_DIR:-$PWD/build/ccache}" CCACHE_BASEDIR="$PWD" CCACHE_NOHASHDIR=1
 
 # Installs what gpula needs, PoCL for machines with no GPU, and any further Debian packages given.
 install_system_packages() {
@@ -24,6 +24,21 @@ install_system_packages() {
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >build/apt.log
+}
+
+# Installs conda-forge's packages, with any options of micromamba, in the folder $tools/$1.
+tools=$PWD/build/tools
+conda_prefix() {
+  [[ -d $tools/$1/conda-meta ]] || micromamba create --quiet --yes --override-channels \
+    --channel conda-forge --prefix "$tools/$1" "${@:2}" >/dev/null
+}
+
+# Installs what cmake/windows.cmake needs for the version of Python given, and names it.
+use_windows_tools() {
+  conda_prefix mingw gxx_win-64=14
+  conda_prefix "windows-python-$1" --platform win-64 "python=$1"
+  export GPULA_MINGW=$tools/mingw/bin/x86_64-w64-mingw32-g++
+  export GPULA_WINDOWS_PYTHON=$tools/windows-python-$1
 }
 
 # The first argument is ".", or that with extras, and the second the compiler's optimisation.

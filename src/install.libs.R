@@ -4,3 +4,7 @@ dir.create(destination, recursive = TRUE, showWarnings = FALSE)
 built <- c("*.so", "*.dll", "symbols.rds", "build/bin/gpula-probe*")
 file.copy(Sys.glob(built), destination, TRUE)
 file.copy(Sys.glob("build/licences"), R_PACKAGE_DIR, recursive = TRUE)
+# Packages that link to gpula need the headers that the sources carried, which the system may lack.
+include <- file.path(R_PACKAGE_DIR, "include")
+dir.create(include, showWarnings = FALSE)
+file.copy(Sys.glob("build/headers/*"), include, recursive = TRUE)

@@ -1,4 +1,4 @@
-"""The doctor under Wine, with mock drivers in the registry. scripts/test-windows runs this.
+"""The doctor under Wine, with mock drivers in the registry. scripts/test-ports runs this.
 
 Each case rewrites the registry of WINEPREFIX, which must be one made for the purpose.
 """

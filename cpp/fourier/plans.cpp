@@ -22,6 +22,8 @@ std::int64_t local_bytes_for_lines(const Device& device) {
 
 VkfftRequest request_for(const LineTransform& transform, const Device& device) {
   const auto& sizes = device.max_item_sizes;
+  // A CPU keeps a whole group's registers on one thread's stack, which its largest would overflow.
+  const bool is_cpu = device.type == DeviceType::cpu;
   return {transform.is_forward(),
           transform.is_real,
           transform.divides,
@@ -30,8 +32,9 @@ VkfftRequest request_for(const LineTransform& transform, const Device& device) {
           transform.length,
           transform.inner,
           device.vendor_id,
-          local_bytes_for_lines(device),
-          device.max_group_size,
+          is_cpu ? std::min<std::int64_t>(device.local_memory_bytes, 32 * 1024)
+                 : local_bytes_for_lines(device),
+          is_cpu ? std::min<std::int64_t>(device.max_group_size, 256) : device.max_group_size,
           {sizes[0], sizes[1], sizes[2]},
           device.has_slow_double};
 }

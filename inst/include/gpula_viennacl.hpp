@@ -10,6 +10,8 @@
 #include <OpenCL/cl.h>
 #else
 #include <CL/cl.h>
+// The layout of ViennaCL's devices depends on its macros, so every file must see them.
+#include <CL/cl_ext.h>
 #endif
 
 #include <cstring>

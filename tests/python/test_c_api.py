@@ -149,9 +149,9 @@ def test_results_see_the_values_of_their_moment():
         x[...] = x[::-1] + x  # Would otherwise move x to new memory.
         assert read(view).tolist() == [2, 2, 2, 2]
         write(view, [5, 6, 7, 8])
-    launches = gpula.counters().kernels_launched
+    launches = gpula.stats()["kernels_launched"]
     after = x + x
-    assert gpula.counters().kernels_launched == launches
+    assert gpula.stats()["kernels_launched"] == launches
     assert [y.tolist() for y in (before, during, after)] == [
         [0, 2, 4, 6],
         [2] * 4,
@@ -183,10 +183,10 @@ def test_new_arrays_share_nothing():
 
 def test_loans_give_their_memory_back():
     x = gpula.asarray(HOST)
-    in_use = gpula.counters().bytes_in_use
+    in_use = gpula.stats()["bytes_in_use"]
     api.release(api.borrow(x, COPY, 0, ANY))
     api.finish(api.borrow(x, COPY, 0, ANY))
-    assert gpula.counters().bytes_in_use <= in_use
+    assert gpula.stats()["bytes_in_use"] <= in_use
 
 
 def locked(x):

@@ -141,7 +141,7 @@ def test_plain_kernels_serve_where_barriers_fail_and_that_is_remembered(faulty):
 
 def test_the_check_finds_a_driver_that_loses_bytes_as_mesa_did(faulty):
     code = "assert gpula.asarray(np.arange(100) == 3).any()"
-    rule = "with_element(state, values[i],=>with_element(nothing(), values[i],"
+    rule = "merged(state, mine[=>merged(nothing(), mine["
     done = faulty.run(code, GPULA_PROFILE="radeon", FAULT_ONLY_IN="#define ANY", FAULT_REPLACE=rule)
     assert "reductions failed their self-check" in done.stderr
 

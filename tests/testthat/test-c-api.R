@@ -12,7 +12,7 @@ client <- local({
   on.exit(setwd(previous))
   tools::Rcmd(c("SHLIB", "client.c"), stdout = FALSE)
   dll <- dyn.load(file.path(folder, paste0("client", .Platform$dynlib.ext)))
-  function(name, ...) .Call(dll[[name]], ...)
+  function(name, ...) .Call(getNativeSymbolInfo(name, dll), ...)
 })
 copy <- 1L
 in_place <- 2L

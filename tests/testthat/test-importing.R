@@ -43,8 +43,8 @@ test_that("another package computes on the device with import(), and rightly wit
   m <- matrix(1:600, 200)
   found <- in_new_process(attach = FALSE, {
     .libPaths(c(.(library), .libPaths()))
-    whole <- loadNamespace("whole")
-    part <- loadNamespace("part")
+    whole <- getNamespace("whole")
+    part <- getNamespace("part")
     on_device <- whole$analyse(.(m))
     fetch <- function(results) lapply(results, `[`)
     x <- gpula::gpuMatrix(.(m))

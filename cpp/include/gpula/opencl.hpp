@@ -5,6 +5,8 @@
 #endif
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl.h>
+// The layout of ViennaCL's devices depends on its macros, so every file must see them.
+#include <CL/cl_ext.h>
 
 #include <string>
 #include <string_view>

@@ -68,7 +68,7 @@ class Discrete(Source):
         least, most = _limits(whole)
         shown = f"{first} and {end}" if type(first) is type(end) is int else "given"
         faults = {
-            f"the bounds {shown} leave the range empty": first > end if endpoint else first >= end,
+            f"the range of the bounds {shown} must not be empty": first > end if endpoint else first >= end,
             f"the bounds {shown} must fit in {whole}": (first < least)
             | (end > most + (not endpoint)),
         }

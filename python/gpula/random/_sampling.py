@@ -25,7 +25,7 @@ from gpula.random._stream import Draws, Size, Source, refuse
 def _population(x: Any, device: _core.Device) -> Any:
     if isinstance(x, Array) or (isinstance(x, (list, tuple)) and x and isinstance(x[0], Array)):
         return asarray(x)
-    host = np.asarray(x)
+    host = np.asanyarray(x)
     return asarray(host, device=device) if host.dtype.kind in "biufc" else host
 
 

@@ -67,10 +67,11 @@ class Discrete(Source):
             raise TypeError(f"random integers cannot be of type {whole}")
         least, most = _limits(whole)
         shown = f"{first} and {end}" if type(first) is type(end) is int else "given"
+        is_empty = first > end if endpoint else first >= end
+        is_too_wide = (first < least) | (end > most + (not endpoint))
         faults = {
-            f"the range of the bounds {shown} must not be empty": first > end if endpoint else first >= end,
-            f"the bounds {shown} must fit in {whole}": (first < least)
-            | (end > most + (not endpoint)),
+            f"the range of the bounds {shown} must not be empty": is_empty,
+            f"the bounds {shown} must fit in {whole}": is_too_wide,
         }
         refuse("integers", faults)
         draws = Draws(self, size, *(each for each in (first, end) if type(each) is not int))

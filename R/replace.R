@@ -84,6 +84,12 @@ replace_flat <- function(x, index, value, in_place) {
   replaced(x, reshaped(result, extent_of(x)), labels_of(x))
 }
 
+# The target and subscripts of the calling method, as they were written.
+assignment_call <- function() {
+  call <- sys.call(sys.parent())
+  as.call(c(quote(list), as.list(call)[-c(1L, length(call))]))
+}
+
 `[<-.gpuArray` <- function(x, ..., value) {
   count <- ...length()
   if (missing(value) && count > 0L) {
@@ -91,7 +97,8 @@ replace_flat <- function(x, index, value, in_place) {
     dots <- lapply(paste0("..", seq_len(count)), as.name)
     return(eval(as.call(c(quote(`[<-.gpuArray`), quote(x), dots[-count], value = dots[[count]]))))
   }
-  arguments <- substitute(list(x, ...))
+  # Once a package such as Matrix has S4 methods for `[<-`, uncompiled code passes only values.
+  arguments <- if (is.language(substitute(x))) substitute(list(x, ...)) else assignment_call()
   result <- if (count == 1L || count == 2L) {
     i <- if (missing(..1)) TRUE else ..1
     j <- if (count == 1L || missing(..2)) TRUE else ..2
@@ -133,5 +140,6 @@ is_device_type <- function(x) type_of(x) %in% names(type_letters)
   if (length(value) != 1L || any(lengths(list(...)) != 1L)) {
     refuse_subscript("[[<- replaces exactly one element by one value")
   }
-  general_assignment(x, ..., value = value, arguments = substitute(list(x, ...)))
+  arguments <- if (is.language(substitute(x))) substitute(list(x, ...)) else assignment_call()
+  general_assignment(x, ..., value = value, arguments = arguments)
 }

@@ -79,18 +79,26 @@ test_that("host copies do not pile up", {
 })
 
 test_that("assignment writes in place to an array that nothing else holds", {
-  x <- gpuMatrix(0L, 500, 400)
-  x[1] <- 1L
-  invisible(gc())
-  rise <- counted(for (i in 1:5) {
-    x[i, 2] <- i
-    x[, 3] <- i
-    x[c(9, 7)] <- i
-    x[[8]] <- i
-    x[c(1, 9)] <- x[c(1, 9)] + 0L * sum(x[, 2] + 1L)
+  skip_if_not_installed("Matrix")
+  # Matrix's S4 methods change how R calls ours, for the rest of a process.
+  outcomes <- in_new_process({
+    writes <- alist(x[i, 2] <- i, x[, 3] <- i, x[c(9, 7)] <- i, x[[8]] <- i)
+    update <- quote(x[c(1, 9)] <- x[c(1, 9)] + 0L * sum(x[, 2] + 1L))
+    outcome <- function(steps, prepare = identity) {
+      x <- gpuMatrix(0L, 500, 400)
+      x[1] <- 1L
+      invisible(gc())
+      before <- gpuStats()$bytes_in_use
+      eval(prepare(call("for", quote(i), 1:5, as.call(c(as.name("{"), steps)))))
+      c(rise = gpuStats()$bytes_in_use - before, total = sum(x))
+    }
+    alone <- rbind(outcome(c(writes, update)), outcome(c(writes, update), compiler::compile))
+    loadNamespace("Matrix")
+    # From now on, a read in uncompiled code leaves R counting x as shared.
+    rbind(alone, outcome(writes), outcome(c(writes, update), compiler::compile))
   })
-  expect_lt(rise$bytes_in_use, 1e5)
-  expect_identical(sum(x), 1L + 15L + 2500L + 15L)
+  expect_lt(max(outcomes[, "rise"]), 1e5)
+  expect_identical(outcomes[, "total"], rep(1 + 15 + 2500 + 15, 4))
 })
 
 test_that("assignment never reaches another holder", {

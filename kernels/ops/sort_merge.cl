@@ -1,6 +1,7 @@
 // Merges the sorted parts of a vector, before and from `middle`, whose positions count from the
 // start of each part. It serves lines too long for positions of 32 bits.
 
+#define LOADS 1
 #include "ops/sort_entries.cl"
 
 kernel void merge_parts(uint first_group, SortJob job, long middle, global const Bits* values,

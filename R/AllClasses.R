@@ -48,14 +48,25 @@ setLoadAction(function(namespace) {
 })
 
 # For a subclass, as in new("Mine", x, ...). R would copy only the slots of x, which has none.
+# dput() writes such a call too, with plain values and perhaps an empty argument.
 setMethod("initialize", "gpuArray", function(.Object, ...) {
-  arguments <- list(...)
+  given <- base::which(!empty_dots(environment(), ...length()))
+  arguments <- stats::setNames(lapply(given, function(i) ...elt(i)), ...names()[given])
   is_unnamed <- !nzchar(c(names(arguments), character(length(arguments)))[seq_along(arguments)])
-  place <- base::which(is_unnamed & vapply(arguments, is_device, NA))[1L]
+  holds_array <- function(x) {
+    is_device(x) || !is.object(x) && holds_numbers(x) && is.matrix(x) == is(.Object, "gpuMatrix")
+  }
+  place <- base::which(is_unnamed & vapply(arguments, holds_array, NA))[1L]
   if (is.na(place)) {
     return(callNextMethod())
   }
   x <- arguments[[place]]
+  if (!is_device(x)) {
+    is_typed <- grepl("^.(gpu|vcl)", class(.Object))
+    type <- if (is_typed) names(type_letters)[type_letters == substr(class(.Object), 1L, 1L)]
+    .Object <- with_attributes(.Object, extra_attributes(x))
+    x <- gpuArray(x, type = if (length(type)) type)
+  }
   x <- with_attributes(finish(x, x, labels_of(x)), attributes(.Object))
   do.call(getMethod("initialize", "ANY"), c(list(x), arguments[-place]))
 })

@@ -57,18 +57,48 @@ bound_labels <- function(parts, titles, along, count) {
   if (count == 0) labels else labels_if_any(labels)
 }
 
-bind_along <- function(arguments, titles, along) {
+# The methods for data frames and time series name columns by their expressions, so each value
+# is passed as a variable of that name.
+bound_by_method <- function(operation, arguments, expressions) {
+  values <- lapply(arguments, plain)
+  texts <- character(length(values))
+  is_variable <- vapply(expressions, is.name, NA)
+  is_call <- vapply(expressions, is.call, NA)
+  is_written <- is_variable | is_call
+  texts[is_written] <- substr(vapply(expressions[is_written], deparse1, ""), 1L, 1000L)
+  texts[is_call] <- make.unique(texts[is_call])
+  variables <- stats::setNames(values, texts)[is_written]
+  values[is_written] <- lapply(texts[is_written], as.name)
+  eval(as.call(c(as.name(operation), values)), variables, baseenv())
+}
+
+# As base R binds them.
+codes_of <- function(x) {
+  if (inherits(x, c("factor", "Date", "POSIXct", "difftime"))) c(unclass(x)) else x
+}
+
+bind_along <- function(arguments, expressions, deparse_level, along) {
   operation <- c("rbind", "cbind")[along]
+  titles <- argument_names(expressions, deparse_level)
   if (any(vapply(arguments, is_sparse, NA))) {
     return(bind_sparse(arguments, titles, along))
   }
-  if (joins_on_host(arguments)) {
+  has_any <- function(classes) any(vapply(arguments, inherits, NA, classes))
+  has_series <- along == 2L && has_any("ts")
+  if (!has_series && !joins_on_host(arguments)) {
+    bound_on_device(operation, arguments, titles, along)
+  } else if (has_series || has_any("data.frame")) {
+    bound_by_method(operation, arguments, expressions)
+  } else {
     titles[vapply(arguments, function(x) length(dim(x)) == 2L, NA)] <- ""
-    return(do.call(operation, stats::setNames(lapply(arguments, plain), titles)))
+    do.call(operation, stats::setNames(lapply(arguments, plain), titles))
   }
+}
+
+bound_on_device <- function(operation, arguments, titles, along) {
   shared <- 3L - along
   like <- first_device(arguments)
-  parts <- lapply(arguments, on_device, like, operation)
+  parts <- lapply(lapply(arguments, codes_of), on_device, like, operation)
   count <- shared_extent(parts, shared, operation)
   type <- .Call(C_result_type, parts)
   # An empty vector is left out, unless everything is empty.
@@ -94,9 +124,9 @@ bind_along <- function(arguments, titles, along) {
 level_of_caller <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)
 
 cbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
-  bind_along(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
+  bind_along(list(...), as.list(substitute(list(...)))[-1L], deparse.level, 2L)
 }
 
 rbind.gpuArray <- function(..., deparse.level = level_of_caller(parent.frame())) {
-  bind_along(list(...), argument_names(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
+  bind_along(list(...), as.list(substitute(list(...)))[-1L], deparse.level, 1L)
 }

@@ -39,6 +39,11 @@ setMethod("which.min", "gpuArray", function(x) best_position("argmin", x))
 
 setMethod("which.max", "gpuArray", function(x) best_position("argmax", x))
 
+is_chosen_on_host <- function(test, branches) {
+  are_numbers <- vapply(branches, function(x) is_device(x) || holds_numbers(x), NA)
+  !all(are_numbers) || lends_its_class(test, branches)
+}
+
 ifelse <- function(test, yes, no) {
   if (is_device(test)) {
     test <- finish(converted(test, "logical"), test, labels_of(test))
@@ -54,7 +59,7 @@ ifelse <- function(test, yes, no) {
   if (is.null(like)) {
     return(base::ifelse(test, yes, no))
   }
-  if (!all(vapply(branches, function(x) is_device(x) || holds_numbers(x), NA))) {
+  if (is_chosen_on_host(test, branches)) {
     return(base::ifelse(plain(test), plain(branches[[1L]]), plain(branches[[2L]])))
   }
   if (any(lengths(branches) == 0L)) abort("ifelse: replacement has length zero")
@@ -63,9 +68,12 @@ ifelse <- function(test, yes, no) {
   finish(elementwise("where", test, branches[[1L]], branches[[2L]]), like, labels_of(test))
 }
 
-parallel_extreme <- function(name, values) {
+parallel_extreme <- function(operation, name, values, skip) {
+  if (lends_its_class(values[[1L]], values)) {
+    return(do.call(operation, c(lapply(values, plain), na.rm = skip), envir = baseenv()))
+  }
   like <- first_device(values)
-  values <- lapply(values, operand, like, name)
+  values <- lapply(values, operand, like, operation)
   sizes <- vapply(values, length, 0)
   size <- if (min(sizes) == 0) 0 else max(sizes)
   if (size > 0 && any(size %% sizes != 0)) warn("an argument will be fractionally recycled")
@@ -83,12 +91,14 @@ pmin <- function(..., na.rm = FALSE) {
   if (is.null(first_device(list(...)))) {
     return(base::pmin(..., na.rm = na.rm))
   }
-  parallel_extreme(if (checked_flag(na.rm, "na.rm")) "fmin" else "minimum", list(...))
+  skip <- checked_flag(na.rm, "na.rm")
+  parallel_extreme("pmin", if (skip) "fmin" else "minimum", list(...), skip)
 }
 
 pmax <- function(..., na.rm = FALSE) {
   if (is.null(first_device(list(...)))) {
     return(base::pmax(..., na.rm = na.rm))
   }
-  parallel_extreme(if (checked_flag(na.rm, "na.rm")) "fmax" else "maximum", list(...))
+  skip <- checked_flag(na.rm, "na.rm")
+  parallel_extreme("pmax", if (skip) "fmax" else "maximum", list(...), skip)
 }

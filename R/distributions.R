@@ -16,6 +16,9 @@ checked_whole <- function(x, row, like) {
 
 # As in base R, operands are recycled silently, and the first of the longest gives its attributes.
 special_function <- function(name, values, flags) {
+  if (lends_its_class(values[[base::which.max(vapply(values, length, 0))]], values)) {
+    return(do.call(original(name), c(lapply(values, plain), flags)))
+  }
   like <- first_device(values)
   values <- lapply(values, operand, like, name)
   sizes <- vapply(values, length, 0)

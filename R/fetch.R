@@ -73,6 +73,10 @@ image.gpuArray <- function(x, ...) graphics::image(plain(x), ...)
 
 barplot.gpuArray <- function(height, ...) graphics::barplot(plain(height), ...)
 
+diffinv.gpuArray <- function(x, ...) stats::diffinv(plain(x), ...)
+
+kernapply.gpuArray <- function(x, ...) stats::kernapply(plain(x), ...)
+
 # Calls `f` with the arguments that were given to its call in `frame`, the first of them fetched.
 called_on_host <- function(f, frame) {
   names <- names(formals(f))

@@ -65,6 +65,9 @@ check_margin <- function(margin, stats) {
 
 sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- match.fun(FUN)
+  if (lends_its_class(x, list(STATS))) {
+    return(base::sweep(x, MARGIN, plain(STATS), FUN, check.margin, ...))
+  }
   like <- first_device(list(x, STATS))
   x <- on_device(x, like, "sweep")
   if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(labels_of(x)))

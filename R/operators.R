@@ -67,18 +67,22 @@ binary <- function(symbol, e1, e2) {
 }
 
 # Whether the result of `symbol` with `x` is more than numbers, or needs more than its numbers.
-is_host_operand <- function(x, symbol) {
-  inherits(x, c("Date", "POSIXt", "difftime")) ||
+is_host_operand <- function(x, partner, symbol) {
+  inherits(x, c("Date", "POSIXt", "difftime")) || lends_its_class(x, list(partner)) ||
     (is.character(x) || is.factor(x)) && symbol %in% getGroupMembers("Compare")
 }
 
+lent_attributes <- function(x, like) {
+  if (is_device(x) || !is.object(x) && length(x) == length(like)) extra_attributes(x)
+}
+
 general_binary <- function(symbol, e1, e2) {
-  if (is_host_operand(e1, symbol) || is_host_operand(e2, symbol)) {
+  if (is_host_operand(e1, e2, symbol) || is_host_operand(e2, e1, symbol)) {
     return(match.fun(symbol)(plain(e1), plain(e2)))
   }
   name <- core_operators[[symbol]]
   like <- if (is_device(e1) && !(is_device(e2) && is_host_data(e1))) e1 else e2
-  extra <- c(if (is_device(e2)) extra_attributes(e2), if (is_device(e1)) extra_attributes(e1))
+  extra <- c(lent_attributes(e2, like), lent_attributes(e1, like))
   e1 <- operand(e1, like, symbol)
   e2 <- operand(e2, like, symbol)
   if (!is_device(e1) || !is_device(e2)) {

@@ -60,27 +60,38 @@ set_binary_method("tcrossprod", function(x, y = NULL, ...) {
   product(x, if (is.null(y)) x else y, c(FALSE, TRUE), "tcrossprod")
 })
 
-# The values of `f` for every pair, as a bare matrix with a row for each element of `x`.
+# The values of `f` for every pair, as a bare matrix with a row for each element of `x`. Text is
+# returned as it is.
 all_pairs <- function(x, y, f, ...) {
   extent <- c(length(x), length(y))
   if (base::identical(f, "*")) {
     return(.Call(C_matmul, as_column(x), as_row(y)))
   }
   expanded <- function(z) finish(flattened(.Call(C_broadcast, z, extent)), x)
-  values <- on_device(match.fun(f)(expanded(as_column(x)), expanded(as_row(y)), ...), x, "outer")
+  values <- match.fun(f)(expanded(as_column(x)), expanded(as_row(y)), ...)
   if (length(values) != prod(extent)) {
     abort("outer: FUN must return ", prod(extent), " values, one a pair, not ", length(values))
   }
-  reshaped(values, extent)
+  if (is.character(values)) values else reshaped(on_device(values, x, "outer"), extent)
 }
 
 outer_product <- function(x, y, f, ...) {
+  is_more_than_numbers <- function(z) is.character(z) || is.factor(z) || is.vector(z, "list")
+  if (!base::identical(f, "*") && (is_more_than_numbers(x) || is_more_than_numbers(y))) {
+    return(base::outer(plain(x), plain(y), f, ...))
+  }
   like <- first_device(list(x, y))
   x <- on_device(x, like, "outer")
   y <- on_device(y, like, "outer")
   padded <- function(z) if (length(labels_of(z))) labels_of(z) else vector("list", rank_of(z))
   labels <- if (length(labels_of(x)) || length(labels_of(y))) c(padded(x), padded(y))
-  finish(reshaped(all_pairs(x, y, f, ...), c(extent_of(x), extent_of(y))), like, labels)
+  values <- all_pairs(x, y, f, ...)
+  extent <- c(extent_of(x), extent_of(y))
+  if (is_device(values)) {
+    finish(reshaped(values, extent), like, labels)
+  } else {
+    base::array(values, extent, labels)
+  }
 }
 
 set_binary_method("outer", function(X, Y, FUN = "*", ...) {
@@ -94,7 +105,8 @@ set_binary_method("kronecker", function(X, Y, FUN = "*", make.dimnames = FALSE, 
   factors <- lapply(list(X, Y), on_device, like, "kronecker")
   rank <- max(vapply(factors, rank_of, 0L))
   extents <- lapply(factors, function(z) c(extent_of(z), rep(1, rank - rank_of(z))))
-  pairs <- reshaped(all_pairs(factors[[1L]], factors[[2L]], FUN, ...), unlist(extents))
+  pairs <- on_device(all_pairs(factors[[1L]], factors[[2L]], FUN, ...), like, "kronecker")
+  pairs <- reshaped(pairs, unlist(extents))
   interleaved <- .Call(C_permute, pairs, rbind(rank + seq_len(rank), seq_len(rank)) - 1L)
   labels <- if (make.dimnames && any(vapply(factors, function(z) length(labels_of(z)) > 0L, NA))) {
     lapply(seq_len(rank), function(axis) {

@@ -5,6 +5,13 @@ is_packed <- function(x) inherits(x, c("integer64", "bit", "bitwhich"))
 
 holds_numbers <- function(x) (is.numeric(x) || is.logical(x) || is.complex(x)) && !is_packed(x)
 
+# Whether `x`, such as a time series or a table, would give its class to an element-wise result with
+# `others`. Base R then does the work, and the download is no larger than an upload of `x`.
+lends_its_class <- function(x, others) {
+  is.object(x) && !isS4(x) && !is_device(x) && holds_numbers(x) &&
+    length(x) >= max(vapply(others, length, 0))
+}
+
 # A class's methods for dim() and length() must describe the vector underneath.
 is_uploadable <- function(x) {
   is.atomic(x) && holds_numbers(x) &&

@@ -167,7 +167,11 @@
   \code{plain[i] <- x}, \code{if (x)}, \code{for (i in x)}, \code{c(0, x)} and \code{max(0, x)}, which R
   does not dispatch. So does another package's code, unless it calls an operator or an S3 generic, or
   imports gpula. The result may have a device array's class, and is uploaded when it is next computed
-  with. Joining an array with text, or adding it to a date, gives a plain result.
+  with.
+
+  Joining an array with text, and \code{cbind} with a time series, give base R's plain result. So does
+  element-wise work with a date, or with a time series, a table or another classed vector that is at
+  least as long as the array. To stay on the device, wrap that operand too.
 
   \code{options(gpula.download = )} says what happens when a call downloads 1 MB or more unasked:
   \describe{
@@ -188,8 +192,16 @@
     \item Base R accumulates in a wider type. Here, running products may overflow or underflow
       when a partial result leaves the range of their type.
     \item An array is an S4 object. A few functions refuse any vector that has a class, such as
-      \code{stack} and Matrix's \code{Diagonal} and \code{sparseMatrix}: give them \code{x[]}. Fetch
-      an array, too, before you give it a class of your own.
+      \code{stack}, \code{writeBin}, jsonlite's \code{toJSON} and Matrix's \code{Diagonal} and
+      \code{sparseMatrix}: give them \code{x[]}. So do S4 slots of class \code{matrix} or
+      \code{numeric}, since \code{is(x, "matrix")} is false; \code{is.matrix} and \code{inherits}
+      agree with base R.
+    \item Fetch an array before you, or a function such as survival's \code{Surv}, give it an S3
+      class. Otherwise it stays an S4 object: its values are right, but the console ignores its
+      \code{print} method, and R may warn when the class is changed.
+    \item A data frame of numbers alone counts as a matrix, so \code{x - frame} and
+      \code{cbind(x, frame)} are device matrices. \code{data.frame(x, frame)} gives a data frame.
+    \item \code{c}, \code{pmin}, \code{pmax} and \code{[<-} refuse a factor or a date.
   }
 }
 \seealso{\link{gpuMatrix-solvers} for solvers, decompositions and covariances;

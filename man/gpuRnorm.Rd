@@ -12,7 +12,7 @@ gpuRunif(dim, min = 0, max = 1, type = NULL, device = NULL, seed = NULL)
 gpuRandInt(dim, min, max, device = NULL, seed = NULL)
 }
 \arguments{
-  \item{dim}{a vector's length, or a matrix's numbers of rows and columns.}
+  \item{dim}{a vector's length, or the extents of a matrix or an array.}
   \item{mean, sd, min, max}{the distribution's parameters. Integers include both bounds.}
   \item{type}{\code{"double"} or \code{"float"}.}
   \item{device}{a \link[=setDevice]{selector}; by default the current device.}

@@ -76,6 +76,10 @@ census$base <- alist(
 census$frames <- alist(
   c(U, "a"), c(U, list(1)), cbind(U, letters[1:4]), rbind(K, as.character(g)), cbind(V, map),
   cbind(map, p = P)$p, cbind(X, map), K == factor(K), as.Date("2020-01-01") + K, data.frame(X, g),
+  cbind(V * 2, map), cbind(unname(X), map), sweep(table(g, L), 1, U[1:3], "/"),
+  cbind(V, g), rbind(V, as.Date("2020-01-01")), table(g) / U[1:3],
+  outer(U, letters[1:2], paste), outer(U, U, function(a, b) ifelse(a > b, "more", "less")),
+  scale(x) - X, eval(parse(text = deparse(list(X, K, scale(x) - X)))),
   capture.output(data.frame(V, g)), summary(data.frame(V, g)), with(data.frame(V, W), cor(V, W)),
   rbind(data.frame(U), data.frame(U))$U, na.omit(data.frame(N, g))$N, map[order(V), ],
   subset(data.frame(V, g), V > 0)$g, colMeans(data.frame(V, W)), as.matrix(data.frame(V, W)),
@@ -114,6 +118,8 @@ census$stats <- alist(
   cutree(hclust(dist(X), "average"), 3), c(as.dist(S)), abs(cmdscale(dist(X))), c(stats::dist(X)),
   kmeans(X, x[1:2, ])$cluster, prcomp(X)$sdev, princomp(X)$sdev, cancor(X[, 1:2], X[, 3:4])$cor,
   ts(V), ts(V)[1:2], ts(X, frequency = 4), embed(U, 2), c(acf(V, plot = FALSE)$acf), ar(V)$ar,
+  ts(V, start = 2000, frequency = 4) - W, pmax(ts(V), W), ifelse(ts(L), V, 0), dnorm(ts(V), W),
+  cbind(W, lag(ts(V))), diffinv(U), kernapply(V, kernel("daniell", 1)),
   filter(V, c(0.5, 0.5)), coef(arima(V, c(1, 0, 0))), runmed(V, 3), fft(U), convolve(U, U),
   medpolish(C, trace.iter = FALSE)$row, optimize(function(m) sum((V - m)^2), c(-9, 9))$minimum,
   round(optim(U, function(b) sum((V - X %*% b)^2), method = "BFGS")$value, 3),
@@ -137,6 +143,12 @@ census$MASS <- alist(
   coef(MASS::rlm(X, V)), MASS::kde2d(W, V, n = 4)$z, MASS::fitdistr(V, "normal")$estimate,
   MASS::huber(V), MASS::cov.trob(X)$center, dim(MASS::Null(X)), MASS::lm.ridge(V ~ X)$coef,
   MASS::truehist(V), MASS::corresp(C)$cor, as.character(MASS::fractions(U))
+)
+
+census$tibble <- alist(
+  tibble::tibble(map)[L, ], tibble::tibble(map)[K + 1L, ], tibble::tibble(map)[K * 0L + 1L, ],
+  tibble::add_row(tibble::tibble(U), U = 1)$U, `[<-`(tibble::tibble(U), 2, "U", value = 0)$U,
+  vctrs::vec_c(K, V, NA)
 )
 
 census$Matrix <- alist(

@@ -24,7 +24,7 @@ test_that("the census is large, and 97% of it works", {
 for (group in names(calls)) {
   test_that(paste("common calls give base R's results:", group), {
     skip_without_double()
-    if (group %in% c("MASS", "Matrix")) skip_if_not_installed(group)
+    if (group %in% c("MASS", "Matrix", "tibble")) skip_if_not_installed(group)
     grDevices::pdf(NULL)
     on.exit(grDevices::dev.off())
     old <- options(gpula.download = if (group == "device") "error", gpula.download.bytes = 128)

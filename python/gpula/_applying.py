@@ -13,7 +13,7 @@ from gpula._arguments import axes_of
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._fetching import refusal
-from gpula._manipulation import broadcast_arrays, moveaxis, stack
+from gpula._manipulation import broadcast_arrays, layout_name, moveaxis, stack
 from gpula._typing import ShapeLike
 
 __all__ = ["apply_along_axis", "apply_over_axes", "ndenumerate", "nditer"]
@@ -55,28 +55,34 @@ def ndenumerate(arr: Data) -> Iterator[tuple[tuple[int, ...], Array]]:
 
 
 class nditer:
-    """Gives 0-d views of the elements in row-major order, with `multi_index` and `index`."""
+    """0-d views of the elements, with their indices: by rows, unless all lie by columns."""
 
-    def __init__(self, op: Any, flags: Any = None, op_flags: Any = None, order: str = "C") -> None:
+    def __init__(self, op: Any, flags: Any = None, op_flags: Any = None, order: str = "K") -> None:
         unknown = set(flags or ()) - {"multi_index", "c_index", "zerosize_ok"}
         given = op if isinstance(op, (list, tuple)) else [op]
-        if unknown or order not in ("C", "K") or any(x is None for x in given):
+        if unknown or order not in ("C", "F", "A", "K") or any(x is None for x in given):
             raise TypeError(refusal("numpy.nditer with these options"))
         if not all(isinstance(x, Array) for x in given) and "write" in str(op_flags):
             raise TypeError("nditer writes only to device arrays. Use numpy.nditer for NumPy's.")
         self.operands = broadcast_arrays(*given)
-        self.shape, self.itersize, self.index = self.operands[0].shape, self.operands[0].size, 0
+        self.shape, self.itersize, self._step = self.operands[0].shape, self.operands[0].size, 0
+        lie_by_columns = all(layout_name(x, "A") == "F" for x in self.operands if any(x.strides))
+        self._order: Any = "F" if order == "F" or (order != "C" and lie_by_columns) else "C"
+
+    @property
+    def index(self) -> int:
+        return int(np.ravel_multi_index(self.multi_index, self.shape))
 
     @property
     def finished(self) -> bool:
-        return self.index >= self.itersize
+        return self._step >= self.itersize
 
     @property
     def multi_index(self) -> tuple[int, ...]:
-        return tuple(map(int, np.unravel_index(self.index, self.shape)))
+        return tuple(map(int, np.unravel_index(self._step, self.shape, self._order)))
 
     def iternext(self) -> bool:
-        self.index += 1
+        self._step += 1
         return not self.finished
 
     def __getitem__(self, operand: int) -> Array:

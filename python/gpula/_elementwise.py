@@ -13,6 +13,7 @@ from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._labelled import is_labelled, labelled_like
+from gpula._neighbours import giving_cells
 from gpula._output import store
 from gpula._reduction import chosen
 from gpula._scalars import as_result
@@ -131,6 +132,7 @@ def imag(val: Data) -> Array:
     return arrays_of(val)[0].imag
 
 
+@giving_cells
 def round(a: Data, decimals: int = 0, out: Array | None = None) -> Array:
     """Rounds to `decimals` places, taking halves to the even neighbour."""
     if out is not None or is_labelled(a):
@@ -153,6 +155,7 @@ def round(a: Data, decimals: int = 0, out: Array | None = None) -> Array:
 around = round
 
 
+@giving_cells
 def clip(
     a: Data,
     min: Any = None,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import datetime
 import functools
+import inspect
+import numbers
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -47,18 +49,25 @@ def has_labels(value: Any) -> bool:
     if isinstance(value, Array) or not (hasattr(value, "__array__") or isinstance(value, _LABELS)):
         return False
     host = np.asarray(value)
-    return host.dtype.kind in "MmSTU" or (host.size > 0 and isinstance(host.flat[0], _LABELS))
+    if host.dtype.kind == "O":
+        return host.size > 0 and not isinstance(host.flat[0], (numbers.Number, np.bool_))
+    return is_label_type(host.dtype)
+
+
+def is_label_type(dtype: Any) -> bool:
+    return np.dtype(dtype).kind not in "biufc"
 
 
 def leaving_labels_to_numpy(function: _Function, data_count: int = 1) -> _Function:
-    """With text or dates, which a device cannot hold, in its first arguments, it is NumPy's."""
+    """With text, dates or objects in its first arguments or as its `dtype`, it is NumPy's."""
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
             return function(*args, **kwargs)
         except TypeError:
-            if not has_labels(args[:data_count]):
+            named = dict(zip(inspect.signature(function).parameters, args, strict=False)) | kwargs
+            if not (has_labels(args[:data_count]) or is_label_type(named.get("dtype"))):
                 raise
         return getattr(np, function.__name__)(*fetched(args), **fetched(kwargs))
 

@@ -48,6 +48,7 @@ from numpy import (
 )  # fmt: skip
 
 from gpula._fetching import leaving_labels_to_numpy, refusal
+from gpula._labelled import leaving_frames_to_numpy
 
 __all__ = [
     "False_", "True_", "base_repr", "binary_repr", "bytes_", "complexfloating", "datetime64",
@@ -61,21 +62,33 @@ __all__ = [
 # These are slow to import. NumPy's work on the host, and download any device array they are given.
 _MODULES = {
     "testing": "gpula.testing", "ma": "numpy.ma", "polynomial": "numpy.polynomial",
-    "typing": "numpy.typing",
+    "typing": "numpy.typing", "char": "numpy.char", "strings": "numpy.strings",
 }  # fmt: skip
-# The functions that notebooks use on names and dates too, and how many arguments may hold those.
+# The functions that notebooks use on names, dates and plots' axes too, by the number of arguments
+# that may hold those.
 _FOR_LABELS = {
-    "append": 2, "arange": 1, "argsort": 1, "array": 1, "array_equal": 2, "concatenate": 1,
-    "diff": 1, "full": 2, "isin": 2, "repeat": 1, "select": 2, "setdiff1d": 2, "sort": 1, "tile": 1,
-    "unique": 1, "where": 3,
-}  # fmt: skip
+    0: "empty ones zeros",
+    1: """arange argmax argmin argsort array array_split atleast_1d atleast_2d column_stack
+        concatenate copy delete diff empty_like expand_dims flip hstack lexsort max min ravel repeat
+        reshape roll sort split squeeze stack take tile transpose unique vstack zeros_like""",
+    2: "append array_equal full full_like intersect1d isin searchsorted select setdiff1d union1d",
+    3: "insert where",
+}
+_FOR_FRAMES = ("flip", "repeat", "squeeze", "transpose", "trim_zeros")
 
 
 def allow_labels(namespace: dict[str, Any]) -> None:
     """Only the public names change, so gpula's own calls never get a host array back."""
-    for name, data_count in _FOR_LABELS.items():
-        namespace[name] = leaving_labels_to_numpy(namespace[name], data_count)
-        namespace[name].__module__, namespace[name].__qualname__ = "gpula", name
+
+    def publish(name: str, function: Any) -> None:
+        function.__module__, function.__qualname__ = "gpula", name
+        namespace[name] = function
+
+    for name in _FOR_FRAMES:
+        publish(name, leaving_frames_to_numpy(namespace[name]))
+    for data_count, names in _FOR_LABELS.items():
+        for name in names.split():
+            publish(name, leaving_labels_to_numpy(namespace[name], data_count))
 
 
 def missing_name(name: str) -> Any:

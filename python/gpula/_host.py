@@ -6,9 +6,9 @@ import warnings
 
 
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
-    """Warns from the user's line, however deep inside gpula the cause lies."""
+    """Warns from the user's line, however deep inside gpula or pandas the cause lies."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "gpula":
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("gpula", "pandas"):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

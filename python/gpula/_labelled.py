@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
-from gpula._array import Array
+import numpy as np
 
-_Reducer = TypeVar("_Reducer", bound=Callable[..., Any])
+from gpula._array import Array
+from gpula._fetching import fetched
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def is_labelled(value: object) -> bool:
@@ -47,7 +49,7 @@ def labelled_reduction(result: Array, source: Any, axis: Any) -> Array:
     return made  # type: ignore[no-any-return]
 
 
-def giving_pandas_numbers(function: _Reducer) -> _Reducer:
+def giving_pandas_numbers(function: _Function) -> _Function:
     """The one total of a Series or frame comes as NumPy's scalar, which pandas can hold."""
 
     @functools.wraps(function)
@@ -55,7 +57,19 @@ def giving_pandas_numbers(function: _Reducer) -> _Reducer:
         found = function(a, *args, **kwargs)
         return found.on_host() if is_labelled(a) and hasattr(found, "on_host") else found
 
-    return cast(_Reducer, reducing)
+    return cast(_Function, reducing)
+
+
+def leaving_frames_to_numpy(function: _Function) -> _Function:
+    """For a function that only rearranges: NumPy has pandas do so, and move the labels too."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if args and is_labelled(args[0]):
+            return getattr(np, function.__name__)(*fetched(args), **fetched(kwargs))
+        return function(*args, **kwargs)
+
+    return cast(_Function, call)
 
 
 def labelled_product(result: Array, left: Any, right: Any) -> Array:
@@ -69,22 +83,3 @@ def labelled_product(result: Array, left: Any, right: Any) -> Array:
         return cast(Array, frames[0]._constructor(result.to_numpy(), rows, columns))
     labels = columns if rows is None else rows
     return cast(Array, frames[0]._constructor_sliced(result.to_numpy(), labels))
-
-
-def kind_for_pandas(x: Array) -> str:
-    """pandas takes a mask only from the arrays it knows, and fetches this kind by `to_numpy`."""
-    if x.ndim == 1 and x.dtype.kind == "b":
-        return "npy_extension"
-    raise AttributeError("_typ")
-
-
-def priority_for_pandas(x: Array) -> int:
-    """A Series does its own arithmetic with vectors, but a frame cannot with a device matrix."""
-    return 5000 if x.ndim > 1 else 0
-
-
-def name_for_pandas(x: Array) -> str:
-    """`groupby` asks for this first, and would next call the array as a function."""
-    if sys._getframe(1).f_globals.get("__name__") == "pandas.core.groupby.grouper":
-        raise TypeError("pandas cannot group by a device array. Fetch it with to_numpy().")
-    raise AttributeError("an Array has no name")

@@ -19,6 +19,7 @@ from gpula import (
     _labelled,
     _manipulation,
     _more_ufuncs,
+    _neighbours,
     _numpy_dispatch,
     _placing,
     _products,
@@ -29,6 +30,7 @@ from gpula import (
 )
 from gpula._array import Array, Data, Operator
 from gpula._conversion import asarray, operands_of
+from gpula._fetching import fetched, is_label_type
 from gpula._float_errors import error_state, errors_raise
 from gpula._output import require_castable, store
 from gpula._scalars import SCALAR_CLASSES
@@ -104,10 +106,15 @@ class _Methods(Array):
         self, dtype: DTypeLike, order: str = "K", casting: str = "unsafe", subok: bool = True,
         copy: bool = True,
     ) -> Array:  # fmt: skip
-        """Converts the elements."""
+        """Converts the elements. As text, dates or objects they come in a NumPy array."""
         if casting != "unsafe":
             require_castable(self.dtype, dtype, casting)
-        return asarray(self, float if dtype is None else dtype, order, copy=copy or None)
+        try:
+            return asarray(self, float if dtype is None else dtype, order, copy=copy or None)
+        except TypeError:
+            if not is_label_type(dtype):
+                raise
+        return fetched(self).astype(dtype, order)  # type: ignore[no-any-return]
 
     def copy(self, order: str | None = "C") -> Array:
         """An independent copy."""
@@ -281,15 +288,29 @@ class _Methods(Array):
 _PROPERTIES = {
     "flat": property(_flat.flatiter, lambda x, value: _flat.flatiter(x).__setitem__(..., value)),
     "flags": property(_flat.Flags),
-    "name": property(_labelled.name_for_pandas),
-    "_typ": property(_labelled.kind_for_pandas),
-    "__pandas_priority__": property(_labelled.priority_for_pandas),
+    "name": property(_neighbours.name_for_pandas),
+    "_typ": property(_neighbours.kind_for_pandas),
+    "__pandas_priority__": property(_neighbours.priority_for_pandas),
+    "__array_interface__": property(_neighbours.interface_for_pillow),
 }
+_HOST_ONLY = ("base", "byteswap", "ctypes", "data", "dump", "dumps", "getfield", "setfield")
+
+
+class _Refused:
+    """An attribute of NumPy's arrays that ours lack."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, array: object, owner: object = None) -> Any:
+        raise AttributeError(f"a device array has no {self.name}. Use to_numpy().{self.name}.")
 
 
 def complete_array_class() -> None:
     for name, attribute in _PROPERTIES.items():
         setattr(Array, name, attribute)
+    for name in _HOST_ONLY:
+        setattr(Array, name, _Refused(name))
     for name, member in vars(_Methods).items():
         if callable(member) or name == "__hash__":
             setattr(Array, name, member)

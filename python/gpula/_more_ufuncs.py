@@ -13,6 +13,7 @@ from gpula import _elementwise as rows
 from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._elementwise import inexact
+from gpula._labelled import labelled_like
 from gpula._output import store
 from gpula._reduction import chosen
 from gpula._ufunc import ufunc
@@ -154,12 +155,12 @@ def fix(x: Data, out: Array | None = None) -> Array:
 
 def isposinf(x: Data, out: Array | None = None) -> Array:
     """Whether each element is +inf."""
-    return store(_real("isposinf", asarray(x)) == math.inf, out)
+    return labelled_like(store(_real("isposinf", asarray(x)) == math.inf, out), x)
 
 
 def isneginf(x: Data, out: Array | None = None) -> Array:
     """Whether each element is -inf."""
-    return store(_real("isneginf", asarray(x)) == -math.inf, out)
+    return labelled_like(store(_real("isneginf", asarray(x)) == -math.inf, out), x)
 
 
 def iscomplex(x: Data) -> Array:

@@ -16,7 +16,6 @@ from gpula._creation import arange, eye, zeros_like
 from gpula._elementwise import inexact, isclose
 from gpula._host import warn
 from gpula._joining import atleast_1d, trim_zeros
-from gpula._labelled import is_labelled
 from gpula._manipulation import concat
 from gpula._matrices import vander
 from gpula._sorting import sort
@@ -49,8 +48,7 @@ def polyval(p: Any, x: Any) -> Any:
     p = p.coeffs if isinstance(p, poly1d) else p
     if isinstance(x, poly1d):
         return functools.reduce(lambda total, c: total * x + c, _vectors(p)[0], poly1d([0]))
-    if not is_labelled(x):
-        x = asarray(x, device=p.device if isinstance(p, Array) else None)
+    x = asarray(x, device=p.device if isinstance(p, Array) else None)
     # Coefficients that the host has become a kernel's arguments, with no upload.
     terms = [p[i, ...] for i in range(len(p))] if isinstance(p, Array) else np.asarray(p)
     return functools.reduce(lambda total, c: total * x + c, terms, zeros_like(x))

@@ -38,6 +38,23 @@ class ElementType:
     def __eq__(self, other: object) -> bool:
         return bool(self.dtype == other)
 
+    def __lt__(self, other: Any) -> bool:
+        return bool(self.dtype < other)
+
+    def __le__(self, other: Any) -> bool:
+        return bool(self.dtype <= other)
+
+    def __gt__(self, other: Any) -> bool:
+        return bool(self.dtype > other)
+
+    def __ge__(self, other: Any) -> bool:
+        return bool(self.dtype >= other)
+
+    def __mul__(self, count: int) -> Any:
+        return self.dtype * count
+
+    __rmul__ = __mul__
+
     def __hash__(self) -> int:
         return hash(self.dtype)
 

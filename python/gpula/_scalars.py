@@ -8,6 +8,7 @@ from typing import Any
 
 from gpula import _core
 from gpula._array import Array
+from gpula._neighbours import class_of_scalar
 from gpula._typing import DTYPES, IN_PLACE_OPERATORS, DType
 
 
@@ -25,6 +26,13 @@ class DeviceScalar(Array):
     size = 1
     # pandas and NumPy take whatever has this for a sequence.
     __iter__ = None  # type: ignore[assignment]
+
+    def __new__(cls, value: Any = 0, /) -> Any:
+        """`type(x)(0)` makes NumPy's scalar, as `gpula.float64(0)` does."""
+        return cls.dtype.type(value)  # type: ignore[attr-defined]
+
+    # isinstance also consults this, so a float64 passes for a float and a numpy.floating.
+    __class__ = property(class_of_scalar)
 
     def item(self, *index: Any) -> Any:
         if index:
@@ -64,6 +72,9 @@ class DeviceScalar(Array):
     def as_integer_ratio(self) -> Any:
         return self.item().as_integer_ratio()
 
+    def hex(self) -> Any:
+        return self.on_host().hex()
+
     def __str__(self) -> str:
         return str(self.on_host())
 
@@ -83,7 +94,8 @@ class DeviceScalar(Array):
         return self
 
     def astype(self, *args: Any, **kwargs: Any) -> Array:
-        return _core.scalar_of(super().astype(*args, **kwargs))
+        converted = super().astype(*args, **kwargs)
+        return _core.scalar_of(converted) if isinstance(converted, Array) else converted
 
     def to_device(self, device: _core.Device | str, /, *, stream: None = None) -> Array:
         return _core.scalar_of(super().to_device(device, stream=stream))
@@ -131,6 +143,9 @@ class _IntegerScalar(DeviceScalar):
     def __index__(self) -> int:
         return int(self.item())
 
+    def bit_count(self) -> int:
+        return int(self).bit_count()
+
     def __call__(self, frame: Any) -> Any:
         """pandas' `iloc` takes only the host's integers, or a function that gives one."""
         if not hasattr(type(frame), "iloc"):
@@ -154,8 +169,7 @@ for _name in IN_PLACE_OPERATORS:
 
 
 def _scalar_class(dtype: DType) -> type[DeviceScalar]:
-    # isinstance also consults __class__, so a float64 passes for a float and a numpy.floating.
-    members = {"__slots__": (), "__module__": "gpula", "__class__": dtype.type, "dtype": dtype}
+    members = {"__slots__": (), "__module__": "gpula", "dtype": dtype}
     made = type(dtype.name, (_IntegerScalar if dtype.kind in "iu" else DeviceScalar,), members)
     _core.set_scalar_class(dtype, made)
     return made

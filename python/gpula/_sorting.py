@@ -12,6 +12,7 @@ from gpula._array import Array, Data
 from gpula._conversion import arrays_of, asarray
 from gpula._creation import full_like
 from gpula._dtypes import common_dtype
+from gpula._labelled import labelled_like
 from gpula._manipulation import along_axis
 
 __all__ = [
@@ -72,7 +73,8 @@ def argsort(
     stable: bool | None = True,
 ) -> Array:
     """The positions that `sort` would take its elements from."""
-    return _core.argsort(*_lines(a, axis, order), descending)
+    positions = _core.argsort(*_lines(a, axis, order), descending)
+    return labelled_like(positions, a) if positions.ndim == 1 else positions
 
 
 def lexsort(keys: Any, axis: int = -1) -> Array:

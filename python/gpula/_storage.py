@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any
 
@@ -15,9 +16,9 @@ from gpula.sparse._matrix import restore_format as restore_format
 from gpula.sparse._matrix import restore_sparse as restore_sparse
 
 
-def _moved(name: str) -> Any:
+def _moved(homes: tuple[str, ...], name: str) -> Any:
     if not name.startswith("_"):
-        for module in ("gpula", "gpula._sorting"):
+        for module in homes:
             if name in vars(sys.modules[module]):
                 return vars(sys.modules[module])[name]
     raise AttributeError(name)
@@ -25,8 +26,13 @@ def _moved(name: str) -> Any:
 
 def forward_moved_names() -> None:
     """Stored files name functions and classes by the modules that held them then."""
-    for module in ("_creation", "_manipulation", "_searching", "_statistics"):
-        vars(sys.modules[f"gpula.{module}"])["__getattr__"] = _moved
+    sys.modules["gpula.sparse._solvers"] = sys.modules["gpula.sparse.linalg"]
+    for homes, modules in (
+        (("gpula", "gpula._sorting"), ("_creation", "_manipulation", "_searching", "_statistics")),
+        (("gpula.linalg",), ("linalg._decompositions", "linalg._solvers")),
+    ):
+        for module in modules:
+            vars(sys.modules[f"gpula.{module}"])["__getattr__"] = functools.partial(_moved, homes)
 
 
 def restore_scalar(stored: bytes) -> Any:

@@ -13,10 +13,11 @@ from numpy.typing import DTypeLike
 from gpula import _core, _float_errors, _ufunc_methods
 from gpula._arguments import axis_of
 from gpula._array import Array, Data
-from gpula._conversion import arrays_of, asarray, operands_of
+from gpula._conversion import arrays_of, asarray, device_among, operands_of
 from gpula._fetching import fetched
 from gpula._float_errors import error_state, errors_raise
 from gpula._labelled import aligned, is_labelled, labelled_like
+from gpula._neighbours import as_cell
 from gpula._output import require_castable, store
 from gpula._reduction import chosen
 from gpula._scalars import SCALAR_CLASSES
@@ -114,7 +115,8 @@ class ufunc:
                 if self.nout == 1:
                     return labelled_like(result, *inputs)
                 return tuple(labelled_like(part, *inputs) for part in result)
-        return self._with_options(inputs, **options)
+        result = self._with_options(inputs, **options)
+        return result if device_among(inputs) else as_cell(result)
 
     def _with_options(
         self,

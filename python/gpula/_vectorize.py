@@ -20,6 +20,7 @@ from gpula._array import Array
 from gpula._conversion import arrays_of
 from gpula._creation import ones_like, zeros_like
 from gpula._dtypes import astype
+from gpula._fetching import fetched, has_labels
 from gpula._manipulation import broadcast_arrays
 from gpula._reduction import chosen
 
@@ -27,6 +28,10 @@ __all__ = ["vectorize"]
 
 _MOST_RUNS = 1024
 _ADVICE = "Write it with array operations, or use numpy.vectorize on to_numpy()."
+
+
+class _Labels(Exception):
+    """The function takes or gives text, dates or objects, which only NumPy can hold."""
 
 
 class _Run:
@@ -224,6 +229,13 @@ class vectorize:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self.pyfunc is None:
             return vectorize(args[0], self.otypes, None, self.excluded)
+        try:
+            return self._on_device(args, kwargs)
+        except _Labels:
+            on_host = np.vectorize(self.pyfunc, self.otypes, excluded=self.excluded)
+            return on_host(*fetched(args), **fetched(kwargs))
+
+    def _on_device(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
         varying = [
             key for key, value in given.items()
@@ -232,6 +244,8 @@ class vectorize:
         ]  # fmt: skip
         if not varying:
             return self.pyfunc(*args, **kwargs)
+        if any(has_labels(given[key]) for key in varying):
+            raise _Labels
         arrays = broadcast_arrays(*(given[key] for key in varying))
         columns = [_as_pythons(x.reshape(-1)) for x in arrays]
         function = _with_device_math(self.pyfunc)
@@ -241,6 +255,8 @@ class vectorize:
             passed = given | {key: _Traced(x, run) for key, x in zip(varying, columns, strict=True)}
             found = function(*[passed.pop(i) for i in range(len(args))], **passed)
             parts = found if type(found) is tuple else (found,)
+            if has_labels([x for x in parts if type(x) is not _Traced]):
+                raise _Labels
             values = arrays_of(live, *(x.traced if type(x) is _Traced else x for x in parts))[1:]
             return run.live, values
 

@@ -42,6 +42,10 @@ def test_the_import_graph_has_no_cycle():
         ("gpula._searching", "UniqueAll", gpula._searching.UniqueAll),
         ("gpula._creation", "linspace", gpula.linspace),
         ("gpula._statistics", "median", gpula.median),
+        ("gpula.linalg._solvers", "cholesky", gpula.linalg.cholesky),
+        ("gpula.linalg._decompositions", "eigh", gpula.linalg.eigh),
+        ("gpula.sparse._solvers", "Solution", gpula.sparse.Solution),
+        ("gpula.sparse._solvers", "cg", gpula.sparse.cg),
         ("gpula.random", "Generator", gpula.random.Generator),
     ],
 )

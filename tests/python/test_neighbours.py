@@ -9,11 +9,12 @@ import scipy.linalg
 import scipy.optimize
 import xarray as xr
 from matplotlib.figure import Figure
+from PIL import Image
 from support import needs_doubles
 
 import gpula
 
-pytestmark = needs_doubles
+pytestmark = [needs_doubles, pytest.mark.filterwarnings("error:pandas takes")]
 VECTOR, LABELS = np.array([1.0, -2.0, 3.0]), np.array([2, 0, 2])
 MATRIX = np.array([[0.5, 2.0], [np.nan, 1.0], [3.0, 4.0]])
 
@@ -43,7 +44,11 @@ def evaluated(case, xp):
         np.round(s / 3, 1); s.apply(np.exp); np.clip(s, 0, 2); np.cumsum(s); np.mean(df, axis=0)
         np.std(df, axis=1); df.agg(np.max); pd.Series([np.mean(s), np.argmax(s), np.sum(s)])
         df.astype(np.float32); np.dot(df.T, x) * s[:2]; np.sinc(x) * s; df.agg(np.nanmedian)
-        np.isposinf(x) | s.isna(); np.modf(s)[0]
+        np.isposinf(x) | s.isna(); np.modf(s)[0]; df.assign(z=x.sum(), w=i[0])
+        np.transpose(df); np.squeeze(df[['m']]); np.flip(s); np.repeat(df.m, i); np.argsort(s)
+        np.isneginf(s); pd.Series(np.polyval(x, s)); np.trim_zeros(df.m - 4)
+        pd.Series(x[0], df.index); s.apply(lambda v: 2 * np.exp(v)); df.map(lambda v: np.round(v))
+        df.apply(lambda r: np.clip(r.m, 0, 5), axis=1); df.apply(lambda r: np.linalg.norm(r))
     """),
 )  # fmt: skip
 def test_pandas_keeps_its_labels(case):
@@ -54,9 +59,36 @@ def test_pandas_keeps_its_labels(case):
     )
 
 
-def test_pandas_says_how_to_group_by_a_device_array():
+@pytest.mark.parametrize(
+    "case",
+    lines("""
+        pd.Series([x[0], x[1]]); pd.DataFrame([{'loss': x.sum()}]); pd.DataFrame({'n': [i[0]]})
+        s.apply(lambda v: v * x[0]); df.groupby('m').k.agg(lambda v: x.sum())
+    """),
+)  # fmt: skip
+def test_a_column_of_device_scalars_is_not_silently_one_of_objects(case):
+    with pytest.warns(RuntimeWarning, match=r"item\(\).*astype\(float\)"):
+        ours = evaluated(case, gpula)
+    assert ours.astype(float).equals(evaluated(case, np).astype(float))
+
+
+@pytest.mark.parametrize("case", ["df.columns[i[1]]", "pd.RangeIndex(3)[x.argmax()]"])
+def test_pandas_says_how_to_subscript_an_index(case):
+    with pytest.raises(TypeError, match=r"int\(i\)"):
+        evaluated(case, gpula)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 4, 2)])
+def test_pillow_takes_an_image(shape):
+    host = np.arange(np.prod(shape), dtype=np.uint8).reshape(shape)
+    for view in (lambda x: x, lambda x: x.T[::-1]):
+        assert (np.asarray(Image.fromarray(view(gpula.asarray(host)))) == view(host)).all()
+
+
+@pytest.mark.parametrize("case", ["df.groupby(i)", "op.iadd(df, X)"])
+def test_pandas_says_when_to_fetch_a_device_array(case):
     with pytest.raises(TypeError, match=r"to_numpy\(\)"):
-        evaluated("df.groupby(i)", gpula)
+        evaluated(case, gpula)
 
 
 @pytest.mark.parametrize(

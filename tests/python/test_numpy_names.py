@@ -78,6 +78,8 @@ def test_a_missing_name_says_what_to_do():
     ):
         _ = gpula.busday_count
     assert not hasattr(gpula, "float16")
+    with pytest.raises(AttributeError, match=r"to_numpy\(\)\.data"):
+        _ = gpula.ones(1).data
 
 
 def test_element_types_are_still_dtypes():
@@ -88,6 +90,7 @@ def test_element_types_are_still_dtypes():
         "float32",
     )
     assert {kind: 1}[np.zeros(1, kind).dtype] and kind == np.float32 == kind != gpula.int32
+    assert gpula.int8 < kind <= kind < gpula.float64 >= kind > gpula.bool and kind * 2 == "2f4"
     assert (
         pickle.loads(pickle.dumps(kind)) == kind
         and pickle.loads(pickle.dumps(gpula.exp)) is gpula.exp

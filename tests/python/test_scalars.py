@@ -6,6 +6,7 @@ import math
 import numbers
 import operator
 import pickle
+import statistics
 
 import numpy as np
 import pytest
@@ -73,6 +74,7 @@ def test_in_place_operators_may_change_the_type():
     [
         round, hash, str, repr, float, math.floor, math.ceil, int, "{:.2f}".format,
         "{}".format, lambda s: round(s, 1), lambda s: s.is_integer(), np.iterable,
+        lambda s: repr(type(s)(3)), lambda s: statistics.mean([s, s]),
         lambda s: [isinstance(s, t) for t in (float, int, np.floating, np.integer, numbers.Real)],
     ],
 )  # fmt: skip

@@ -15,6 +15,7 @@ from gpula._conversion import asarray
 from gpula._creation import eye
 from gpula._elementwise import isnan
 from gpula._manipulation import moveaxis
+from gpula._neighbours import giving_cells
 from gpula._searching import where
 from gpula._typing import AxisLike
 from gpula.linalg._decompositions import in_safe_range, svdvals
@@ -39,6 +40,7 @@ def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None 
     return result[..., None, None] if keepdims else result
 
 
+@giving_cells
 def norm(
     x: Data, ord: float | str | None = None, axis: AxisLike = None, keepdims: bool = False
 ) -> Array:

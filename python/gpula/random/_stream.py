@@ -149,5 +149,6 @@ def outside(x: Any, low: float, high: float) -> Any:
 class Source:
     """What the groups of methods need of a generator."""
 
+    __slots__ = ("bit_generator",)
     bit_generator: Stream
     _device: DeviceLike

@@ -133,7 +133,7 @@ static inline const gpula_api* gpula_import(void) {
   const gpula_api* api = (const gpula_api*)PyCapsule_Import("gpula._core.c_api", 0);
   if (!api || api->version >= GPULA_API_VERSION) return api;
   PyErr_Format(PyExc_ImportError, GPULA_TOO_OLD, GPULA_API_VERSION, api->version);
-  return NULL;
+  return NULL; /* NOLINT(modernize-use-nullptr): this is C. */
 }
 #endif
 

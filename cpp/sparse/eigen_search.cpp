@@ -53,12 +53,12 @@ class EigenSearch {
                                                            : 16)),
         locked_(empty({problem.map.shape[0], 0}, problem.map.dtype, *problem.map.device)) {}
 
-  Eigensystem found() {
+  FoundPairs found() {
     while (!is_done_ && locked_.extent(1) < locked_.extent(0)) run();
     const Places order = first_places(ranked(locked_values_, wanted_), count_);
     const Array values =
         send(locked_values_, {locked_.extent(1)}, real_part_of(locked_.dtype()), locked_.device());
-    return {chosen_columns(values, order), copy(chosen_columns(locked_, order))};
+    return {{chosen_columns(values, order), copy(chosen_columns(locked_, order))}, blur_};
   }
 
  private:
@@ -68,15 +68,7 @@ class EigenSearch {
     return ensure_dtype(divided(normal, std::sqrt(static_cast<double>(rows))), locked_.dtype());
   }
 
-  // What one projection leaves of a huge value's share can still be large.
-  Array unlocked(Array block) const {
-    for (int round = 0; round < 24 && locked_.extent(1) > 0; ++round) {
-      const Array before = column_lengths(block);
-      block = projected_off(locked_, block);
-      if (!holds_any(elementwise("less", {times(column_lengths(block), 100), before}))) break;
-    }
-    return block;
-  }
+  Array unlocked(const Array& block) const { return cleared_of(locked_, block); }
   Array image_of(const Array& block) const { return unlocked(problem_.map.apply(block)); }
 
   // The map's own rounding errors, seen by taking the product again at another scale.
@@ -291,6 +283,12 @@ class EigenSearch {
     return false;
   }
 
+  void note_blur(const JudgedPairs& pairs) {
+    const double residual = *std::max_element(pairs.residuals.begin(), pairs.residuals.end());
+    const double size = std::abs(pairs.values[ranked(pairs.values, Wanted::largest_magnitude)[0]]);
+    if (residual > std::max(4 * tolerance_, std::cbrt(epsilon_)) * size) blur_ = residual;
+  }
+
   void conclude(const Lanczos& lanczos, const Places& needed) {
     if (!needed.empty()) {
       const JudgedPairs pairs = judged(lanczos.vectors(needed));
@@ -306,6 +304,7 @@ class EigenSearch {
         return;
       }
       lock(pairs);
+      if (!is_met) note_blur(pairs);
     }
     is_done_ = true;
   }
@@ -343,13 +342,23 @@ class EigenSearch {
   std::int64_t restarts_ = 0;
   int failures_ = 0;
   double worst_ = 1;
+  double blur_ = 0;
   bool is_done_ = false;
 };
 
 }  // namespace
 
-Eigensystem search_eigenpairs(const HermitianProblem& problem, std::int64_t count, Wanted wanted,
-                              const SpectrumOptions& options) {
+Array cleared_of(const Array& basis, Array block) {
+  for (int round = 0; round < 24 && basis.extent(1) > 0; ++round) {
+    const Array before = column_lengths(block);
+    block = projected_off(basis, block);
+    if (!holds_any(elementwise("less", {times(column_lengths(block), 100), before}))) break;
+  }
+  return block;
+}
+
+FoundPairs search_eigenpairs(const HermitianProblem& problem, std::int64_t count, Wanted wanted,
+                             const SpectrumOptions& options) {
   return EigenSearch(problem, count, wanted, options).found();
 }
 

@@ -20,10 +20,19 @@ struct SearchFailed : LinAlgError {
   using LinAlgError::LinAlgError;
 };
 
+struct FoundPairs : Eigensystem {
+  /// The residual that rounding left, if that is not small beside even the largest value found
+  /// with it. Else 0.
+  double blur = 0;
+};
+
+/// Projects again and again, since what one projection leaves of a huge share can still be large.
+Array cleared_of(const Array& basis, Array block);
+
 /// Pairs of the largest magnitude, the largest or the smallest, the most wanted first. Of the
 /// options it reads the tolerance, the restarts and the start.
-Eigensystem search_eigenpairs(const HermitianProblem& problem, std::int64_t count, Wanted wanted,
-                              const SpectrumOptions& options);
+FoundPairs search_eigenpairs(const HermitianProblem& problem, std::int64_t count, Wanted wanted,
+                             const SpectrumOptions& options);
 
 /// The leading right singular vectors of an operator whose products read so many entries.
 Array leading_right_vectors(const char* name, const LinearOperator& a, std::int64_t count,

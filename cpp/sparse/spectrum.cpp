@@ -42,6 +42,11 @@ SpectrumOptions checked_options(const char* name, const LinearOperator& a, std::
   return options;
 }
 
+void warn_of_drowning(const char* name, const char* remedy) {
+  warn(text(name, ": the rounding errors of far larger entries leave the small values uncertain. ",
+            remedy));
+}
+
 // An operator of the same size and type, with no checks around its products.
 LinearOperator with_map(LinearOperator a, std::int64_t rows, LinearMap map) {
   a.shape = {rows, rows};
@@ -98,10 +103,9 @@ class EigenProblem {
   }
 
   Eigensystem solve(Wanted wanted) const {
-    Eigensystem found = options_.shift ? near(*options_.shift, wanted)
-                        : wanted == Wanted::smallest_magnitude
-                            ? nearest_zero()
-                            : search({eigen_name(), ordinary()}, wanted, options_);
+    Eigensystem found = options_.shift                         ? near(*options_.shift, wanted)
+                        : wanted == Wanted::smallest_magnitude ? nearest_zero()
+                                                               : at_an_end(wanted);
     if (mass_) found.vectors = mass_->to_given(found.vectors);
     return found;
   }
@@ -114,19 +118,54 @@ class EigenProblem {
     });
   }
 
-  Eigensystem search(const HermitianProblem& problem, Wanted wanted,
-                     const SpectrumOptions& options) const {
+  FoundPairs search(const HermitianProblem& problem, Wanted wanted,
+                    const SpectrumOptions& options) const {
     if (wanted != Wanted::both_ends) return search_eigenpairs(problem, count_, wanted, options);
-    Eigensystem high = search_eigenpairs(problem, count_ - count_ / 2, Wanted::largest, options);
+    FoundPairs high = search_eigenpairs(problem, count_ - count_ / 2, Wanted::largest, options);
     if (count_ == 1) return high;
-    // Lowering no value, this keeps the second search off the first one's vectors.
-    const double lift = 2 * largest_magnitude(high.values) + 1e-30;
-    HermitianProblem rest = problem;
-    rest.map = with_map(a_, n_, [&](const Array& x) {
-      return plus(problem.map.apply(x), times(minus(x, projected_off(high.vectors, x)), lift));
-    });
-    const Eigensystem low = search_eigenpairs(rest, count_ / 2, Wanted::smallest, options);
-    return {concatenate({high.values, low.values}, 0), concatenate({high.vectors, low.vectors}, 1)};
+    FoundPairs low = search_eigenpairs(problem, count_ / 2, Wanted::smallest, options);
+    const double slack = 100 * std::max(options.tolerance, tightest_tolerance(a_.dtype));
+    if (largest_magnitude(overlaps(high.vectors, low.vectors)) > std::min(slack, 1e-4)) {
+      // The ends meet in a repeated value. Raising the first search's pairs breaks the tie, and
+      // raising them by more than the values at stake would drown those in rounding errors.
+      const double size = largest_magnitude(low.values) + std::abs(fetch(high.values).back()) +
+                          typical_magnitude(problem.map.apply(probe()));
+      const double lift = size > 0 ? size : 1;
+      HermitianProblem rest = problem;
+      rest.map = with_map(a_, n_, [&](const Array& x) {
+        return plus(problem.map.apply(x),
+                    matmul(high.vectors, times(overlaps(high.vectors, x), lift)));
+      });
+      low = search_eigenpairs(rest, count_ / 2, Wanted::smallest, options);
+    }
+    return {
+        {concatenate({high.values, low.values}, 0), concatenate({high.vectors, low.vectors}, 1)},
+        std::max(high.blur, low.blur)};
+  }
+
+  bool is_badly_scaled() const { return a_.matrix && spans_many_magnitudes(*a_.matrix); }
+
+  // For each column, the size of the entries that it meets, whose rounding bounds its value's.
+  std::vector<double> sizes_along(const Array& block) const {
+    const Array x = divided(block, column_lengths(block));
+    return fetch(
+        divided(column_products(absolute(x), matmul(magnitudes_of(*a_.matrix), absolute(x))),
+                column_products(x, mass_ ? matmul(mass_->matrix, x) : x)));
+  }
+
+  // Whether the rounding errors of huge entries elsewhere, too many to take out, hide a value.
+  bool is_drowned(const FoundPairs& found) const {
+    if (found.blur == 0 || !is_badly_scaled()) return false;
+    const std::vector<double> sizes =
+        sizes_along(mass_ ? mass_->to_given(found.vectors) : found.vectors);
+    return found.blur >
+           std::cbrt(machine_epsilon(a_.dtype)) * *std::min_element(sizes.begin(), sizes.end());
+  }
+
+  Eigensystem at_an_end(Wanted wanted) const {
+    const FoundPairs found = search({eigen_name(), ordinary()}, wanted, options_);
+    if (is_drowned(found)) warn_of_drowning(eigen_name(), "Give a sigma near them.");
+    return {found.values, found.vectors};
   }
 
   // A graph's factors can be nearly dense, and those of a semidefinite matrix are not needed.
@@ -137,11 +176,13 @@ class EigenProblem {
       const bool can_invert = a_.matrix && can_factor(n_);
       if (can_invert) brief.most_restarts = std::min<std::int64_t>(brief.most_restarts, 40);
       try {
-        Eigensystem found = search({eigen_name(), ordinary()}, Wanted::smallest, brief);
+        const FoundPairs found = search({eigen_name(), ordinary()}, Wanted::smallest, brief);
         const std::vector<double> values = fetch(found.values);
         // No other value is nearer zero than the last, unless that is beaten by the first.
         const double slack = 1000 * machine_epsilon(a_.dtype) * typical_size();
-        if (values.back() + slack >= -values.front()) return found;
+        if (values.back() + slack >= -values.front() && !is_drowned(found)) {
+          return {found.values, found.vectors};
+        }
       } catch (const SearchFailed&) {
         if (!can_invert) throw;
       }
@@ -149,10 +190,11 @@ class EigenProblem {
     return near(0, Wanted::largest_magnitude);
   }
 
-  double typical_size() const {
-    const Array probe = Generator(0).normal({n_, 1}, real_part_of(a_.dtype), *a_.device);
-    return typical_magnitude(ordinary().apply(ensure_dtype(probe, a_.dtype)));
+  Array probe() const {
+    return ensure_dtype(Generator(0).normal({n_, 1}, real_part_of(a_.dtype), *a_.device), a_.dtype);
   }
+
+  double typical_size() const { return typical_magnitude(ordinary().apply(probe())); }
 
   SparseMatrix shifted(const SparseMatrix& a, double shift) const {
     const SparseMatrix b =
@@ -194,30 +236,40 @@ class EigenProblem {
     refuse_singular_sparse(eigen_name(), "so is A - sigma I for each sigma near the one given");
   }
 
+  LinearMap shifted_inverse(double& shift, double nudge) const {
+    if (options_.shifted_inverse) return options_.shifted_inverse->apply;
+    const bool has_factors = a_.matrix ? can_factor(n_) : n_ <= kLargestDenseSystem;
+    return has_factors ? factored_inverse(shift, nudge) : iterated_inverse(shift);
+  }
+
   Eigensystem near(double shift, Wanted wanted) const {
     if (wanted == Wanted::smallest_magnitude) {
       const LinearMap moved = [shift, map = ordinary().apply](const Array& x) {
         return minus(map(x), times(x, shift));
       };
-      const Eigensystem found =
+      const FoundPairs found =
           search({eigen_name(), with_map(a_, n_, moved)}, Wanted::largest_magnitude, options_);
       return {plus(found.values, shift), found.vectors};
     }
+    const double given = shift;
     const double size = typical_size() + std::abs(shift);
-    const double error = 64 * machine_epsilon(a_.dtype) * (size > 0 ? size : 1);
-    LinearMap inverse;
-    if (options_.shifted_inverse) {
-      inverse = options_.shifted_inverse->apply;
-    } else if (a_.matrix ? can_factor(n_) : n_ <= kLargestDenseSystem) {
-      inverse = factored_inverse(shift, 64 * error);
-    } else {
-      inverse = iterated_inverse(shift);
+    const double rounding = 64 * machine_epsilon(a_.dtype);
+    double error = rounding * (size > 0 ? size : 1);
+    LinearMap inverse = shifted_inverse(shift, 64 * error);
+    // Huge rows may be the typical ones, and yet have no part in the vectors near the shift.
+    for (int round = 0; is_badly_scaled(); ++round) {
+      const double local = 1000 * sizes_along(inverse(probe())).front() + std::abs(shift);
+      if (!(100 * rounding * local < error)) break;
+      error = rounding * local;
+      if (shift == given || round == 3) break;
+      shift = given;
+      inverse = shifted_inverse(shift, 64 * error);
     }
     const LinearMap map = [&](const Array& y) {
       return mass_ ? mass_->root.adjoint(inverse(mass_->root.apply(y))) : inverse(y);
     };
     const bool is_nearest = wanted == Wanted::largest_magnitude;
-    const Eigensystem found =
+    const FoundPairs found =
         search({eigen_name(), with_map(a_, n_, map), 20, is_nearest ? error : 0}, wanted, options_);
     return {plus(divided(1.0, found.values), shift),
             is_nearest ? polished(map, found) : found.vectors};
@@ -232,8 +284,8 @@ class EigenProblem {
 
 // The eigenvectors of A'A, for an A that is not wide. Squaring loses no digits that matter, because
 // the search takes large values out of the problem before it judges small ones.
-Array right_singular_vectors(const char* name, const LinearOperator& a, std::int64_t count,
-                             Wanted wanted, const SpectrumOptions& options, double cost) {
+FoundPairs right_singular_vectors(const char* name, const LinearOperator& a, std::int64_t count,
+                                  Wanted wanted, const SpectrumOptions& options, double cost) {
   const std::int64_t n = a.shape[1];
   const Array probe =
       ensure_dtype(Generator(2).normal({n, 1}, real_part_of(a.dtype), *a.device), a.dtype);
@@ -250,9 +302,26 @@ Array right_singular_vectors(const char* name, const LinearOperator& a, std::int
   };
   // A polynomial saves orthogonalisations, which count for little beside products that cost more.
   const double patience = cost > 200 * static_cast<double>(n) ? 20 : 3;
-  const Eigensystem found =
-      search_eigenpairs({name, with_map(a, n, gram), patience}, count, wanted, options);
-  return wanted == Wanted::smallest ? flip(found.vectors, 1) : found.vectors;
+  return search_eigenpairs({name, with_map(a, n, gram), patience}, count, wanted, options);
+}
+
+// A vector's rounding errors along those of far larger values can be most of its image. The
+// squares of the singular values descend.
+Array clear_images(const LinearOperator& a, const Array& right,
+                   const std::vector<double>& squares) {
+  const Array images = copy(a.apply(right));
+  const std::int64_t count = images.extent(1);
+  const double gap = std::sqrt(machine_epsilon(a.dtype));
+  for (std::int64_t first = 0, at = 1; at < count && squares[first] > 0; ++at) {
+    if (squares[at] >= gap * squares[first]) continue;
+    first = at;
+    const Array larger = slice(images, 1, 0, at);
+    const Array lengths =
+        elementwise("maximum", {column_lengths(larger), smallest_normal(a.dtype)});
+    const Array rest = slice(images, 1, at, count - at);
+    assign(rest, cleared_of(divided(larger, lengths), rest));
+  }
+  return images;
 }
 
 LinearOperator adjoint_operator(LinearOperator a) {
@@ -297,9 +366,10 @@ Array leading_right_vectors(const char* name, const LinearOperator& a, std::int6
   const SpectrumOptions checked = checked_options(name, a, count, options);
   const auto cost = static_cast<double>(entries);
   if (a.shape[0] >= a.shape[1])
-    return right_singular_vectors(name, a, count, Wanted::largest, checked, cost);
+    return right_singular_vectors(name, a, count, Wanted::largest, checked, cost).vectors;
   const Array left =
-      right_singular_vectors(name, adjoint_operator(a), count, Wanted::largest, checked, cost);
+      right_singular_vectors(name, adjoint_operator(a), count, Wanted::largest, checked, cost)
+          .vectors;
   return form_q(qr(a.adjoint(left)).reflectors, count);
 }
 
@@ -315,13 +385,26 @@ Svd leading_svd(const LinearOperator& given, std::int64_t count, const SpectrumO
   const bool is_wide = given.shape[0] < given.shape[1];
   const LinearOperator scaled = divided_by_scale(whole, scale);
   const LinearOperator a = is_wide ? adjoint_operator(scaled) : scaled;
-  Array right = right_singular_vectors(
+  const FoundPairs pairs = right_singular_vectors(
       name, a, count, wanted == Wanted::largest_magnitude ? Wanted::largest : Wanted::smallest,
       options, static_cast<double>(whole.matrix ? whole.matrix->entries() : 0));
+  const bool descends = wanted == Wanted::largest_magnitude;
+  Array right = descends ? pairs.vectors : flip(pairs.vectors, 1);
+  if (pairs.blur > 0 && scaled.matrix && spans_many_magnitudes(*scaled.matrix)) {
+    // Only a value that is zero beside the entries that its vector meets can bear the blur.
+    const SparseMatrix sizes =
+        magnitudes_of(is_wide ? scaled.matrix->transposed() : *scaled.matrix);
+    const Array limits =
+        times(column_lengths(matmul(sizes, absolute(right))), std::cbrt(machine_epsilon(a.dtype)));
+    if (holds_any(elementwise("greater", {column_lengths(a.apply(right)), limits}))) {
+      warn_of_drowning(name, "Scale the matrix's rows and columns.");
+    }
+  }
 
   // The images are orthogonal already. Reflections measure each beside the larger ones, and give
   // a direction even to one that is zero.
-  const ExplicitQr parts = explicit_qr(a.apply(right), false);
+  const std::vector<double> squares = fetch(descends ? pairs.values : flip(pairs.values, 0));
+  const ExplicitQr parts = explicit_qr(clear_images(a, right, squares), false);
   const Array pivots = diagonal(parts.r);
   const Array sizes = absolute(pivots);
   const Array phases =

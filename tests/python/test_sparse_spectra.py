@@ -1,6 +1,7 @@
 """A few eigenvalues, singular values and principal components, against LAPACK's whole sets."""
 
 import runpy
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,7 @@ def test_each_end_of_the_spectrum(name, which, n, k):
 def test_huge_values_spoil_no_others(n, outliers):
     a = shuffled(sp.diags_array(np.r_[np.arange(1.0, n), outliers], format="csr"))
     every, k = np.sort(a.diagonal()), len(outliers) + 3
-    for which in ("LM", "LA", "SA"):
+    for which in ("LM", "LA", "SA", "BE"):
         np.testing.assert_allclose(
             linalg.eigsh(a, k, which=which)[0], wanted_of(every, k, which), 1e-10
         )
@@ -88,6 +89,28 @@ def test_penalty_rows_spoil_no_values(penalty):
         np.testing.assert_allclose(linalg.eigsh(a, 3, **options)[0], expected, 1e-9)
     with pytest.raises(ValueError, match="not symmetric"):
         linalg.eigsh(a + 0.5 * sp.eye_array(400, k=1))
+
+
+@pytest.mark.parametrize("huge_rows", [600, 2000])
+@pytest.mark.parametrize("small", [grid(15) + 30 * sp.eye_array(225), laplacian_of(grid(15))])
+def test_a_majority_of_huge_rows_spoils_no_value_silently(small, huge_rows):
+    a = shuffled(sp.block_diag([small, 1e20 * sp.eye_array(huge_rows)]).tocsr())
+    expected = np.linalg.eigvalsh(small.toarray())[:3]
+    for options in ({"which": "SM"}, {"sigma": 0}):
+        np.testing.assert_allclose(linalg.eigsh(a, 3, **options)[0], expected, 1e-10, 1e-12)
+    with pytest.warns(RuntimeWarning, match="Give a sigma"):
+        linalg.eigsh(a, 3, which="SA")
+    doubts = pytest.raises((RuntimeWarning, LinAlgError), match=r"uncertain|no convergence")
+    with warnings.catch_warnings(action="error"), doubts:
+        linalg.svds(a, 3, which="SM")
+
+
+@pytest.mark.parametrize("scale", [1, 1e-200])
+@pytest.mark.parametrize("a", [mesh(300), 0 * mesh(300), -sp.eye_array(300)])
+def test_both_ends_at_any_scale_and_where_they_meet(a, scale):
+    values, vectors = linalg.eigsh(a * scale, 5, which="BE")
+    expected = wanted_of(np.linalg.eigvalsh(a.toarray()), 5, "BE")
+    assert_pairs(a, (np.asarray(values) / (scale if a.sum() else 1), vectors), expected, 1e-10)
 
 
 @pytest.mark.parametrize("side", [12, 60])

@@ -5,6 +5,7 @@
 
 #include "base/hooks.hpp"
 #include "base/text.hpp"
+#include "gpula/random.hpp"
 #include "lazy/internal_operations.hpp"
 #include "ops/numerics.hpp"
 #include "sparse/direct.hpp"
@@ -88,6 +89,36 @@ class IterativeCorrections {
   Patience patience_;
 };
 
+// A graph's Laplacian can have nearly dense factors, and then CG converges fast. What it leaves of
+// a random vector lies in the null space, and shows at once that a Hermitian system is unsolvable.
+void refuse_if_inconsistent(const SparseMatrix& a, const Goal& goal) {
+  const Balanced system = balanced(a, Balancing::by_diagonal);
+  const double epsilon = machine_epsilon(a.dtype());
+  Array v = ensure_dtype(Generator(0).normal({a.extent(0)}, real_part_of(a.dtype()), a.device()),
+                         a.dtype());
+  const auto rounding = [&] { return times(matmul(system.magnitudes, absolute(v)), epsilon); };
+  KrylovOptions options;
+  options.method = "cg";
+  options.most_iterations = 500;
+  options.precondition = preconditioner(system.matrix, "jacobi");
+  for (const double reduction : {std::pow(epsilon, 0.6), 0.0}) {
+    options.relative_tolerance = reduction;
+    options.absolute_tolerance = length_of(rounding()) / 4;
+    const Solution found = solve_iteratively(system.matrix, matmul(system.matrix, v), options);
+    if (!found.converged) return;
+    v = minus(v, found.x);
+  }
+  const double floor = std::sqrt(epsilon) * largest_magnitude(v);
+  v = elementwise("where", {elementwise("greater", {absolute(v), floor}), v, 0});
+  const Array misses = absolute(matmul(system.matrix, v));
+  if (holds_any(elementwise("greater", {misses, times(rounding(), 4)}))) return;
+  const Array b = times(divided(goal.column, binary_scale(goal.column, {0})), system.row_scales);
+  const double share = std::max(std::sqrt(epsilon), goal.tolerance);
+  if (largest_magnitude(overlaps(as_columns(v), b)) > share * length_of(v) * length_of(b)) {
+    refuse_singular_sparse("solve", "b has a part in its null space");
+  }
+}
+
 /// Goes through the plans that suit a matrix, and keeps to the first that works.
 class SuitableIteration {
  public:
@@ -118,6 +149,7 @@ class SuitableIteration {
       if (!current_ && !start(plans_[next_])) continue;
       found = current_->solve(goal);
       if (found.converged) break;
+      if (found.method == "cg" && plans_.size() > 1) refuse_if_inconsistent(a_, goal);
     }
     return found;
   }

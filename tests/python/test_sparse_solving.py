@@ -106,6 +106,16 @@ def test_singular_systems_are_refused(name, n):
         linalg.spsolve(SINGULAR[name](n), 1 + normal(n))
 
 
+@pytest.mark.parametrize("singular_rows", [6000, 2])
+def test_a_well_connected_singular_system_is_refused_without_factors(singular_rows):
+    graph = laplacian_of(scattered((6000, 6000)) + line(6000))
+    a = graph if singular_rows > 2 else sp.block_diag([graph + line(6000), [[1, -2], [-2, 4]]])
+    with pytest.raises(LinAlgError, match="singular: b has a part in its null space"):
+        linalg.spsolve(a, 1 + normal(a.shape[0]))
+    b = a @ normal(a.shape[0])
+    np.testing.assert_allclose(a @ linalg.spsolve(a, b).to_numpy(), b, atol=1e-10)
+
+
 @pytest.mark.parametrize("n", [400, 2500])
 def test_a_singular_system_that_has_solutions_gives_one_with_a_warning(n):
     a = SINGULAR["weighted laplacian"](n)

@@ -15,21 +15,36 @@ on_device_or_sparse <- function(x, like, operation) {
   } else if (is_sparse(x)) {
     with_numbers(x)
   } else {
-    on_device(x, like, operation)
+    on_device(if (inherits(x, "sparseVector")) as(x, "vector") else x, like, operation)
   }
 }
 
 t.gpuSparseMatrix <- function(x) with_labels(.Call(C_sparse_transpose, x), rev(labels_of(x)))
 
+# As in base R, a vector that conforms in no other way gives one.
+is_outer_product <- function(x, y) {
+  if (rank_of(x) != 2L) {
+    nrow(y) == 1L && length(x) != 1L
+  } else {
+    rank_of(y) != 2L && ncol(x) == 1L && length(y) != 1L
+  }
+}
+
 sparse_product <- function(x, y, transpose, operation) {
   like <- (if (is_sparse(x)) x else y)@values
-  device_vector <- c(is_device(x) && !is.matrix(x), is_device(y) && !is.matrix(y))
-  oriented <- function(z, transpose, as_matrix) {
+  device_vector <- c(is_device(x), is_device(y)) & !c(is.matrix(x), is.matrix(y))
+  oriented <- function(z, transpose) {
     z <- on_device_or_sparse(z, like, operation)
-    if (rank_of(z) != 2L) as_matrix(z) else if (transpose) t(z) else z
+    if (transpose && rank_of(z) == 2L) t(z) else z
   }
-  x <- oriented(x, transpose[1L], as_row)
-  y <- oriented(y, transpose[2L], as_column)
+  x <- oriented(x, transpose[1L])
+  y <- oriented(y, transpose[2L])
+  is_outer <- is_outer_product(x, y)
+  as_matrix <- function(z, as_rows) {
+    if (rank_of(z) == 2L) z else if (as_rows) as_row(z) else as_column(z)
+  }
+  x <- as_matrix(x, !is_outer)
+  y <- as_matrix(y, is_outer)
   labels <- c(axis_labels(x, 1L), axis_labels(y, 2L))
   if (is_sparse(x) && is_sparse(y)) {
     return(with_labels(.Call(C_sparse_times_sparse, x, y), labels))
@@ -39,7 +54,7 @@ sparse_product <- function(x, y, transpose, operation) {
   } else {
     .Call(C_dense_times_sparse, x, y)
   }
-  if (any(device_vector)) {
+  if (any(device_vector & !is_outer)) {
     return(finish(flattened(result), like, as_labels(labels[!device_vector][[1L]])))
   }
   finish(result, like, labels_if_any(labels))

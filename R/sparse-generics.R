@@ -106,6 +106,10 @@ aperm.gpuSparseMatrix <- function(a, perm = 2:1, ...) {
 
 setMethod("drop", "gpuSparseMatrix", function(x) if (all(dim(x) != 1L)) x else drop(densified(x)))
 
+setMethod("chol2inv", "gpuSparseMatrix", function(x, size = NCOL(x), ...) {
+  chol2inv(densified(x), size, ...)
+})
+
 # As the Matrix package does them.
 
 summary.gpuSparseMatrix <- function(object, ...) Matrix::summary(fetched_sparse(object), ...)
@@ -113,7 +117,9 @@ summary.gpuSparseMatrix <- function(object, ...) Matrix::summary(fetched_sparse(
 str.gpuSparseMatrix <- function(object, ...) cat(" ", describe_sparse(object), "\n", sep = "")
 
 all.equal.gpuSparseMatrix <- function(target, current, ...) {
-  if (!is_sparse(current) && !inherits(current, "sparseMatrix")) {
+  is_dense <- function(x) !is_sparse(x) && !inherits(x, "sparseMatrix")
+  if (is_dense(target) || is_dense(current)) {
+    if (inherits(current, c("Matrix", "gpuSparseMatrix"))) current <- as.matrix(current)
     return(all.equal(as.matrix(target), plain(current), ...))
   }
   if (!base::identical(dim(target), dim(current))) {
@@ -123,7 +129,8 @@ all.equal.gpuSparseMatrix <- function(target, current, ...) {
       )
     )
   }
-  sides <- lapply(list(target, current), on_device_or_sparse, target@values, "all.equal")
+  like <- (if (is_sparse(target)) target else current)@values
+  sides <- lapply(list(target, current), on_device_or_sparse, like, "all.equal")
   marks <- sides[[1L]] | sides[[2L]]
   at <- entry_coordinates(marks)
   parts <- lapply(sides, function(x) {
@@ -182,6 +189,13 @@ add_sparse_matrix_methods <- function(generics, where) {
     setMethod(generics[[name]], "gpuSparseMatrix", method, where)
   }
   setMethod(generics$expand, "gpuSparseFactor", expand_sparse_factor, where)
+  setMethod("all.equal", c("gpuSparseMatrix", "Matrix"), all.equal.gpuSparseMatrix, where)
+  setMethod("all.equal", c("Matrix", "gpuSparseMatrix"), all.equal.gpuSparseMatrix, where)
+  for (class in c("Matrix", "MatrixFactorization")) {
+    setMethod(generics$solve, c(class, "gpuSparseMatrix"), where = where, function(a, b, ...) {
+      generics$solve(a, fetched_sparse(b), ...)
+    })
+  }
   # Matrix's methods for any second operand would otherwise tie with ours.
   for (name in c("%*%", "crossprod", "tcrossprod", "kronecker", "Arith", "Compare", "Logic")) {
     method <- getMethod(name, c("gpuSparseMatrix", "gpuSparseMatrix"))@.Data

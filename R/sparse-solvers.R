@@ -27,6 +27,9 @@ solve.gpuSparseMatrix <- function(a, b, ...) {
   labelled_solution(.Call(C_sparse_solve, with_numbers(a), b), a, b)
 }
 
+# S3 does not dispatch on `b`.
+setMethod("solve", c("matrix", "gpuSparseMatrix"), function(a, b, ...) solve(a, densified(b), ...))
+
 # A user's function of one vector, as the core calls it: on a bare vector or matrix.
 by_columns <- function(f, like, args = NULL) {
   if (is.null(f)) {

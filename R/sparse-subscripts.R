@@ -13,6 +13,10 @@ flat_coordinates <- function(index, x) {
   if (inherits(index, c("lsparseMatrix", "nsparseMatrix"))) {
     index <- gpuSparseMatrix(index, device = deviceOf(x)) & TRUE
   }
+  # gpuSparseMatrix() turns a mask into zeros and ones, which would be taken for positions.
+  if (is_sparse(index) && !is_logical_sparse(index)) {
+    refuse_subscript("a sparse matrix of numbers is no subscript. For a mask, give 'mask != 0'.")
+  }
   if (is_logical_sparse(index) && base::identical(dim(index), dim(x))) {
     marks <- t(without_zeros(index))
     absent <- is.na(fetched(marks@values))

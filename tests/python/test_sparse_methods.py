@@ -25,7 +25,8 @@ def names_for(module, kind, first=None):
     make = getattr(module, kind)
     dense = whole_numbers(0) if first is None else first
     a, b = make(dense), make(whole_numbers(1))
-    return {"sp": module, "np": np, "a": a, "b": b, "d": dense, "mask": np.arange(13) % 3 == 0}
+    mask = np.arange(13) % 3 == 0
+    return {"sp": module, "host": sp, "np": np, "a": a, "b": b, "d": dense, "mask": mask}
 
 
 def on_host(x):
@@ -66,6 +67,8 @@ EXPRESSIONS = cases("""
     sp.diags_array([d[4], d[1, 1:]], offsets=[0, -1]); sp.eye(7) * d[1]; sp.linalg.norm(a)
     sp.linalg.norm(a, 1); sp.linalg.norm(a, -np.inf); sp.linalg.norm(a, 2)
     sp.linalg.norm(a, axis=0); sp.linalg.norm(a, np.inf, 1); sp.linalg.norm(sp.csr_array(a), 3, 1)
+    a[[0]].multiply(b); a[:, [0]].multiply(d); a[:, [0]].multiply(b[[4]]); sp.csr_matrix(d[4])
+    host.csr_matrix(d[:7]) * a[:7]; host.csr_array(d[:7]) * a[:7]
     sp.linalg.matrix_power(a[:7], 3); sp.linalg.inv(sp.diags_array([2.0, 4]).tocsc())
 """)
 
@@ -89,6 +92,9 @@ def test_expressions(expression, kind):
         a[1, 2] = 5; a[4] = 0; a[:, 3] = np.arange(13); a[2:6, 1:3] = b[3:7, :2]; a[mask] = d[4]
         a[[1, 1], [2, 2]] = [3, 4]; a[np.ix_([1, 4, 1], [0, 2])] = d[3:6, 1:3]; a[b > 0] = 9
         a.setdiag(2); a.setdiag([1, 2], 3); a.setdiag(np.arange(20), -9); a *= 2; a += b
+        for each in [a]: each *= 2
+        for each in [a]: each /= a.max()
+        for each in [a]: each *= b
     """),
 )
 def test_assignments_leave_copies_alone(statement):

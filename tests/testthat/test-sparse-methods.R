@@ -63,6 +63,7 @@ test_that("subscripts are the Matrix package's", {
   expect_identical(a[gpuVector(c(3L, 1L)), gpuVector(1:6 > 2)][], sparse_inputs()$A[c(3, 1), 3:6])
   expect_identical(a[c(5, 99, NA)][], as.matrix(a)[c(5, 99, NA)])
   expect_identical(a[[2, 3]], a[2, 3])
+  expect_error(a[gpuSparseMatrix(sparse_inputs()$A > 0)], "mask != 0", class = "gpula_index_error")
   expect_error(a[NA, ], "NA subscript", class = "gpula_index_error")
   expect_error(a[, "Z"], "out of bounds")
   expect_error(a[1:2, 1] <- 1:3, "not a multiple")
@@ -88,6 +89,19 @@ test_that("binding, reshaping and the rest are the Matrix package's", {
   expect_equal(norm(a, "2"), norm(as.matrix(a), "2"))
   expect_equal(as.matrix(gpuSparseDiagonal(x = 1:2, k = -1)), rbind(0, cbind(diag(1:2), 0)))
   expect_error(cbind(a, t(a)), "number of rows")
+})
+
+test_that("vectors and the host's matrices mix with a sparse one on either side", {
+  expect_as_sparse(expression(
+    A[, 2, drop = FALSE] %*% v, v %*% A[2, , drop = FALSE], tcrossprod(v, A[, 2, drop = FALSE]),
+    crossprod(A[2, , drop = FALSE], v), v %*% A[, 2, drop = FALSE], A[2, , drop = FALSE] %*% 1:6,
+    as.matrix(A * as(v, "sparseVector")), all.equal(A, host), all.equal(host, A),
+    isTRUE(all.equal(2 * host, A)), unname(as.matrix(chol2inv(chol(S))))
+  ))
+  host <- sparse_inputs()$S
+  for (a in list(host, as.matrix(host), Matrix::Cholesky(host))) {
+    expect_equal(as.matrix(Matrix::solve(a, gpuSparseMatrix(host))), diag(6), ignore_attr = TRUE)
+  }
 })
 
 test_that("a matrix too large to be dense is tested and changed as a sparse one", {

@@ -13,7 +13,9 @@ import gpula._elementwise as elementwise
 from gpula import _core
 from gpula._array import Array, Data
 from gpula._conversion import asarray
+from gpula._creation import zeros
 from gpula.sparse._base import SparseBase, is_number
+from gpula.sparse._construction import is_scipy_sparse
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -64,8 +66,13 @@ class Arithmetic(SparseBase):
 
     def multiply(self, other: Any, /) -> Self:
         """Element by element. A vector scales the columns, and `vector[:, None]` the rows."""
-        if not is_number(other):
-            other = self._as_operand(other)
+        if is_number(other):
+            return self._scaled(elementwise.multiply, other)
+        other = self._as_operand(other)
+        for axis, extent in zip((1, 0), other.shape[::-1], strict=False):
+            if self.shape[axis] == 1 and extent != 1:
+                repeats = zeros(extent, "int32", device=self.device)
+                return self._like(_core.sparse_take(self._matrix, axis, repeats)).multiply(other)
         if not isinstance(other, SparseBase):
             return self._scaled(elementwise.multiply, other)
         if other.shape != self.shape and 1 in other.shape:
@@ -76,6 +83,10 @@ class Arithmetic(SparseBase):
         return self @ other if self._keeps_axes and not _is_scalar(other) else self.multiply(other)
 
     def __rmul__(self, other: Any, /) -> Any:
+        if is_scipy_sparse(other):
+            # The left operand's class says which product this is.
+            is_older = any(kind.__name__ == "spmatrix" for kind in type(other).__mro__)
+            return self.__rmatmul__(other) if is_older else self.multiply(other)
         if self._keeps_axes and not _is_scalar(other):
             return self.__rmatmul__(other)
         return self.multiply(other)
@@ -86,6 +97,19 @@ class Arithmetic(SparseBase):
         if isinstance(other, SparseBase):
             return self.toarray() / other.toarray()
         return self._scaled(elementwise.divide, other)
+
+    def _scaled_in_place(self, function: Callable[[Array, Any], Array], factor: Any) -> Any:
+        """As in SciPy, only a number changes the matrix for all who refer to it."""
+        if not _is_scalar(factor):
+            return NotImplemented
+        self._matrix = self._scaled(function, factor)._matrix
+        return self
+
+    def __imul__(self, other: Any, /) -> Any:
+        return self._scaled_in_place(elementwise.multiply, other)
+
+    def __itruediv__(self, other: Any, /) -> Any:
+        return self._scaled_in_place(elementwise.divide, other)
 
     def power(self, n: float, dtype: DTypeLike | None = None) -> Self:
         """Element by element."""

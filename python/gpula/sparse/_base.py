@@ -70,6 +70,11 @@ class SparseBase:
         elif self.format == "csc" and isinstance(arg1, tuple) and len(arg1) == 3:
             turned = None if shape is None else integers_of(shape)[::-1]
             self._matrix = core_matrix_of(arg1, turned, dtype, device).transposed()
+        elif self._keeps_axes and not isinstance(arg1, tuple) and not is_scipy_sparse(arg1):
+            dense = asarray(arg1, dtype, device=device)
+            self._matrix = _core.SparseMatrix.from_dense(
+                dense.reshape(1, -1) if dense.ndim < 2 else dense
+            )
         else:
             self._matrix = core_matrix_of(arg1, shape, dtype, device)
         if shape is not None and tuple(integers_of(shape)) != self.shape:
@@ -230,7 +235,8 @@ class SparseBase:
                 *(np.empty(0, x.dtype) if isinstance(x, SparseBase) else x for x in args)
             )
         raise TypeError(
-            f"numpy.{name} takes no sparse matrix. Use its methods, gpula.sparse, or toarray()."
+            f"{function.__module__}.{name} takes no sparse matrix. "
+            "Use its methods, gpula.sparse, or toarray()."
         )
 
     def __repr__(self) -> str:

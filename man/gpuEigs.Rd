@@ -8,7 +8,8 @@
   \code{gpuEigs} finds \code{k} eigenpairs of a symmetric or Hermitian matrix, and \code{gpuSvds} the
   \code{k} largest singular values of any matrix with their vectors, by block Lanczos.
   \code{gpuLobpcg} finds the smallest or largest eigenpairs with the help of a preconditioner. Each
-  pair is judged by its own residual, and no convergence is an error.
+  pair is judged by its own residual, and no convergence is an error. \code{gpuEigs} warns if the
+  rounding of hundreds of far larger values hides those wanted; \code{sigma} still finds them.
 }
 \usage{
 gpuEigs(a, k, which = "LM", tol = 0, maxit = 1000, sigma = NULL, v0 = NULL,

@@ -40,7 +40,8 @@ gpuSolve(a, b, method = c("auto", "cg", "bicgstab", "gmres", "minres", "lsqr"),
 
   \code{solve(a, b)} takes a vector or a matrix, and refines each row's residual to rounding's level.
   It factors a system of up to 2000 rows as a dense one. A larger one is iterated, or factored on
-  the host by the Matrix package if its band is narrow or iteration stalls.
+  the host by the Matrix package if its band is narrow or iteration stalls. The result is dense. A
+  singular matrix is an error, and so is \code{NA} or \code{Inf} in \code{a} or \code{b}.
 }
 \value{A list of the device vector \code{x}, \code{iterations}, the relative \code{residual} and
   \code{method}, which may be \code{"direct"}.}

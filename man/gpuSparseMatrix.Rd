@@ -53,6 +53,8 @@
 \alias{Math2,gpuSparseMatrix-method}
 \alias{Complex,gpuSparseMatrix-method}
 \alias{diag<-,gpuSparseMatrix-method}
+\alias{chol2inv,gpuSparseMatrix-method}
+\alias{solve,matrix,gpuSparseMatrix-method}
 \alias{drop,gpuSparseMatrix-method}
 \alias{which,gpuSparseMatrix-method}
 \alias{norm,gpuSparseMatrix,ANY-method}
@@ -79,7 +81,8 @@ gpuSparseMatrix(data, i, j, x = 1, dims = NULL, dimnames = NULL, type = NULL,
 gpuSparseDiagonal(n = length(x), x = 1, k = 0, type = NULL, device = NULL)
 }
 \arguments{
-  \item{data}{A sparse matrix of any class of the Matrix package, or a dense matrix.}
+  \item{data}{A sparse matrix of any class of the Matrix package, or a dense matrix. Logical
+    and integer values become floating ones.}
   \item{i, j, x}{In place of \code{data}: the entries' rows, columns and values, in any order.
     Repeated entries are summed. For a diagonal, \code{x} is one value or all.}
   \item{n, k}{The number of rows and columns, and how far above the main diagonal \code{x} lies.}
@@ -93,7 +96,8 @@ gpuSparseDiagonal(n = length(x), x = 1, k = 0, type = NULL, device = NULL)
   \itemize{
     \item \code{\%*\%}, \code{crossprod}, \code{tcrossprod} and \code{kronecker}, with vectors, dense
       and sparse matrices on either side; \code{\link[=gpuSolve]{solve}};
-    \item subscripts by numbers, names, masks and matrices, and assignment to them;
+    \item subscripts by numbers, names, masks and matrices, and assignment to them. A sparse
+      subscript must be logical, such as \code{mask != 0};
     \item \code{cbind}, \code{rbind}, \code{t}, \code{dim<-}, \code{diag}, \code{diag<-}, \code{diff};
     \item row and column sums and means, \code{rowsum}, \code{sweep}, \code{norm}, \code{isSymmetric};
     \item arithmetic, comparisons, and the groups \code{Logic}, \code{Math}, \code{Math2},
@@ -105,7 +109,7 @@ gpuSparseDiagonal(n = length(x), x = 1, k = 0, type = NULL, device = NULL)
   A result is sparse if zeros stay zero, and otherwise dense. Comparisons are dense while the device
   has 24 bytes for each element. A single row or column is a dense vector unless \code{drop = FALSE}.
   An assignment makes the matrix anew, so set many elements at once. Other functions, such as
-  \code{sort}, \code{scale} and \code{apply}, work on the dense matrix or fail.
+  \code{sort}, \code{scale}, \code{chol2inv} and \code{apply}, work on the dense matrix or fail.
 
   \code{x[]} fetches a \code{dgCMatrix}, and \code{as(x, "TsparseMatrix")} and the like any other
   class; both need the Matrix package, which holds no complex numbers. \code{as.matrix(x)} fetches a

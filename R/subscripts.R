@@ -116,7 +116,8 @@ coordinate_positions <- function(index, x) {
     # The first zero or NA in a row decides: a zero drops the row.
     flat <- ifelse(along == 0L, 0L, (along + (flat - 1L) * extent[axis]) * (flat != 0L))
   }
-  positions_of(flat, length(x), NULL, FALSE)
+  # `ifelse` gives logicals if every row has an NA.
+  positions_of(flat + 0L, length(x), NULL, FALSE)
 }
 
 # A compact sequence such as 1:1e12 costs nothing until it is read.

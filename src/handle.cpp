@@ -42,7 +42,8 @@ void read_stored(const StoredArray& stored, std::int64_t length, void* values) {
   if (long_axes > 1 && stored.order != Order::column_major) {
     throw ValueError("the stored array was not saved by R: its rows come first");
   }
-  if (wanted == stored.dtype) return void(std::memcpy(values, stored.data, length * item_size(wanted)));
+  if (wanted == stored.dtype)
+    return void(std::memcpy(values, stored.data, length * item_size(wanted)));
   for (std::int64_t i = 0; i < length; ++i) {
     const Scalar value(stored.dtype,
                        static_cast<const char*>(stored.data) + i * item_size(stored.dtype));
@@ -176,8 +177,8 @@ HostCopy& Handle::host_copy() {
 }
 
 std::shared_ptr<Handle> Handle::duplicate(bool with_host_copy) {
-  auto twin = array_ ? std::make_shared<Handle>(*array_)
-                           : std::make_shared<Handle>(SEXP{stored_bytes_});
+  auto twin =
+      array_ ? std::make_shared<Handle>(*array_) : std::make_shared<Handle>(SEXP{stored_bytes_});
   twin->is_duplicate_ = true;
   if (is_window_) twin->become_window(parent());
   if (with_host_copy && ready_host_copy() && host_->is_lent()) {

@@ -114,7 +114,8 @@ void HostCopy::tidy() {
   const std::size_t before = std::exchange(recent, 0);
   const std::size_t large_before = residents().large_bytes;
   package_function("collect_garbage")(false);
-  if (large_before - residents().large_bytes < before / 2) package_function("collect_garbage")(true);
+  if (large_before - residents().large_bytes < before / 2)
+    package_function("collect_garbage")(true);
   keep_within_budget(1);
 }
 

@@ -80,12 +80,13 @@ bool is_inert(SEXP expression) {
   static const auto& functions = *[] {
     auto* symbols = new std::unordered_set<SEXP>;
     for (const char* name :
-         {"(",      "+",      "-",     "*",       "/",         "^",      "%%",         "%/%",
-          ":",      "==",     "!=",    "<",       "<=",        ">",      ">=",         "!",
-          "&",      "|",      "[",     "[[",      "$",         "c",      "list",       "cbind",
-          "length", "nrow",   "ncol",  "dim",     "seq",       "seq_len", "seq_along", "rev",
-          "which",  "which.min", "which.max", "is.na", "is.finite", "sample", "sample.int", "order",
-          "min",    "max",    "abs",   "floor",   "ceiling",   "match",  "%in%",       "as.integer"}) {
+         {"(",     "+",         "-",         "*",          "/",     "^",         "%%",
+          "%/%",   ":",         "==",        "!=",         "<",     "<=",        ">",
+          ">=",    "!",         "&",         "|",          "[",     "[[",        "$",
+          "c",     "list",      "cbind",     "length",     "nrow",  "ncol",      "dim",
+          "seq",   "seq_len",   "seq_along", "rev",        "which", "which.min", "which.max",
+          "is.na", "is.finite", "sample",    "sample.int", "order", "min",       "max",
+          "abs",   "floor",     "ceiling",   "match",      "%in%",  "as.integer"}) {
       symbols->insert(Rf_install(name));
     }
     return symbols;

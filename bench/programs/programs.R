@@ -99,7 +99,8 @@ measured <- function(run, data) {
 }
 
 sizes <- if (length(commandArgs(TRUE))) commandArgs(TRUE) else names(tall)
-cat("| program | size | gpula, ms | base R, ms | ratio | first call, s |\n|---|---|---|---|---|---|\n")
+cat("| program | size | gpula, ms | base R, ms | ratio | first call, s |\n")
+cat("|---|---|---|---|---|---|\n")
 invisible(gpuVector(1))
 for (size in sizes) {
   made <- list()

@@ -47,11 +47,13 @@ void wait_for_threads_in_core() {
 void watch_threads() {
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+#ifdef HAVE_FORK
   py::module_::import("os").attr("register_at_fork")(
       py::arg("after_in_child") = py::cpp_function([] {
         main_thread = PyThread_get_thread_ident();
         threads_in_core = 0;
       }));
+#endif
   Py_AtExit(wait_for_threads_in_core);
 }
 

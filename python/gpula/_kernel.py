@@ -24,7 +24,7 @@ class Kernel:
     """
 
     def __init__(self, source: str | PathLike[str], name: str = "", *, options: str = "") -> None:
-        text = source if isinstance(source, str) else Path(source).read_text()
+        text = source if isinstance(source, str) else Path(source).read_text("utf-8")
         self._kernel = _core.UserKernel(text, name, options)
 
     @property

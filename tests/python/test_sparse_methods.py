@@ -92,8 +92,6 @@ def test_expressions(expression, kind):
         a[1, 2] = 5; a[4] = 0; a[:, 3] = np.arange(13); a[2:6, 1:3] = b[3:7, :2]; a[mask] = d[4]
         a[[1, 1], [2, 2]] = [3, 4]; a[np.ix_([1, 4, 1], [0, 2])] = d[3:6, 1:3]; a[b > 0] = 9
         a.setdiag(2); a.setdiag([1, 2], 3); a.setdiag(np.arange(20), -9); a *= 2; a += b
-        for each in [a]: each *= 2
-        for each in [a]: each /= a.max()
         for each in [a]: each *= b
     """),
 )

@@ -5,6 +5,7 @@ test_that("subsets are base R's", {
     X["r1", ], X[c("r2", "r1"), "c1"], X["none", ], X[999, ], X[c(-1, 1), ], X[rep(TRUE, 999), ],
     X[1, 1, 1], X[1.9, ], X[factor(c("b", "a")), ], X[3], X[c(5, 1)], X[-1], X[99999], X[m > 0],
     X[cbind(1:2, 2:1)], X[cbind(c(1, 0, NA, 1), c(1, NA, 0, 0))], X[cbind("r1", "c1")],
+    X[cbind(NA, 1)], X[cbind(1, NA_real_)],
     X[cbind(1, 99)], X[cbind(-1, 1)], V[2], V[3:4], V[-(1:2)], V[c(0, 999, NA)], V[NA], V[TRUE],
     V[c("r2", "none")], V[list(1)], V[c(1, Inf)], V[[1]], X[[1, 1]], V[["r1"]], V[[999]],
     V[1, 1, 1], head(X, 2), tail(X, 2), head(V, -1), tail(V, 3), head(X, c(2, -1))

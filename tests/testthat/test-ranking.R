@@ -2,11 +2,13 @@ thorough <- nzchar(Sys.getenv("GPULA_TEST_ALL"))
 types <- unique(scenarios$type)
 
 # A quick run takes a share of the cases, on named doubles with missing values.
+# nolint start: object_usage_linter. It cannot see the helper files.
 expect_like_base <- function(cases, types) {
   set.seed(1)
   rows <- if (thorough) scenarios$type %in% types else 2L
   expect_as_base_r(share_of(cases, TRUE), scenarios_run = scenarios[rows, ])
 }
+# nolint end
 
 test_that("ranks treat ties and missing values as base R does", {
   rules <- expand.grid(

@@ -1,6 +1,7 @@
 // A driver that lists one NVIDIA GPU and opens no context. The name of its file says what else it
 // does. As OpenCL.dll, it is a loader that finds nothing.
 #define CL_TARGET_OPENCL_VERSION 120
+#define CL_API_ENTRY __declspec(dllexport)
 #include <CL/cl_icd.h>
 #include <windows.h>
 
@@ -43,7 +44,7 @@ cl_int device_info(cl_device_id /*device*/, cl_uint key, size_t room, void* out,
 }
 
 cl_int platform_ids(cl_uint /*room*/, cl_platform_id* platforms, cl_uint* count) {
-  if (is_called(L"crashes")) *static_cast<volatile int*>(nullptr) = 1;
+  if (is_called(L"crashes")) RaiseException(EXCEPTION_ACCESS_VIOLATION, 0, 0, nullptr);
   if (is_called(L"hangs")) Sleep(INFINITE);
   // As LLVM does.
   std::signal(SIGINT, [](int /*signal*/) {});
@@ -70,16 +71,14 @@ extern "C" {
 BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void* /*reserved*/) {
   GetModuleFileNameW(self, own_file.data(), own_file.size());
   if (reason == DLL_PROCESS_ATTACH && is_called(L"breaks"))
-    *static_cast<volatile int*>(nullptr) = 1;
+    RaiseException(EXCEPTION_ACCESS_VIOLATION, 0, 0, nullptr);
   return TRUE;
 }
 
-__declspec(dllexport) void* clGetExtensionFunctionAddress(const char* name) {
+void* clGetExtensionFunctionAddress(const char* name) {
   const bool is_known = std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0;
   return is_known ? reinterpret_cast<void*>(platform_ids) : nullptr;
 }
 
-__declspec(dllexport) cl_int clGetPlatformIDs(cl_uint, cl_platform_id*, cl_uint*) {
-  return CL_PLATFORM_NOT_FOUND_KHR;
-}
+cl_int clGetPlatformIDs(cl_uint, cl_platform_id*, cl_uint*) { return CL_PLATFORM_NOT_FOUND_KHR; }
 }

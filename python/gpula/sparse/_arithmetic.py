@@ -98,19 +98,6 @@ class Arithmetic(SparseBase):
             return self.toarray() / other.toarray()
         return self._scaled(elementwise.divide, other)
 
-    def _scaled_in_place(self, function: Callable[[Array, Any], Array], factor: Any) -> Any:
-        """As in SciPy, only a number changes the matrix for all who refer to it."""
-        if not _is_scalar(factor):
-            return NotImplemented
-        self._matrix = self._scaled(function, factor)._matrix
-        return self
-
-    def __imul__(self, other: Any, /) -> Any:
-        return self._scaled_in_place(elementwise.multiply, other)
-
-    def __itruediv__(self, other: Any, /) -> Any:
-        return self._scaled_in_place(elementwise.divide, other)
-
     def power(self, n: float, dtype: DTypeLike | None = None) -> Self:
         """Element by element."""
         if not n > 0:

@@ -31,10 +31,11 @@ const char* carrier_type(DType dtype) {
 // One pass and one wait. The range is as long below zero as above, like that of valid indices.
 Bounds measured_bounds(const Array& index) {
   const Array wide = ensure_dtype(index, DType::int64);
-  const Array distance =
-      index.dtype() == DType::uint64
-          ? elementwise("where", {elementwise("less", {wide, 0}), INT64_MAX, wide})
-          : elementwise("maximum", {wide, elementwise("bitwise_invert", {wide})});
+  // Intel's CPU driver miscompiles the shorter max(i, ~i).
+  const Operand below = index.dtype() == DType::uint64
+                            ? Operand(INT64_MAX)
+                            : Operand(elementwise("bitwise_invert", {wide}));
+  const Array distance = elementwise("where", {elementwise("less", {wide, 0}), below, wide});
   const std::int64_t most = item(reduce(Reduction::max, distance)).integer();
   return {index.dtype(), ~most, most};
 }

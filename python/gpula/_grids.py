@@ -32,11 +32,13 @@ def _is_number(value: Any) -> bool:
 
 def _between_arrays(start: Array, stop: Array, num: int, endpoint: bool) -> tuple[Array, Array]:
     steps = num - 1 if endpoint else num
-    span = stop - start
+    # Ends near opposite limits of the type are halved, or their distance would overflow.
+    unit = chosen(_core.elementwise("isinf", [stop - start]), 2, 1).astype(start.real.dtype)
+    span = stop / unit - start / unit
     places = arange(num, device=span.device).reshape((num,) + (1,) * span.ndim)
     step = span / steps if steps > 0 else span * math.nan
-    values = places.astype(span.real.dtype) * (step if steps > 0 else span) + start
-    return chosen(places == steps, stop, values) if endpoint and num > 1 else values, step
+    values = (places.astype(unit.dtype) * (step if steps > 0 else span) + start / unit) * unit
+    return chosen(places == steps, stop, values) if endpoint and num > 1 else values, step * unit
 
 
 def linspace(

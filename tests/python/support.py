@@ -32,7 +32,7 @@ INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uin
 ORDERED = ["bool", *INTEGERS, *REALS]
 DTYPES = [*ORDERED, *each_usable(["complex64", "complex128"])]
 
-needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork or /proc")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's tools")
 needs_doubles = pytest.mark.skipif(not HAS_DOUBLE, reason="needs doubles")
 # conftest.py sets this during a test that is marked `may_be_empty`.
 empty_is_expected = False

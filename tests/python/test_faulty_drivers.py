@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from machines import POCL, posing_as
-from support import run_python
+from support import needs_linux, run_python
 
 import gpula
 
@@ -84,6 +84,7 @@ def test_many_views_of_high_rank_fit_a_kilobyte_of_arguments():
     run_python(code, GPULA_PROFILE="radeon")
 
 
+@needs_linux
 @pytest.mark.skipif(gpula.current_device().type != "cpu", reason="only a CPU uses the stack")
 def test_products_on_a_small_stack():
     code = "import gpula; x = gpula.ones((300, 300)); assert (x @ x).sum() == 300**3"

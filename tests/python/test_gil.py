@@ -32,9 +32,13 @@ DAEMONS = """
         threading.Thread(target=work, args=(started,), daemon=True).start()
         started.wait()
 
+    held = threading.Lock()
+    held.acquire()
+
     class SlowShutdown:
-        def __del__(self, sleep=time.sleep):
-            sleep(0.05)
+        # On Windows, time.sleep no longer works by then.
+        def __del__(self, wait=held.acquire):
+            wait(timeout=0.05)
 
     # The threads keep this module's own variables alive.
     threading.slow = SlowShutdown()

@@ -57,8 +57,9 @@ def test_cross_products_are_exactly_symmetric(dtype, shape):
     x = gpula.asarray(host)
     result = (x.mT @ x).to_numpy()
     np.testing.assert_array_equal(result, result.mT)
-    exact = host.mT.astype(np.longdouble) @ host.astype(np.longdouble)
-    assert abs(result - exact).max() < 30 * np.finfo(dtype).eps * shape[-2]
+    # On Windows a long double is a double, which NumPy sums less well than its BLAS does.
+    wide = host.astype(np.longdouble if np.finfo(np.longdouble).nmant > 52 else np.float64)
+    assert abs(result - wide.mT @ wide).max() < 30 * np.finfo(dtype).eps * shape[-2]
 
 
 @pytest.mark.parametrize("dtype", REALS)

@@ -1,9 +1,10 @@
 import subprocess
 
 from machines import POCL
-from support import run_python
+from support import needs_linux, run_python
 
 
+@needs_linux
 def test_vkfft_plans_under_a_decimal_comma(vkfft, tmp_path):
     (tmp_path / "comma").write_text(
         'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'

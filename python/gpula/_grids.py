@@ -32,13 +32,11 @@ def _is_number(value: Any) -> bool:
 
 def _between_arrays(start: Array, stop: Array, num: int, endpoint: bool) -> tuple[Array, Array]:
     steps = num - 1 if endpoint else num
-    # Ends near opposite limits of the type are halved, or their distance would overflow.
-    unit = chosen(_core.elementwise("isinf", [stop - start]), 2, 1).astype(start.real.dtype)
-    span = stop / unit - start / unit
+    span = stop - start
     places = arange(num, device=span.device).reshape((num,) + (1,) * span.ndim)
     step = span / steps if steps > 0 else span * math.nan
-    values = (places.astype(unit.dtype) * (step if steps > 0 else span) + start / unit) * unit
-    return chosen(places == steps, stop, values) if endpoint and num > 1 else values, step * unit
+    values = places.astype(span.real.dtype) * (step if steps > 0 else span) + start
+    return chosen(places == steps, stop, values) if endpoint and num > 1 else values, step
 
 
 def linspace(
@@ -52,7 +50,7 @@ def linspace(
     ends = [end if _is_number(end) else asarray(end, device=target) for end in (start, stop)]
     working = _core.default_dtype(result_type(*ends, 1.0), target)
     wanted = dtype_or(dtype, working, target)
-    if all(map(_is_number, ends)):
+    if all(_is_number(end) or end.ndim == 0 for end in ends):
         start, stop = (single_number("linspace", end) * 1.0 for end in ends)
         values = _core.linspace(start, stop, num, bool(endpoint), wanted, target)
         steps = num - 1 if endpoint else num

@@ -21,7 +21,7 @@ def test_a_write_reaches_views_and_no_earlier_result():
 
 
 def test_errors_are_pythons():
-    with pytest.raises(TypeError, match="not ndarray"):
+    with pytest.raises(TypeError, match="takes a gpula array"):
         product(gpula.eye(2, dtype="float32"), np.eye(2))
     with pytest.raises(ValueError, match="rank 2"):
         product(gpula.eye(2, dtype="float32"), gpula.ones(2, dtype="float32"))

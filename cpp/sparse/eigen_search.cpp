@@ -240,7 +240,7 @@ class EigenSearch {
     std::size_t done = 0;
     while (done + 1 < needed && is_tight(order[done])) ++done;
     const double edge = values_[order[done]];
-    const double cut = values_[order[std::min(needed - 1 + width_, order.size() - 1)]];
+    const double cut = values_[order[std::min<std::size_t>(needed - 1 + width_, order.size() - 1)]];
     const double margin = (highest_ - lowest_) / 100;
     double low = lowest_ - margin;
     double high = highest_ + margin;

@@ -110,6 +110,8 @@ class EigenSearch {
         std::max({std::min<std::int64_t>(12 * width_, 4 * kept), count_, std::int64_t{24}});
     Lanczos lanczos(map, locked_, start_block(), kept + growth, random_);
     double excess = INFINITY;
+    double least_excess = INFINITY;
+    std::int64_t fruitless_cycles = 0;
     for (int cycle = 0;; ++cycle) {
       if (restarts_++ >= options_.most_restarts) give_up();
       lanczos.expand();
@@ -125,6 +127,10 @@ class EigenSearch {
       }
       if (excess == 0) return conclude(lanczos, needed);
       worst_ = excess * tolerance_;
+      // A filtered cycle costs as much as `degree` plain ones, so a stall must not get them all.
+      fruitless_cycles = excess < least_excess ? 0 : fruitless_cycles + 1;
+      least_excess = std::min(least_excess, excess);
+      if (filter_ && fruitless_cycles * filter_->degree / 5 > options_.most_restarts) give_up();
       progress_.reach(std::log(worst_) / std::log(tolerance_));
       const bool is_slow =
           cycle > 0 && std::log(excess) > problem_.patience * std::log(earlier_excess / excess);

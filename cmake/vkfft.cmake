@@ -15,11 +15,17 @@ set(work ${FOLDER}/download)
 string(REPLACE "-" "==" requirement ${release})
 file(WRITE ${work}/requirements.txt "${requirement} --hash=sha256:${sha256}\n")
 # Inside a build by pip, these two variables hide pip itself.
-execute_process(
-  COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE
-          ${PYTHON} -m pip download --no-input --no-deps --no-binary pyvkfft --retries 0 --timeout 15
-          --requirement requirements.txt
-  WORKING_DIRECTORY ${work} TIMEOUT 180 RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+# Some Pythons need LD_LIBRARY_PATH, and R's makes others load the system's libpython.
+foreach(library_path "" --unset=LD_LIBRARY_PATH)
+  execute_process(
+    COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE ${library_path}
+            ${PYTHON} -m pip download --no-input --no-deps --no-binary pyvkfft --retries 0 --timeout 15
+            --requirement requirements.txt
+    WORKING_DIRECTORY ${work} TIMEOUT 180 RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    break()
+  endif()
+endforeach()
 if(NOT failed)
   file(ARCHIVE_EXTRACT INPUT ${work}/${release}.tar.gz DESTINATION ${work} PATTERNS ${release}/src/VkFFT)
   file(COPY ${work}/${release}/src/VkFFT/vkFFT/ ${work}/${release}/src/VkFFT/LICENSE DESTINATION ${FOLDER})

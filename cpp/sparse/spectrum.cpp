@@ -309,7 +309,7 @@ FoundPairs right_singular_vectors(const char* name, const LinearOperator& a, std
 // squares of the singular values descend.
 Array clear_images(const LinearOperator& a, const Array& right,
                    const std::vector<double>& squares) {
-  const Array images = copy(a.apply(right));
+  Array images = copy(a.apply(right));
   const std::int64_t count = images.extent(1);
   const double gap = std::sqrt(machine_epsilon(a.dtype));
   for (std::int64_t first = 0, at = 1; at < count && squares[first] > 0; ++at) {

@@ -61,6 +61,12 @@ def class_of_scalar(x: Array) -> Any:
     return x.dtype.type
 
 
+def is_filling_a_column() -> bool:
+    """Before 3.1, pandas' `where` and `fillna` make a column of whatever `numpy.where` gives."""
+    caller = sys._getframe(1).f_back
+    return caller is not None and _module(caller) == "pandas.core.computation.expressions"
+
+
 def as_cell(result: Any) -> Any:
     """A scalar that is computed from host data for pandas' `apply` and its kin, as NumPy's."""
     if hasattr(result, "on_host"):

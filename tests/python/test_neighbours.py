@@ -39,6 +39,7 @@ def evaluated(case, xp):
         s * x; x * s; x < s; df * X; X * df; df - x[:2]; s / x.sum(); x.sum() - df
         (s > 1) | (x < 0); op.imul(s, x); op.isub(df, x.sum()); df[x < 0]; df.loc[x < 0]; s[x < 0]
         df.iloc[i]; df.iloc[x.argmax()]; df @ x[:2]; x @ df; X.T @ df; df @ X.T; s.where(x > 0)
+        s.where(s > 1, x); df[['k']].mask(df > 2, x.sum())
         s.fillna(x[0]); df.assign(z=x, w=x < 0); pd.DataFrame({'a': x, 'b': i}); pd.DataFrame(X)
         pd.Series(x < 0); np.exp(s); np.sqrt(df); np.maximum(s, x); np.add(s, s[::-1])
         np.round(s / 3, 1); s.apply(np.exp); np.clip(s, 0, 2); np.cumsum(s); np.mean(df, axis=0)

@@ -5,8 +5,21 @@
 #include <vector>
 
 #include "gpula/array.hpp"
+#include "os/os.hpp"
 
 namespace gpula::testing {
+
+/// Sets GPULA_GEMM for its lifetime, and then puts back what the whole run was given.
+class ForcedTier {
+ public:
+  explicit ForcedTier(const char* tier) { setenv("GPULA_GEMM", tier, 1); }
+  ForcedTier(const ForcedTier&) = delete;
+  ForcedTier& operator=(const ForcedTier&) = delete;
+  ~ForcedTier() { setenv("GPULA_GEMM", before_.c_str(), 1); }
+
+ private:
+  std::string before_ = os::environment("GPULA_GEMM").value_or("");
+};
 
 /// The real types that the current device has.
 inline std::vector<DType> real_dtypes() {

@@ -14,6 +14,8 @@ import gpula
 # asks for doubles is skipped: see conftest.py.
 HAS_DOUBLE = gpula.current_device().has_double
 FLOAT_TOLERANCE = 2e-5
+# That tier has a workspace, and stores a weighted operand.
+PRODUCTS_TAKE_MEMORY = os.environ.get("GPULA_GEMM") == "ozaki"
 
 
 def usable(dtype):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DTYPES
+from support import DTYPES, PRODUCTS_TAKE_MEMORY
 
 import gpula
 
@@ -98,7 +98,8 @@ def test_scalars_and_masks_are_weights_too(dtype):
         assert_same(product(lambda pending: pending), expected)
         gpula.release_cached_memory()
         product(lambda pending: pending)
-        assert gpula.stats()["bytes_peak"] - gpula.stats()["bytes_in_use"] < x.nbytes
+        if not PRODUCTS_TAKE_MEMORY:
+            assert gpula.stats()["bytes_peak"] - gpula.stats()["bytes_in_use"] < x.nbytes
 
 
 @pytest.mark.parametrize("dtype", REALS)

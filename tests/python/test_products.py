@@ -1,8 +1,16 @@
-import os
-
 import numpy as np
 import pytest
-from support import DTYPES, REAL, REALS, assert_matches, check, run_python, sample, sweep
+from support import (
+    DTYPES,
+    PRODUCTS_TAKE_MEMORY,
+    REAL,
+    REALS,
+    assert_matches,
+    check,
+    run_python,
+    sample,
+    sweep,
+)
 
 import gpula
 
@@ -94,7 +102,7 @@ def test_a_tier_can_be_forced(tier):
     assert run_python(code, GPULA_GEMM=tier).stdout.strip() == tier
 
 
-@pytest.mark.skipif(os.environ.get("GPULA_GEMM") == "ozaki", reason="that tier stores the copy")
+@pytest.mark.skipif(PRODUCTS_TAKE_MEMORY, reason="the ozaki tier stores the copy")
 def test_weights_on_an_operand_take_no_memory():
     host, weights = sample((5000, 20), seed=1), sample((5000, 1), seed=2)
     x, w = gpula.asarray(host), gpula.asarray(weights)

@@ -46,6 +46,8 @@ outcomes_of <- function(names, package, with_matrix) {
   found <- new.env()
   for (name in names) {
     for (call in arguments) {
+      # Given one response for two rows, stats' own code decides by memory that it never set.
+      if (name == "glm.fit" && base::identical(as.list(call)[-(1:2)], list(1))) next
       call[[1L]] <- if (is.null(package)) as.name(name) else call("::", package, name)
       set.seed(1)
       warnings <- character()

@@ -59,11 +59,10 @@ TEST_CASE("tall cross-products, views and vectors", "[kernels]") {
 }
 
 TEST_CASE("the ViennaCL tier is right") {
-  setenv("GPULA_GEMM", "viennacl", 1);
+  const ForcedTier forced("viennacl");
   const Array a = slice(random_matrix(35, 17, true, DType::float32), 0, 2, 33);
   const Array b = random_matrix(17, 31, false, DType::float32);
   CHECK(values_of(matmul(a, b)) == product_on_host(a, b));
-  unsetenv("GPULA_GEMM");
 }
 
 }  // namespace gpula::testing

@@ -8,13 +8,6 @@
 namespace gpula::testing {
 namespace {
 
-struct ForcedOzaki {
-  ForcedOzaki() { setenv("GPULA_GEMM", "ozaki", 1); }
-  ForcedOzaki(const ForcedOzaki&) = delete;
-  ForcedOzaki& operator=(const ForcedOzaki&) = delete;
-  ~ForcedOzaki() { unsetenv("GPULA_GEMM"); }
-};
-
 constexpr std::int64_t kLines = 70;
 constexpr std::int64_t kDepth = 256;
 
@@ -65,7 +58,7 @@ Device geforce_4090() {
 
 TEST_CASE("the data's range decides the number of int8 products") {
   if (!current_device().has_double) return;
-  const ForcedOzaki forced;
+  const ForcedTier forced("ozaki");
   const auto whole = [](int bound) { return random_whole_numbers(kLines * kDepth, 1, bound); };
   CHECK(report_on(whole(2), whole(127)).int8_products == 1);
   CHECK(report_on(whole(1), whole(1000)).int8_products == 3);
@@ -78,15 +71,14 @@ TEST_CASE("the data's range decides the number of int8 products") {
 
 TEST_CASE("a NaN sends only its own tiles to native arithmetic") {
   if (!current_device().has_double) return;
-  const ForcedOzaki forced;
+  const ForcedTier forced("ozaki");
   std::vector<double> a = normal_values(1);
   a[40 * kDepth + 3] = NAN;
   CHECK(report_on(a, normal_values(2)).native_tiles == 3);
 }
 
 TEST_CASE("the ozaki tier is chosen by device and shape") {
-  const ForcedOzaki restores;
-  unsetenv("GPULA_GEMM");
+  const ForcedTier unforced("");
   Device card = geforce_4090();
   const auto suits = [&](std::int64_t m, std::int64_t n, std::int64_t k) {
     return ozaki::suits(card, DType::float64, {m, n, k}, ozaki::Scope::guarded);

@@ -88,11 +88,11 @@ timed <- function(run, data) {
   list(value = value, seconds = as.double(Sys.time() - start, units = "secs"))
 }
 
-# The first call, and the best of as many more as take half a second.
+# The first call, and the best of as many more as take half a second: three, unless they are long.
 measured <- function(run, data) {
   first <- timed(run, data)
   times <- first$seconds
-  while (length(times) < 25 && sum(times[-1]) < 0.5) {
+  while (length(times) < 25 && sum(times[-1]) < if (length(times) < 4) 2 else 0.5) {
     times <- c(times, timed(run, data)$seconds)
   }
   c(first, best = min(times))

@@ -43,4 +43,8 @@ const char* host_name_of(DType dtype);
 std::int64_t element_count(const Shape& shape);
 Strides contiguous_strides(const Shape& shape, Order order);
 
+using SharedLayout = std::shared_ptr<const Array::Layout>;
+SharedLayout new_layout(Shape shape, Strides strides);
+SharedLayout dense_layout(Shape shape, Order order);
+
 }  // namespace gpula

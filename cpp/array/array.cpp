@@ -13,13 +13,22 @@ namespace gpula {
 
 Array::Array(std::shared_ptr<Storage> storage, DType dtype, Shape shape, Strides strides,
              std::int64_t offset)
-    : storage_(std::move(storage)),
-      shape_(std::move(shape)),
-      strides_(std::move(strides)),
-      offset_(offset),
-      dtype_(dtype) {}
+    : Array(std::move(storage), dtype, new_layout(std::move(shape), std::move(strides)), offset) {}
 
-std::int64_t Array::size() const { return element_count(shape_); }
+Array::Array(std::shared_ptr<Storage> storage, DType dtype, std::shared_ptr<const Layout> layout,
+             std::int64_t offset)
+    : storage_(std::move(storage)), layout_(std::move(layout)), offset_(offset), dtype_(dtype) {}
+
+SharedLayout new_layout(Shape shape, Strides strides) {
+  return std::make_shared<const Array::Layout>(Array::Layout{std::move(shape), std::move(strides)});
+}
+
+SharedLayout dense_layout(Shape shape, Order order) {
+  Strides strides = contiguous_strides(shape, order);
+  return new_layout(std::move(shape), std::move(strides));
+}
+
+std::int64_t Array::size() const { return element_count(shape()); }
 
 const Device& Array::device() const { return storage_->device(); }
 
@@ -28,8 +37,8 @@ bool Array::is_contiguous(Order order) const {
   std::int64_t dense = 1;
   for (int i = 0; i < rank(); ++i) {
     const int axis = order == Order::column_major ? i : rank() - 1 - i;
-    if (shape_[axis] > 1 && strides_[axis] != dense) return false;
-    dense *= shape_[axis];
+    if (extent(axis) > 1 && stride(axis) != dense) return false;
+    dense *= extent(axis);
   }
   return true;
 }
@@ -38,8 +47,8 @@ Order Array::nearest_order() const {
   std::int64_t first = 0;
   std::int64_t last = 0;
   for (int axis = 0; axis < rank(); ++axis) {
-    if (shape_[axis] < 2 || strides_[axis] == 0) continue;
-    last = std::abs(strides_[axis]);
+    if (extent(axis) < 2 || stride(axis) == 0) continue;
+    last = std::abs(stride(axis));
     if (first == 0) first = last;
   }
   return first < last ? Order::column_major : Order::row_major;

@@ -24,7 +24,7 @@ Counters counters(const Device& device) {
   return counted;
 }
 
-std::int64_t memory_limit(const Device& device) { return context_of(device).pool().usage().limit; }
+std::int64_t memory_limit(const Device& device) { return context_of(device).pool().limit(); }
 
 void set_memory_limit(const Device& device, std::int64_t bytes) {
   if (bytes < 1) {

@@ -136,7 +136,7 @@ std::shared_ptr<Buffer> Storage::new_buffer() {
 // So they are computed, in eager work's order, just before an allocation would take that room away.
 void Storage::settle_before_allocating() {
   const Pool& pool = context_of(device_).pool();
-  const std::int64_t limit = pool.usage().limit;
+  const std::int64_t limit = pool.limit();
   if (bytes_ < limit / 1024) return;
   const std::lock_guard lock(graph_.mutex);
   if (graph_.walkers > 0) return;
@@ -255,8 +255,7 @@ void Storage::move_readers_to(std::shared_ptr<Buffer> values) {
     for (const Array* input : reader->pending_->inputs()) {
       if (input->storage().get() != this) continue;
       --consumers_;
-      *const_cast<Array*>(input) = {past, input->dtype(), input->shape(), input->strides(),
-                                    input->offset()};
+      *const_cast<Array*>(input) = {past, input->dtype(), input->layout(), input->offset()};
       ++past->consumers_;
     }
   }

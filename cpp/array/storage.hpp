@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -14,12 +15,21 @@ namespace gpula {
 /// Work that fills a storage when its value is needed: see cpp/lazy/.
 class Deferred {
  public:
+  /// A list that takes no allocation.
+  struct Inputs {
+    std::array<const Array*, 7> places{};
+    int count = 0;
+
+    auto begin() const { return places.begin(); }
+    auto end() const { return places.begin() + count; }
+  };
+
   virtual ~Deferred() = default;
   /// Gives `storage` its value, which destroys this object. By default, `compute` into new memory.
   virtual void fill(Storage& storage) const;
   virtual void compute(const std::shared_ptr<Buffer>& /*out*/, const Storage& /*storage*/) const {}
   /// The arrays that it reads, and so keeps alive.
-  virtual std::vector<const Array*> inputs() const = 0;
+  virtual Inputs inputs() const = 0;
   /// Whether its inputs may be replaced by arrays with the same values.
   virtual bool has_replaceable_inputs() const { return false; }
 };

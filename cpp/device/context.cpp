@@ -108,10 +108,13 @@ bool Uncounted::is_on() { return uncounted_scopes > 0; }
 
 Context& context_of(const Device& device) {
   refuse_forked_child();
+  // Each operation asks several times, and contexts are never destroyed.
+  static std::atomic<Context*> latest{nullptr};
+  if (Context* known = latest; known && &known->device() == &device) return *known;
   ContextRegistry& registry = context_registry();
   std::unique_lock lock(registry.mutex);
   const auto found = registry.contexts.find(&device);
-  if (found != registry.contexts.end()) return *found->second;
+  if (found != registry.contexts.end()) return *(latest = found->second);
   Context& context = *registry.contexts.emplace(&device, new Context(device)).first->second;
   lock.unlock();
   if (opening_hook && !is_stand_in(device)) opening_hook(device);

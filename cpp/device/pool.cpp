@@ -62,7 +62,9 @@ void Buffer::note_use(QueuePosition position, bool writes) const {
   if (writes) last_write_ = position;
 }
 
-Pool::Pool(Context& context) : context_(context) { usage_.limit = initial_limit(context.device()); }
+Pool::Pool(Context& context) : context_(context), limit_(initial_limit(context.device())) {
+  usage_.limit = limit_;
+}
 
 std::shared_ptr<Buffer> Pool::allocate(std::int64_t bytes) {
   require_possible(static_cast<double>(bytes));
@@ -107,7 +109,7 @@ void Pool::require_possible(double bytes) const {
   const auto largest = static_cast<double>(largest_buffer());
   if (bytes <= largest) return;
   const Device& device = context_.device();
-  const bool limited = largest_buffer() == usage().limit && usage().limit < device.memory_bytes;
+  const bool limited = largest_buffer() == limit() && limit() < device.memory_bytes;
   throw MemoryError(text("an array of ", describe_bytes(bytes), " does not fit on ", device.id,
                          ", where the largest is ", describe_bytes(largest),
                          ". Work in blocks, use a smaller type, or ",
@@ -122,7 +124,7 @@ Pool::Usage Pool::usage() const {
 
 void Pool::set_limit(std::int64_t bytes) {
   const std::lock_guard lock(mutex_);
-  usage_.limit = std::min(bytes, context_.device().memory_bytes);
+  limit_ = usage_.limit = std::min(bytes, context_.device().memory_bytes);
   shrink_cache_to(usage_.limit - usage_.in_use);
 }
 
@@ -139,8 +141,8 @@ void Pool::restart_peak() {
 std::int64_t Pool::largest_buffer() const {
   const Device& device = context_.device();
   // NVIDIA reports a quarter of its memory as the largest buffer, yet serves larger ones.
-  if (device.compute_capability > 0 && device.profile.empty()) return usage().limit;
-  return std::min(usage().limit, device.max_buffer_bytes);
+  if (device.compute_capability > 0 && device.profile.empty()) return limit();
+  return std::min(limit(), device.max_buffer_bytes);
 }
 
 // Below this, neither garbage nor cached buffers are worth the time that it takes to drop them.

@@ -57,6 +57,8 @@ class Pool {
   void require_possible(double bytes) const;
 
   Usage usage() const;
+  /// The same as `usage().limit`, with no lock.
+  std::int64_t limit() const { return limit_; }
   void set_limit(std::int64_t bytes);
   void release_cache();
   void restart_peak();
@@ -81,6 +83,7 @@ class Pool {
   mutable std::mutex mutex_;
   std::multimap<std::int64_t, Block> cache_;
   Usage usage_;
+  std::atomic<std::int64_t> limit_;
   std::int64_t in_use_after_collection_ = 0;
   /// The driver's work on new buffers since then, counted in small ones.
   std::int64_t creation_cost_ = 0;

@@ -7,7 +7,9 @@ namespace gpula {
 
 namespace {
 
-constexpr double kBatchSeconds = 0.01;
+constexpr double kShortSeconds = 0.01;
+// Kernels that were never timed count for far more than they take, and a marker costs a launch.
+constexpr double kSecondsBetweenMarkers = 0.04;
 constexpr double kMostSecondsAhead = 0.15;
 // Bounds the number of tiny commands.
 constexpr double kLeastCommandSeconds = 5e-5;
@@ -23,7 +25,7 @@ Queue::Queue(const Device& device, cl_context context) : device_(device) {
 
 void Queue::admit(double seconds, Interruptible interruptible) {
   std::unique_lock lock(mutex_);
-  if (open_.seconds > 0 && open_.seconds + seconds > kBatchSeconds) close_batch();
+  if (open_.seconds > 0 && open_.seconds + seconds > kSecondsBetweenMarkers) close_batch();
   while (!batches_.empty() && seconds_in_batches() > kMostSecondsAhead) {
     const Event oldest = batches_.front().end;
     lock.unlock();
@@ -38,7 +40,7 @@ QueuePosition Queue::record(double seconds, std::shared_ptr<const void> source) 
   open_.seconds += std::max(seconds, kLeastCommandSeconds);
   if (source) open_.sources.push_back(std::move(source));
   // Some drivers start nothing until they are told to.
-  if (seconds > kBatchSeconds) cl().clFlush(handle_);
+  if (seconds > kShortSeconds) cl().clFlush(handle_);
   return ++position_;
 }
 
@@ -82,7 +84,7 @@ void Queue::retire(QueuePosition position) {
 
 bool Queue::is_nearly_idle() const {
   const std::lock_guard lock(mutex_);
-  return seconds_in_batches() + open_.seconds <= kBatchSeconds;
+  return seconds_in_batches() + open_.seconds <= kShortSeconds;
 }
 
 std::size_t Queue::held_sources() const {

@@ -195,7 +195,7 @@ class FourierPlans {
     }
     lock.unlock();
     std::shared_ptr<const FourierPlan> plan = checked_plan(transform, device);
-    const std::int64_t most_bytes = context_of(device).pool().usage().limit / 16;
+    const std::int64_t most_bytes = context_of(device).pool().limit() / 16;
     lock.lock();
     entries_.push_front({&device, transform, plan});
     while (entries_.size() > kMostPlans || table_bytes(device) > most_bytes) entries_.pop_back();

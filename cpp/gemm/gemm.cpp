@@ -76,7 +76,7 @@ bool is_faster_unweighted(const Gemm& product) {
   if (!product.weights) return false;
   const bool is_a = product.reads_a.is_weighted;
   return (is_a ? product.n() : product.m()) > kMostLines &&
-         (is_a ? product.a : product.b).bytes() < context_of(product.c).pool().usage().limit / 16;
+         (is_a ? product.a : product.b).bytes() < context_of(product.c).pool().limit() / 16;
 }
 
 bool splits_floats(KernelFamily family) {

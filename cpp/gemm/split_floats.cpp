@@ -76,7 +76,7 @@ std::int64_t packed_bytes_at_a_depth(const Gemm& product) {
 
 // The packed operands take a bounded workspace, so a deep product is a sum of equal ranges.
 std::int64_t packed_depth(const Gemm& product) {
-  const std::int64_t room = std::min(kPackedBytes, context_of(product.c).pool().usage().limit / 8);
+  const std::int64_t room = std::min(kPackedBytes, context_of(product.c).pool().limit() / 8);
   const std::int64_t most = room / packed_bytes_at_a_depth(product);
   return most < kLeastDepthForSplitFloats
              ? 0

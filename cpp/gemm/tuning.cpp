@@ -41,7 +41,7 @@ double best_seconds(const Gemm& product, const Tiling& tiling) {
 Gemm tuning_product(const Device& device, DType dtype, const Tiling& tiling) {
   for (std::int64_t n = 128;; n *= 2) {
     Gemm product = square_product(device, dtype, n);
-    const bool room = 16 * product.c.bytes() < context_of(device).pool().usage().limit;
+    const bool room = 16 * product.c.bytes() < context_of(device).pool().limit();
     if (n == 4096 || !room || best_seconds(product, tiling) > 0.01) return product;
   }
 }

@@ -48,11 +48,11 @@ bool download_blockwise(const Array& dense, void* data) {
   const Expression* pending = expression_of(*dense.storage());
   if (!pending || pending->lines || pending->result_dtype != dense.dtype()) return false;
   // A copy, because a collection on the way may run code that computes the result.
-  const Strides strides = pending->strides;
-  const Shape shape = pending->shape;
+  const Strides strides = pending->strides();
+  const Shape shape = pending->shape();
   const Fusion fusion({dense.storage(), dense.dtype(), shape, strides, 0});
   Pool& pool = context_of(dense).pool();
-  const std::int64_t room = pool.usage().limit - pool.usage().in_use;
+  const std::int64_t room = pool.limit() - pool.usage().in_use;
   const std::int64_t bytes = std::clamp<std::int64_t>(room / 2, 512, std::int64_t{16} << 20);
   BlockwiseDownload{dense, static_cast<char*>(data), strides, pool.allocate(bytes),
                     bytes / item_size(dense.dtype())}

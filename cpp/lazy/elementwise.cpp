@@ -78,22 +78,34 @@ std::shared_ptr<Warning> r_warning(const Expression& expression) {
   return std::make_shared<Warning>(Warning::integer_overflow);
 }
 
-// Dense strides that run through memory in the order of the operand that is broadcast least.
-Strides layout_like(const std::vector<Operand>& operands, const Shape& shape, Dialect dialect) {
-  const Order usual = dialect == Dialect::r ? Order::column_major : Order::row_major;
-  const Strides* guide = nullptr;
+bool is_broadcast(const Array& array) {
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (array.extent(axis) > 1 && array.stride(axis) == 0) return true;
+  }
+  return false;
+}
+
+// A dense layout that runs through memory in the order of the first operand that is not broadcast.
+SharedLayout layout_like(const std::vector<Operand>& operands, const Shape& shape,
+                         Dialect dialect) {
+  const Array* model = nullptr;
   for (const Operand& operand : operands) {
     const auto* array = std::get_if<Array>(&operand);
-    if (!array || guide || shape.size() < 2) continue;
-    guide = &array->strides();
-    for (int axis = 0; axis < array->rank(); ++axis) {
-      if (array->extent(axis) > 1 && array->stride(axis) == 0) guide = nullptr;
-    }
+    if (array && !model && !is_broadcast(*array)) model = array;
   }
-  if (!guide) return contiguous_strides(shape, usual);
-  if (shape.size() == 2) {
-    const bool is_by_columns = std::abs((*guide)[0]) < std::abs((*guide)[1]);
-    return contiguous_strides(shape, is_by_columns ? Order::column_major : Order::row_major);
+  if (!model) {
+    return dense_layout(shape, dialect == Dialect::r ? Order::column_major : Order::row_major);
+  }
+  if (shape.empty()) return model->layout();
+  const Strides* guide = &model->strides();
+  if (shape.size() <= 2) {
+    const bool is_by_columns = std::abs(guide->front()) < std::abs(guide->back());
+    const int fast = is_by_columns ? 0 : model->rank() - 1;
+    const bool is_dense =
+        model->stride(fast) == 1 &&
+        (shape.size() == 1 || model->stride(1 - fast) == std::max<std::int64_t>(shape[fast], 1));
+    if (is_dense) return model->layout();
+    return dense_layout(shape, is_by_columns ? Order::column_major : Order::row_major);
   }
   Axes fastest_first(shape.size());
   std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
@@ -105,7 +117,7 @@ Strides layout_like(const std::vector<Operand>& operands, const Shape& shape, Di
     strides[axis] = stride;
     stride *= std::max<std::int64_t>(shape[axis], 1);
   }
-  return strides;
+  return new_layout(shape, std::move(strides));
 }
 
 // Powers that have a faster and more exact form, or none in integers.
@@ -121,14 +133,13 @@ void specialise_power(std::string_view& name, std::vector<Operand>& operands, DT
   operands.pop_back();
 }
 
-Array converted(const Array& array, DType dtype, Strides strides) {
+Array converted(const Array& array, DType dtype, SharedLayout layout) {
   require_dtype_support("the result", dtype, array.device());
   Expression expression;
   expression.operation = &operation_named("convert");
   expression.operands = {array};
   expression.result_dtype = dtype;
-  expression.shape = array.shape();
-  expression.strides = std::move(strides);
+  expression.layout = std::move(layout);
   // Held so that no write comes between the look at the range and the copy.
   const std::lock_guard lock(array.storage()->graph().mutex);
   Array result = defer(std::move(expression), array.device());
@@ -183,12 +194,14 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
 
   Expression expression;
   expression.dialect = dialect;
-  expression.shape = std::get<Array>(*first).shape();
+  Shape broadcast;
+  // The first array is replaced below only if this has become `broadcast`.
+  const Shape* shape = &std::get<Array>(*first).shape();
   for (const Operand& operand : operands) {
     if (const auto* array = std::get_if<Array>(&operand)) {
       require_same_device(operation, std::get<Array>(*first), *array);
-      if (array->shape() == expression.shape) continue;
-      expression.shape = broadcast_shapes(expression.shape, array->shape(), operation);
+      if (array->shape() == *shape) continue;
+      shape = &(broadcast = broadcast_shapes(*shape, array->shape(), operation));
     }
   }
   expression.operand_dtype = default_dtype(operation_dtype(row, operands, dialect), device);
@@ -202,13 +215,13 @@ Array elementwise(std::string_view operation, std::vector<Operand> operands, Dia
   expression.warning = r_warning(expression);
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (const auto* array = std::get_if<Array>(&operands[i])) {
-      if (array->shape() != expression.shape) operands[i] = broadcast_to(*array, expression.shape);
+      if (array->shape() != *shape) operands[i] = broadcast_to(*array, *shape);
     } else {
       operands[i] =
           checked_scalar(operation, std::get<Scalar>(operands[i]), operand_dtype(expression, i));
     }
   }
-  expression.strides = layout_like(operands, expression.shape, dialect);
+  expression.layout = layout_like(operands, *shape, dialect);
   expression.operands = std::move(operands);
   return defer(std::move(expression), device);
 }
@@ -226,8 +239,7 @@ Array look_up(const Array& table, const Array& addresses, const Scalar& otherwis
   expression.operation = &operation_named("look_up");
   expression.operands = {addresses, otherwise.to(table.dtype())};
   expression.result_dtype = table.dtype();
-  expression.shape = addresses.shape();
-  expression.strides = contiguous_strides(addresses.shape(), order);
+  expression.layout = dense_layout(addresses.shape(), order);
   expression.table = table;
   return defer(std::move(expression), table.device());
 }
@@ -249,8 +261,7 @@ Array drawn(std::string_view distribution, const Array& indices, std::uint64_t s
     }
   }
   expression.operand_dtype = expression.result_dtype = dtype;
-  expression.shape = indices.shape();
-  expression.strides = indices.strides();
+  expression.layout = indices.layout();
   expression.warning = r_warning(expression);
   return defer(std::move(expression), indices.device());
 }
@@ -260,15 +271,14 @@ void warn_if(const Array& condition, Warning warning) {
   expression.operation = &operation_named("warn_if");
   expression.operands = {condition};
   expression.result_dtype = condition.dtype();
-  expression.shape = condition.shape();
-  expression.strides = contiguous_strides(condition.shape(), Order::row_major);
+  expression.layout = dense_layout(condition.shape(), Order::row_major);
   expression.warning = std::make_shared<Warning>(warning);
   readable(defer(std::move(expression), condition.device()));
 }
 
 Array copy(const Array& array, std::optional<Order> order) {
   if (!order) return astype(array, array.dtype());
-  return converted(array, array.dtype(), contiguous_strides(array.shape(), *order));
+  return converted(array, array.dtype(), dense_layout(array.shape(), *order));
 }
 
 Array contiguous(const Array& array, Order order) {

@@ -4,6 +4,7 @@
 
 #include "array/access.hpp"
 #include "base/hooks.hpp"
+#include "lazy/bounds.hpp"
 #include "lazy/evaluation.hpp"
 #include "lazy/fusion.hpp"
 
@@ -21,7 +22,7 @@ struct Counting final : Deferred {
     const Array sequence = iota(storage.bytes() / item_size(DType::int64), storage.device());
     if (sequence.size() > 0) Fusion(sequence).store(sequence.shape(), out, {1});
   }
-  std::vector<const Array*> inputs() const override { return {}; }
+  Inputs inputs() const override { return {}; }
 };
 
 // Counts a shared operand for each of its uses, and so looks at the operands alone.
@@ -94,7 +95,7 @@ bool is_whole(const Array& view, const Expression& expression) {
   for (int axis = 0; axis < view.rank(); ++axis) {
     if (view.stride(axis) != 0) count *= view.extent(axis);
   }
-  return view.offset() == 0 && count == element_count(expression.shape);
+  return view.offset() == 0 && count == element_count(expression.shape());
 }
 
 // Computes operands until what is left makes one kernel of modest size.
@@ -144,10 +145,9 @@ bool host_awaits_warnings() { return !host().awaits_warnings || host().awaits_wa
 
 void Expression::fill(Storage& storage) const { evaluate(storage); }
 
-std::vector<const Array*> Expression::inputs() const {
-  std::vector<const Array*> arrays;
-  arrays.reserve(3);
-  for_each_input([&](const Array& input) { arrays.push_back(&input); });
+Deferred::Inputs Expression::inputs() const {
+  Inputs arrays;
+  for_each_input([&](const Array& input) { arrays.places.at(arrays.count++) = &input; });
   return arrays;
 }
 
@@ -174,21 +174,22 @@ bool waits_for_fold(const Expression& expression) {
 }
 
 bool is_counting(const Storage& storage) {
-  return dynamic_cast<const Counting*>(storage.pending()) != nullptr;
+  const Deferred* work = storage.pending();
+  return work && typeid(*work) == typeid(Counting);
 }
 
 std::optional<Axes> axes_in_expression(const Array& view) {
   const Expression* expression = expression_of(*view.storage());
   if (!expression || expression->lines || view.dtype() != expression->result_dtype ||
-      view.offset() != 0 || view.size() != element_count(expression->shape)) {
+      view.offset() != 0 || view.size() != element_count(expression->shape())) {
     return std::nullopt;
   }
   Axes axes(view.rank(), -1);
   for (int axis = 0; axis < view.rank(); ++axis) {
     if (view.extent(axis) == 1) continue;
-    for (std::size_t source = 0; source < expression->shape.size(); ++source) {
-      if (expression->shape[source] == view.extent(axis) &&
-          expression->strides[source] == view.stride(axis)) {
+    for (std::size_t source = 0; source < expression->shape().size(); ++source) {
+      if (expression->shape()[source] == view.extent(axis) &&
+          expression->strides()[source] == view.stride(axis)) {
         axes[axis] = static_cast<int>(source);
       }
     }
@@ -208,7 +209,7 @@ Array iota(std::int64_t length, const Device& device) {
 }
 
 Array defer(Expression expression, const Device& device) {
-  const std::int64_t bytes = element_count(expression.shape) * item_size(expression.result_dtype);
+  const std::int64_t bytes = element_count(expression.shape()) * item_size(expression.result_dtype);
   Context& context = context_of(device);
   // With flags of its own, an operation cannot be blamed for an earlier one's warning.
   std::optional<WarningFlags> own_flags;
@@ -218,7 +219,7 @@ Array defer(Expression expression, const Device& device) {
 
   Graph& graph = graph_of(device);
   std::unique_lock lock(graph.mutex);
-  bound_tree(expression, context.pool().usage().limit);
+  bound_tree(expression, context.pool().limit());
   const auto pins_far_more = [&] { return expression.size.pinned > 128 * bytes + kLargeBytes; };
   bool at_once = own_flags || bytes == 0 || (expression.lines && expression.lines->length == 0);
   if (expression.lines || expression.table || bytes >= kLargeBytes || pins_far_more()) {
@@ -234,11 +235,12 @@ Array defer(Expression expression, const Device& device) {
   }
   const bool is_brief = expression.lines || pins_far_more();
   const DType dtype = expression.result_dtype;
-  Shape shape = expression.shape;
-  Strides strides = expression.strides;
+  SharedLayout layout = expression.layout;
+  const std::optional<Bounds> bounds = bounds_of(expression);
   Array result(Storage::defer(device, bytes, std::make_unique<Expression>(std::move(expression))),
-               dtype, std::move(shape), std::move(strides), 0);
+               dtype, std::move(layout), 0);
   Storage& storage = *result.storage();
+  if (bounds) storage.set_bounds(*bounds);
   if (at_once) storage.computed();
   if (const Expression* work = expression_of(storage); work && work->lines) {
     const int most_chained = has_whole_lines(device, *work->lines) ? kMostChainedFolds : 1;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "array/access.hpp"
 #include "array/storage.hpp"
 #include "device/warning_flags.hpp"
 #include "gpula/elementwise.hpp"
@@ -38,11 +39,10 @@ struct TreeSize {
 
 /// One operation that has not been run.
 struct Expression final : Deferred, Application {
-  /// Arrays are broadcast to `shape`, but for a reduction's, whose reduced axes are 1 in `shape`.
+  /// Arrays are broadcast to `shape()`, but for a reduction's, whose reduced axes are 1 there.
   std::vector<Operand> operands;
-  Shape shape;
   /// The dense layout that the result will have.
-  Strides strides;
+  SharedLayout layout;
   /// Null unless it is a reduction.
   std::shared_ptr<const Lines> lines;
   /// The array whose memory "look_up" reads.
@@ -55,8 +55,11 @@ struct Expression final : Deferred, Application {
 
   TreeSize size;
 
+  const Shape& shape() const { return layout->shape; }
+  const Strides& strides() const { return layout->strides; }
+
   void fill(Storage& storage) const override;
-  std::vector<const Array*> inputs() const override;
+  Inputs inputs() const override;
   bool has_replaceable_inputs() const override { return true; }
 
   template <typename Visit>

@@ -9,17 +9,30 @@ namespace gpula {
 
 namespace {
 
-// About three waves, where a multiprocessor has the registers for ten groups.
+constexpr std::int64_t kCachedElements = 1 << 20;
+constexpr std::int64_t kWideGroup = 512;
+
+// About one wave of a GPU's multiprocessors: further parts only add to the merging.
 std::int64_t parts_to_fill(const Device& device, std::int64_t groups_per_part) {
-  const std::int64_t groups = device.type == DeviceType::cpu ? 16 : 32;
+  const std::int64_t groups = device.type == DeviceType::cpu ? 16 : 12;
   return ceil_div(groups * device.multiprocessors, groups_per_part);
+}
+
+// For lines that run across memory.
+std::int64_t lines_in_group(const Lines& lines, std::int64_t group) {
+  if (lines.length < 64) return group;
+  std::int64_t width = std::min<std::int64_t>(group, 32);
+  // Data that is in the cache is better read in short rows than by a second launch.
+  const bool is_small = lines.count * lines.length <= kCachedElements && lines.length <= 16 * group;
+  while (is_small && width > 4 && lines.length > 32 * (group / width)) width /= 2;
+  return width;
 }
 
 }  // namespace
 
 const char* macro_name(Fold fold) {
-  constexpr std::array kNames{"SUM",    "MEAN", "PROD", "MIN",      "MAX", "ARGMIN",
-                              "ARGMAX", "ANY",  "ALL",  "VARIANCE", "DOT"};
+  constexpr std::array kNames{"SUM",    "MEAN", "PROD", "MIN",      "MAX",  "ARGMIN",
+                              "ARGMAX", "ANY",  "ALL",  "VARIANCE", "NORM", "DOT"};
   return kNames[static_cast<int>(fold)];
 }
 
@@ -48,23 +61,36 @@ Lines::Lines(const Array& operand, Axes reduced_axes, Fold fold, std::int64_t gr
   for (const int axis : reduced) length *= reduced_extents.emplace_back(operand.extent(axis));
   for (const int axis : kept) count *= kept_extents.emplace_back(operand.extent(axis));
   along_memory = kept.empty() || (!reduced.empty() && !is_faster(kept[0], reduced[0]));
+  // One small group would be slow at such a line, and several would need a second launch.
+  const Device& device = operand.device();
+  if (group > 1 && has_warps(device) && along_memory && count <= device.multiprocessors &&
+      length > 16 * group && length <= 32 * kWideGroup) {
+    this->group = kWideGroup;
+  }
   has_few_lanes = fold == Fold::dot && along_memory && count >= 2048;
 }
 
 Division::Division(const Device& device, const Lines& lines, std::int64_t group, bool one_part) {
   const std::int64_t length = lines.length;
+  const std::int64_t elements = lines.count * length;
   if (lines.along_memory) {
     // Two batches to a lane pay for the meeting of many lanes. Few lanes read parts of cache lines.
     const std::int64_t fewest =
-        std::min(ceil_div(length, batch), std::int64_t{lines.has_few_lanes ? 8 : 4});
+        std::min(ceil_div(length, batch), std::int64_t{lines.has_few_lanes ? 16 : 2});
     const std::int64_t each = (lines.has_few_lanes ? 8 : 2) * batch;
     lane_bits = bits_to_cover(std::max(ceil_div(length, each), fewest), group);
   } else {
-    const bool is_whole_group = length < 64 || lines.count >= 2048;
-    const std::int64_t width = is_whole_group ? group : std::min<std::int64_t>(group, 32);
+    if (group > 1) batch = 16;
+    const std::int64_t width = lines_in_group(lines, group);
     lane_bits = bits_to_cover(group, group) - bits_to_cover(lines.count, width);
   }
-  if (group > 1 && length <= std::int64_t{4} << lane_bits) batch = 4;
+  const std::int64_t each_lane = ceil_div(length, std::int64_t{1} << lane_bits);
+  if (group > 1 && each_lane <= 2 * batch && elements > kCachedElements / 4) {
+    // Spare slots cost as much as filled ones. Small work is not worth a build for each length.
+    batch = ceil_div(each_lane, ceil_div(each_lane, batch));
+  } else if (group > 1 && each_lane <= 8) {
+    batch = each_lane <= 4 ? 4 : 8;
+  }
   const std::int64_t step = batch << lane_bits;
   groups_per_part = ceil_div(lines.count, group >> lane_bits);
   // On a CPU, short parts keep the lines that neighbouring results share in the cache.
@@ -73,8 +99,8 @@ Division::Division(const Device& device, const Lines& lines, std::int64_t group,
                                   ? std::min(ceil_div(length, 256), kMostShortParts / lines.count)
                                   : parts_to_fill(device, groups_per_part);
   // Up to here, the launch that merges the parts would cost more than they save.
-  const std::int64_t worth_cutting = group == 1 ? 2048 : 8 * step;
-  const std::int64_t shortest = group == 1 ? 256 : (lines.along_memory ? 2 : 4) * step;
+  const std::int64_t worth_cutting = group == 1 ? 2048 : std::int64_t{64} << lane_bits;
+  const std::int64_t shortest = group == 1 ? 256 : 2 * step;
   // Launches can be cut only between groups, so none may have much to do.
   constexpr std::int64_t kMostInGroup = 1 << 20;
   const std::int64_t longest = kMostInGroup / std::min(lines.count, group >> lane_bits);

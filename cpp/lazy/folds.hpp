@@ -4,7 +4,8 @@
 
 namespace gpula {
 
-/// The public `Reduction`s, in their order, the variance, and the sum of a product's terms.
+/// The public `Reduction`s, in their order, the variance, the 2-norm, and the sum of a product's
+/// terms.
 enum class Fold : std::uint8_t {
   sum,
   mean,
@@ -16,6 +17,7 @@ enum class Fold : std::uint8_t {
   any,
   all,
   variance,
+  norm,
   dot
 };
 
@@ -60,6 +62,11 @@ struct Division {
   /// With `one_part`, lines are not cut.
   Division(const Device& device, const Lines& lines, std::int64_t group, bool one_part = false);
 };
+
+/// Whether 32 neighbouring items can exchange values by NVIDIA's instructions.
+inline bool has_warps(const Device& device) {
+  return device.compute_capability >= 70 && device.profile.empty();
+}
 
 /// Whether one work-group sees a whole line, and so can use its total in the same pass.
 inline bool has_whole_lines(const Device& device, const Lines& lines) {

@@ -38,10 +38,9 @@ class FoldLaunch {
   void run(Interruptible interruptible) {
     const std::int64_t each_lane = ceil_div(lines_.length, std::int64_t{1} << division_.lane_bits);
     const bool keeps = lines_.group > 1 && sweeps_ > 1 && each_lane <= kMostKept;
-    Kernel kernel =
-        built(keeps, keeps && each_lane > division_.batch ? kMostKept : division_.batch);
+    Kernel kernel = built(keeps, keeps ? ceil_div(each_lane, division_.batch) : 1);
     if (kernel.group_size() != lines_.group) {
-      kernel = built(false, division_.batch);
+      kernel = built(false, 1);
       division_ = Division(*pass_.device, lines_, kernel.group_size(), sweeps_ > 1);
     }
     const std::int64_t group = kernel.group_size();
@@ -69,7 +68,6 @@ class FoldLaunch {
     kernel.launch(work, arguments(sharing));
     if (parts == 1) return;
 
-    sharing.length = 0;
     sharing.lane_bits = bits_to_cover(parts / 2, group);
     sharing.lanes_are_adjacent = sharing.merges = 1;
     const std::int64_t width = group >> sharing.lane_bits;
@@ -89,20 +87,22 @@ class FoldLaunch {
     for (LoopAxis& loop : loops) axes_.push_back(std::move(loop));
   }
 
-  Kernel built(bool keeps, std::int64_t batch) const {
+  Kernel built(bool keeps, std::int64_t chunks) const {
     // A GPU would otherwise spend more on addresses than on the sum.
     std::uint64_t unit_strides = 0;
     for (std::size_t i = 0; i < axes_[0].strides.size() && lines_.group > 1; ++i) {
       if (axes_[0].strides[i] == 1) unit_strides |= std::uint64_t{1} << i;
     }
-    if (lines_.group == 1) batch = kBatchOfOneItem;
+    const std::int64_t chunk = lines_.group == 1 ? kBatchOfOneItem : division_.batch;
     std::string key = pass_.form();
-    append_bytes(key, unit_strides, keeps, batch, lines_.group, reduced_rank_, axes_.size());
+    append_bytes(key, unit_strides, keeps, chunk, chunks, lines_.group, reduced_rank_,
+                 axes_.size());
     return remembered_kernel(*pass_.device, std::move(key), [&] {
       Program program("lazy/fold.cl");
       program.define("REDUCED_RANK", reduced_rank_)
-          .define("WARPS", pass_.device->compute_capability >= 70 && pass_.device->profile.empty())
-          .define("BATCH", batch)
+          .define("WARPS", has_warps(*pass_.device))
+          .define("CHUNK", chunk)
+          .define("BATCH", chunk * chunks)
           .define("ROOMS_TO_A_STATE", rooms_);
       define_sweeps(program, pass_, axes_, keeps, unit_strides);
       return Module(*pass_.device, program, lines_.group).kernel("fold");

@@ -13,18 +13,25 @@ constexpr std::size_t kFormsFusedAtOnce = 1024;
 constexpr int kUsesToRecur = 8;
 constexpr std::size_t kMostFormsCounted = 1 << 16;
 
-// A hash of the operations and types in a tree.
-std::uint64_t form_of(const Expression& expression) {
+using KnownForms = std::vector<std::pair<const Expression*, std::uint64_t>>;
+
+// A hash of the operations and types in a tree. Shared operands would double its paths at each
+// level, so theirs are kept in `known`.
+std::uint64_t form_of(const Expression& expression, KnownForms& known) {
+  for (const auto& [seen, form] : known) {
+    if (seen == &expression) return form;
+  }
   auto form =
       reinterpret_cast<std::uint64_t>(expression.operation) + static_cast<int>(expression.fold);
   for (const Operand& operand : expression.operands) {
     const auto* array = std::get_if<Array>(&operand);
     const Expression* below = array ? expression_of(*array->storage()) : nullptr;
-    const std::uint64_t part = below   ? form_of(*below)
+    const std::uint64_t part = below   ? form_of(*below, known)
                                : array ? 1 + static_cast<int>(array->dtype())
                                        : 0;
     form = (form ^ (form >> 29) ^ part) * 0x9E3779B97F4A7C15;
   }
+  known.emplace_back(&expression, form);
   return form;
 }
 
@@ -61,7 +68,9 @@ bool unfuse_if_one_off(const Storage& result) {
   // There are few forms of one or two operations.
   if (!expression || expression->size.nodes < 3 || !largest_pending_operand(*expression))
     return false;
-  if (is_worth_fusing(form_of(*expression))) return false;
+  KnownForms known;
+  known.reserve(expression->size.nodes);
+  if (is_worth_fusing(form_of(*expression, known))) return false;
   try {
     compute_operands(*expression);
   } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): what is left is fused after all

@@ -69,7 +69,7 @@ const std::vector<Operation>& operation_table() {
       {"remainder", 2, numeric, propagate, nullptr, helped("remainder_$(a, b)"),
        helped("remainder_$(a, b)"), nullptr, helped("b == 0 ? NA_int : remainder_$(a, b)")},
       {"fmod", 2, numeric, propagate, nullptr, helped("fmod_$(a, b)"), "fmod(a, b)", nullptr},
-      {"pow", 2, numeric, propagate, nullptr, helped("pow_$(a, b)"), "b == 2 ? a * a : pow(a, b)",
+      {"pow", 2, numeric, propagate, nullptr, helped("pow_$(a, b)"), helped("pow_$(a, b)"),
        helped("pow_$(a, b)")},
       {"square", 1, numeric, propagate, nullptr, "(ulong)a * (ulong)a", "a * a",
        helped("multiply_$(a, a)")},

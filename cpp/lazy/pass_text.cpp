@@ -265,7 +265,7 @@ class PassWriter {
       const Step& fold = pass_.steps[i];
       pooling += text("state", i, " = pooled", i, "(state", i, ", lane, shared, partials, ",
                       folds++, ");\n");
-      finishing += text('v', i, " = finished", i, "(state", i,
+      finishing += text('v', i, " = finished", i, "(state", i, ", lane.line_length",
                         fold.arity > 1 ? ", " + name_of(fold.inputs[1]) : "", ");\n");
       if (!is_last) finishing += text('v', i, " = shared_out", i, "(v", i, ", lane, shared);\n");
     }

@@ -78,10 +78,10 @@ int Trace::add(const Array& view, const PassStrides& stored) {
 int Trace::add_result(Storage& storage) {
   const Expression& expression = *expression_of(storage);
   reserve_for(expression);
-  for (std::size_t axis = 0; axis < expression.shape.size(); ++axis) {
-    if (expression.shape[axis] == 1) continue;
-    order_[pass.rank] = expression.strides[axis];
-    pass.extents[pass.rank++] = expression.shape[axis];
+  for (std::size_t axis = 0; axis < expression.shape().size(); ++axis) {
+    if (expression.shape()[axis] == 1) continue;
+    order_[pass.rank] = expression.strides()[axis];
+    pass.extents[pass.rank++] = expression.shape()[axis];
   }
   const int root = visit(storage, expression.result_dtype, 0, order_, 0);
   check(root);
@@ -197,10 +197,11 @@ std::optional<Trace::AxisMap> Trace::axes_of(const Expression& expression,
   AxisMap axes;
   axes.fill(-1);
   auto unmatched = pass.rank - std::count(strides.begin(), strides.begin() + pass.rank, 0);
-  for (std::size_t own = 0; own < expression.shape.size(); ++own) {
-    if (expression.shape[own] == 1) continue;
+  for (std::size_t own = 0; own < expression.shape().size(); ++own) {
+    if (expression.shape()[own] == 1) continue;
     for (int axis = 0; axis < pass.rank; ++axis) {
-      if (pass.extents[axis] == expression.shape[own] && strides[axis] == expression.strides[own]) {
+      if (pass.extents[axis] == expression.shape()[own] &&
+          strides[axis] == expression.strides()[own]) {
         axes[own] = static_cast<std::int8_t>(axis);
       }
     }
@@ -365,7 +366,7 @@ bool Trace::try_fold(Storage& storage) {
   if (!pass.lines || !pass.lines->can_share_a_pass_with(*fold.lines)) return false;
   PassStrides strides{};
   for (std::size_t i = 0; i < pass.kept.size(); ++i) {
-    strides[pass.kept[i]] = fold.strides[fold.lines->kept[i]];
+    strides[pass.kept[i]] = fold.strides()[fold.lines->kept[i]];
   }
   return try_visit(storage, strides, false);
 }
@@ -384,7 +385,7 @@ bool Trace::try_reader(Storage& storage, int visit) {
     for (int own = 0; own < view->rank(); ++own) {
       for (int axis = 0; axis < pass.rank && view->extent(own) != 1; ++axis) {
         if (view->stride(own) != 0 && known.strides[axis] == view->stride(own)) {
-          strides[axis] = reader.strides[own];
+          strides[axis] = reader.strides()[own];
         }
       }
     }

@@ -33,7 +33,7 @@ bool reduces_correctly(const Device& device) {
     }
     return true;
   };
-  std::vector<double> flags = check_values(kCheckedLength);
+  std::vector<double> flags = check_values(2 * kCheckedLength + 1);
   for (double& flag : flags) flag = flag > 7 ? 1 : 0;
   if (!is_right(flags, 1)) return false;
   // Mesa 22.3 can drop bytes from a struct, and so lose all but the last of a batch of values. Row

@@ -52,7 +52,7 @@ bool download_uncopied(const Array& element, void* data, std::optional<DType> wa
   {
     const std::lock_guard lock(element.storage()->graph().mutex);
     const Expression* copy = expression_of(*element.storage());
-    if (!copy || copy->operation->name != "convert" || element_count(copy->shape) != 1)
+    if (!copy || copy->operation->name != "convert" || element_count(copy->shape()) != 1)
       return false;
     const Array source = std::get<Array>(copy->operands[0]);
     const bool is_plain = source.dtype() == element.dtype() && source.dtype() != DType::boolean;

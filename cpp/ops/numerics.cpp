@@ -85,14 +85,8 @@ Array sum_of_squares(const Array& array, int axis, Dialect dialect) {
 }
 
 Array euclidean_norm(const Array& array, int axis, Dialect dialect) {
-  const Array values = ensure_dtype(array, working_dtype("norm", array));
-  if (values.size() == 0) return sum_of_squares(values, axis);
-  Array scales = binary_scale(values, {axis});
-  scales = elementwise("where", {elementwise("isfinite", {scales}), scales, 1});
-  const Array squares =
-      sum_of_squares(elementwise("divide", {values, scales}, dialect), axis, dialect);
-  return elementwise("multiply", {elementwise("sqrt", {squares}, dialect), select(scales, axis, 0)},
-                     dialect);
+  return root_sum_of_squares(ensure_dtype(array, working_dtype("norm", array)),
+                             {Axes{axis}, false, false, std::nullopt, dialect});
 }
 
 }  // namespace gpula

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpula/array.hpp"
+#include "gpula/reductions.hpp"
 
 /// Floating-point ranges and scales, for the solvers and statistics.
 namespace gpula {
@@ -28,6 +28,8 @@ double safe_scale(const Array& array);
 Array divided_by_scale(const Array& array, double scale);
 double machine_epsilon(DType dtype);
 Array sum_of_squares(const Array& array, int axis, Dialect dialect = Dialect::numpy);
+/// The 2-norm in one pass. Only the result can overflow or underflow.
+Array root_sum_of_squares(const Array& array, const ReduceOptions& options);
 
 /// A product's sum along an axis, counted from 0. It is compensated only from one batch of terms to
 /// the next, so it is quicker than `reduce`, and still closer than a plain loop.

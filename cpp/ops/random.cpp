@@ -35,7 +35,7 @@ void fill(const Array& out, std::string_view distribution, std::uint64_t seed,
   const std::int64_t group = group_size_for(out.device());
   const std::int64_t batch = group == 1 ? 1024 : 4;
   Program program("random/fill.cl");
-  program.define("DISTRIBUTION", text(distribution, '_', kernel_type(dtype)))
+  program.define("DISTRIBUTION", std::string(distribution) + '_' + kernel_type(dtype))
       .define("T", kernel_type(dtype))
       .define("PER_BLOCK", draws_per_block(dtype))
       .define("BATCH", batch);
@@ -51,7 +51,8 @@ void fill(const Array& out, std::string_view distribution, std::uint64_t seed,
 Array draw_indices(const Shape& shape, DType dtype, const Device& device, Order order) {
   require_valid_shape("random numbers", shape);
   require_dtype_support("random numbers", dtype, device);
-  return reshape(iota(element_count(shape), device), shape, order);
+  return {iota(element_count(shape), device).storage(), DType::int64, dense_layout(shape, order),
+          0};
 }
 
 }  // namespace

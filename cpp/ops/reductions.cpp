@@ -40,9 +40,9 @@ Array folded(Fold fold, const Array& values, DType result, const Axes& reduced,
   expression.skips_missing = options.skip_missing && can_be_missing;
   expression.operands = {values};
   if (correction) expression.operands.emplace_back(Scalar(*correction).to(result));
-  expression.shape = values.shape();
-  for (const int axis : reduced) expression.shape[axis] = 1;
-  expression.strides = contiguous_strides(expression.shape, values.nearest_order());
+  Shape shape = values.shape();
+  for (const int axis : reduced) shape[axis] = 1;
+  expression.layout = dense_layout(std::move(shape), values.nearest_order());
   expression.lines = std::make_shared<const Lines>(
       values, reduced, fold,
       trusted_group_size(device, kReductionCheck, std::min(kFoldGroup, group_size_for(device))));
@@ -119,6 +119,14 @@ Array sum_of_terms(const Array& terms, int axis, Dialect dialect) {
   options.axes = Axes{axis};
   options.dtype = terms.dtype();
   return reduce(Reduction::sum, terms, options);
+}
+
+Array root_sum_of_squares(const Array& array, const ReduceOptions& options) {
+  const Array values = kind_of(array.dtype()) == Kind::complex
+                           ? elementwise("abs", {array}, options.dialect)
+                           : ensure_dtype(array, factor_dtype(array));
+  return folded(Fold::norm, values, values.dtype(), axes_to_reduce("norm", array, options),
+                options);
 }
 
 Array variance(const Array& array, double correction, const ReduceOptions& options) {

@@ -64,8 +64,6 @@ Array scaled_power_norm(const Array& array, double order, const ReduceOptions& o
   keeping.keep_axes = true;
   Array scales =
       reduce(order > 0 ? Reduction::max : Reduction::min, magnitudes(array, dialect), keeping);
-  // A power of two adds no rounding, and its square is below 4.
-  if (order == 2) scales = power_of_two_below(scales);
   const Array usable = elementwise(
       "logical_and", {elementwise("isfinite", {scales}), elementwise("greater", {scales, 0})});
   scales = elementwise("where", {usable, scales, 1});
@@ -82,6 +80,7 @@ ReduceOptions norm_over(Axes axes, Dialect dialect) {
 }  // namespace
 
 Array vector_norm(const Array& array, double order, const ReduceOptions& options) {
+  if (order == 2) return root_sum_of_squares(array, options);
   if (array.size() > 0 && order != 0 && order != 1 && !std::isinf(order)) {
     return scaled_power_norm(array, order, options);
   }

@@ -46,7 +46,7 @@ INLINE State with_batch(State state, const VALUE* values, Batch batch) {
   return state;
 }
 
-INLINE OUTPUT finished(State state) {
+INLINE OUTPUT finished(State state, long length) {
 #if defined(ANY) || defined(ALL)
   if (state.best != nothing().best) return state.best;
 #else

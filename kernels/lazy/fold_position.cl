@@ -40,4 +40,4 @@ INLINE State with_batch(State state, const VALUE* values, Batch batch) {
   return state;
 }
 
-INLINE OUTPUT finished(State state) { return state.position; }
+INLINE OUTPUT finished(State state, long length) { return state.position; }

@@ -1,13 +1,17 @@
 // The functions of one reduction of a pass, which reduces VALUEs to an OUTPUT. One of SUM, MEAN,
-// DOT, PROD, MIN, MAX, ANY, ALL, ARGMIN, ARGMAX and VARIANCE is defined. Its file defines a State,
-// and:
+// DOT, PROD, MIN, MAX, ANY, ALL, ARGMIN, ARGMAX, VARIANCE and NORM is defined. Its file defines a
+// State, and:
 //
 //   nothing()                         the state of no elements
 //   with_batch(state, values, batch)  the same with further elements
 //   merged(a, b)                      the state of both's elements
-//   finished(state)                   the result
+//   finished(state, length)           the result, for a line of that length
+//
+// It may also define POOLS_QUICKLY and pooled_quickly(&state, lane, distance), by which neighbours
+// merge their states with few exchanges. That returns false to the lanes of an unusual line.
 
 #define IS_SKIPPED(x) (SKIPS_MISSING ? IS_MISSING(x) : false)
+#define COUNTS (slot / CHUNK == chunk && IS_FILLED && !IS_SKIPPED(values[slot]))
 #define KIND_OF_MISSING(x) (IS_R_NA(x) ? SAW_NA : SAW_NAN)
 
 #if defined(SUM) || defined(MEAN) || defined(DOT) || defined(PROD)
@@ -16,6 +20,8 @@
 #include "lazy/missing.cl"
 #if defined(VARIANCE)
 #include "lazy/fold_variance.cl"
+#elif defined(NORM)
+#include "lazy/fold_norm.cl"
 #elif defined(ARGMIN) || defined(ARGMAX)
 #include "lazy/fold_position.cl"
 #else
@@ -44,11 +50,23 @@ INLINE State pooled(State state, Lane lane, local Room* room, global Room* parti
     barrier(CLK_LOCAL_MEM_FENCE);
     if (lane.number < distance) state = merged(state, mine[distance * lane.spacing]);
   }
-  TAIL_LOOP for (; NEIGHBOURS(lane) > 1 && lane.number < 32 && distance > 0; distance /= 2) {
-    State other = state;
-    SHUFFLE(State, other, "down", distance);
-    state = merged(state, other);
+#if HAS_NEIGHBOURS
+  if (lane.spacing == 1 && lane.number < 32 && distance > 0) {
+    State quick = state;
+#if defined(POOLS_QUICKLY)
+    const bool is_usual = pooled_quickly(&quick, lane, distance);
+    if (all_neighbours(is_usual)) distance = 0;
+#else
+    const bool is_usual = false;
+#endif
+    TAIL_LOOP for (; distance > 0; distance /= 2) {
+      State other = state;
+      SHUFFLE(State, other, "down", distance);
+      state = merged(state, other);
+    }
+    if (is_usual) state = quick;
   }
+#endif
   if (!IS_AMONG_NEIGHBOURS(lane)) barrier(CLK_LOCAL_MEM_FENCE);
 #endif
   if (lane.parts > 1 && !lane.merges && lane.has_line && lane.number == 0) parts[lane.part] = state;
@@ -72,6 +90,7 @@ INLINE OUTPUT shared_out(OUTPUT value, Lane lane, local Room* room) {
   return value;
 }
 
+#undef POOLS_QUICKLY
 #undef STEP
 #undef OUTPUT
 #undef SKIPS_MISSING

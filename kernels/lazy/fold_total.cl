@@ -4,7 +4,7 @@
 
 typedef struct {
   Total total;
-#if defined(MEAN)
+#if defined(MEAN) && SKIPS_MISSING
   long count;
 #endif
 } State;
@@ -21,7 +21,7 @@ INLINE State nothing(void) {
 INLINE State merged(State a, State b) {
   a.total.missing |= b.total.missing;
   a.total = combined_totals(a.total, b.total);
-#if defined(MEAN)
+#if defined(MEAN) && SKIPS_MISSING
   a.count += b.count;
 #endif
   return a;
@@ -29,7 +29,7 @@ INLINE State merged(State a, State b) {
 
 INLINE State with_value(State state, VALUE value) {
   State one = {total_of(value)};
-#if defined(MEAN)
+#if defined(MEAN) && SKIPS_MISSING
   one.count = 1;
 #endif
   if (IS_MISSING(value)) one.total.missing = KIND_OF_MISSING(value);
@@ -55,8 +55,8 @@ INLINE State with_batch(State state, VALUE* values, Batch batch) {
     count += counts;
   }
 #endif
-#if defined(MEAN)
-  quick.count += SKIPS_MISSING ? count : batch.count;
+#if defined(MEAN) && SKIPS_MISSING
+  quick.count += count;
 #endif
   if (state.total.exponent == 0 && IS_FINITE(quick.total.error)) return quick;
   TAIL_LOOP for (int i = 0; i < batch.count; ++i) {
@@ -71,6 +71,22 @@ INLINE State with_batch(State state, VALUE* values, Batch batch) {
   return state;
 }
 
+#if HAS_NEIGHBOURS && !(defined(MEAN) && SKIPS_MISSING)
+#define POOLS_QUICKLY
+INLINE bool pooled_quickly(State* state, Lane lane, int distance) {
+  Total sum = state->total;
+  if (sum.exponent != 0) sum.error = NAN;
+  EACH_DISTANCE(distance) {
+    Total other = sum;
+    SHUFFLE(VALUE, other.value, "bfly", apart);
+    SHUFFLE(VALUE, other.error, "bfly", apart);
+    sum = plain_sum(sum, other);
+  }
+  state->total = sum;
+  return IS_FINITE(sum.error);
+}
+#endif
+
 #else
 
 INLINE State with_batch(State state, const VALUE* values, Batch batch) {
@@ -80,15 +96,18 @@ INLINE State with_batch(State state, const VALUE* values, Batch batch) {
 
 #endif
 
-INLINE OUTPUT finished(State state) {
+INLINE OUTPUT finished(State state, long length) {
+#if defined(MEAN) && SKIPS_MISSING
+  length = state.count;
+#endif
 #if R_RULES
   if (state.total.missing & SAW_NA) return NA(VALUE);
 #endif
   VALUE value = UNSCALED(state.total);
 #if defined(MEAN) && FLOATING && !COMPLEX
-  value = DIVIDE(VALUE, value, (VALUE)state.count);
+  value = DIVIDE(VALUE, value, (VALUE)length);
 #elif defined(MEAN)
-  value /= (PART)state.count;
+  value /= (PART)length;
 #endif
   return SCALED(value, state.total.exponent);
 }

@@ -31,8 +31,6 @@ INLINE State merged(State a, State b) {
   return a;
 }
 
-#define COUNTS (slot / CHUNK == chunk && IS_FILLED && !IS_SKIPPED(values[slot]))
-
 INLINE State of_chunk(const VALUE* values, Batch batch, int chunk) {
   State state = nothing();
   int count = 0;
@@ -41,7 +39,8 @@ INLINE State of_chunk(const VALUE* values, Batch batch, int chunk) {
     state.shift += values[slot] - state.pivot;
   }
   state.count = count;
-  state.shift = count == CHUNK ? state.shift * ((VALUE)1 / CHUNK) : state.shift / count;
+  state.shift =
+      count == CHUNK && 16 % CHUNK == 0 ? state.shift * ((VALUE)1 / CHUNK) : state.shift / count;
   EACH_SLOT if (COUNTS) {
     const VALUE deviation = (values[slot] - state.pivot) - state.shift;
     state.squares += deviation * deviation;
@@ -58,7 +57,36 @@ INLINE State with_batch(State state, const VALUE* values, Batch batch) {
   return state;
 }
 
-INLINE OUTPUT finished(State state, VALUE correction) {
+#if HAS_NEIGHBOURS && !SKIPS_MISSING
+#define POOLS_QUICKLY
+// All pieces at once: their common mean, and then their squares about that.
+INLINE bool pooled_quickly(State* state, Lane lane, int distance) {
+  if (lane.merges) return false;
+  State all = *state;
+  SHUFFLE(VALUE, all.pivot, "idx", ((int)get_local_id(0) - lane.number) % 32);
+  const VALUE count = (int)state->count;
+  const VALUE shift = count == 0 ? 0 : (state->pivot - all.pivot) + state->shift;
+  all.shift = count * shift;
+  EACH_DISTANCE(distance) {
+    VALUE other = all.shift;
+    SHUFFLE(VALUE, other, "bfly", apart);
+    all.shift += other;
+  }
+  all.count = lane.length;
+  all.shift /= max(lane.length, 1);
+  all.squares += all.error + count * (shift - all.shift) * (shift - all.shift);
+  all.error = 0;
+  EACH_DISTANCE(distance) {
+    VALUE other = all.squares;
+    SHUFFLE(VALUE, other, "bfly", apart);
+    all.squares += other;
+  }
+  *state = all;
+  return isfinite(all.squares);
+}
+#endif
+
+INLINE OUTPUT finished(State state, long length, VALUE correction) {
 #if R_RULES
   if (state.saw & SAW_NA) return NA(VALUE);
 #endif

@@ -14,6 +14,7 @@ typedef ulong2 Room;
 typedef struct {
   long line;
   long lines;
+  long line_length;
   long start;
   int length;
   int number;
@@ -42,12 +43,15 @@ INLINE Lane lane_of(uint group, Sharing sharing) {
               (adjacent ? item >> lane.bits : item & (width - 1));
   lane.has_line = lane.line < lane.lines;
   lane.start = lane.part * sharing.part_length;
-  lane.length = lane.has_line ? min(sharing.part_length, sharing.length - lane.start) : 0;
+  lane.line_length = sharing.length;
+  lane.length =
+      lane.has_line && !lane.merges ? min(sharing.part_length, sharing.length - lane.start) : 0;
   lane.finishes = lane.has_line && lane.number == 0 && (lane.parts == 1 || lane.merges);
   return lane;
 }
 
 // Up to BATCH of a lane's elements, `count` in all, `step` apart from position `start` + `at`.
+// A pass may put several CHUNKs in a batch, so results must depend on CHUNK alone.
 typedef struct {
   long start;
   int at;
@@ -82,9 +86,6 @@ INLINE Batch batch_at(Lane lane, int at) {
 #define LOCATE_SLOT LOCATE(PLACE(slot))
 #endif
 
-// Results must not depend on BATCH, which a pass may double on a GPU.
-#define CHUNK (GROUP > 1 && BATCH > 8 ? 8 : BATCH)
-
 // Each array is first moved to the start of the lane's part, so that addresses are quick to find.
 #if REDUCED_RANK == 1
 #define FIRST_INDEX lane.start
@@ -116,10 +117,21 @@ INLINE Batch batch_at(Lane lane, int at) {
     }                                                          \
     value = bits.whole;                                        \
   }
+#define HAS_NEIGHBOURS 1
+INLINE bool all_neighbours(bool condition) {
+  int all;
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %1, 0; vote.sync.all.pred p, p, -1; selp.b32 %0, 1, 0, p; }"
+      : "=r"(all)
+      : "r"((int)condition));
+  return all;
+}
 #else
+#define HAS_NEIGHBOURS 0
 #define NEIGHBOURS(lane) 1
 #define SHUFFLE(type, value, how, which)
 #endif
+#define EACH_DISTANCE(most) TAIL_LOOP for (int apart = (most); apart > 0; apart /= 2)
 #define IS_AMONG_NEIGHBOURS(lane) (NEIGHBOURS(lane) > 1 && (lane).bits <= 5)
 
 // A pass may have several reductions, so each one's names end in the number of its step.
@@ -131,6 +143,7 @@ INLINE Batch batch_at(Lane lane, int at) {
 #define normalised PASTE(normalised, STEP)
 #define scaled_by_power PASTE(scaled_by_power, STEP)
 #define beats PASTE(beats, STEP)
+#define at_level PASTE(at_level, STEP)
 #define of_chunk PASTE(of_chunk, STEP)
 #define State PASTE(State, STEP)
 #define nothing PASTE(nothing, STEP)
@@ -138,5 +151,6 @@ INLINE Batch batch_at(Lane lane, int at) {
 #define with_batch PASTE(with_batch, STEP)
 #define merged PASTE(merged, STEP)
 #define finished PASTE(finished, STEP)
+#define pooled_quickly PASTE(pooled_quickly, STEP)
 #define pooled PASTE(pooled, STEP)
 #define shared_out PASTE(shared_out, STEP)

@@ -33,11 +33,32 @@ T NAMED(r_floor_divide)(T a, T b) {
   return fabs(quotient) * EPSILON <= 1 ? NAMED(floored_quotient)(a, b) : quotient;
 }
 
+// Small whole powers are several times cheaper as products. These carry their rounding errors
+// along, so the result is rounded once, unless those errors could underflow.
+T NAMED(pow)(T a, T b) {
+  if (b == 2) return a * a;
+  if (b == rint(b) && fabs(b) >= 1 && fabs(b) <= 8) {
+    T power = a, error = 0;
+    for (int left = (int)fabs(b) - 1; left > 0; --left) {
+      const T product = power * a;
+      error = fma(error, a, fma(power, a, -product));
+      power = product;
+    }
+    const T least = sizeof(T) == 8 ? (T)0x1p-120f * (T)0x1p-120f : (T)0x1p-90f;
+    if (fabs(power) > least && fabs(power) * least < 1) {
+      if (b > 0) return power + error;
+      const T inverse = 1 / power;
+      return fma(fma(-inverse, power, (T)1) - inverse * error, inverse, inverse);
+    }
+  }
+  return pow(a, b);
+}
+
 T NAMED(r_pow)(T a, T b) {
   if (a == 1 || b == 0) return 1;
   if (IS_NA(T, a) || IS_NA(T, b)) return NA(T);
   if (a < 0 && (isinf(b) || (isinf(a) && b != floor(b)))) return NAN;
-  return b == 2 ? a * a : pow(a == 0 ? 0 : a, b);
+  return NAMED(pow)(a == 0 ? 0 : a, b);
 }
 
 // Exact while the type can hold it, which pow is not.

@@ -1,6 +1,7 @@
 #include "casters.hpp"
 #include "gpula/creation.hpp"
 #include "gpula/stored.hpp"
+#include "handle.hpp"
 
 namespace gpula::python {
 namespace {
@@ -50,19 +51,7 @@ py::array open_stored_bytes(const py::bytes& bytes) {
   return host;
 }
 
-void bind_handle(py::module_& module) {
-  py::class_<Handle>(module, "Handle")
-      .def_property_readonly("shape",
-                             [](const Handle& h) { return py::tuple(py::cast(h.array.shape())); })
-      .def_property_readonly("strides", [](const Handle& h) { return h.array.strides(); })
-      .def_property_readonly("offset", [](const Handle& h) { return h.array.offset(); })
-      .def_property_readonly("rank", [](const Handle& h) { return h.array.rank(); })
-      .def_property_readonly("size", [](const Handle& h) { return h.array.size(); })
-      .def_property_readonly("dtype", [](const Handle& h) { return h.array.dtype(); })
-      .def_property_readonly("order", [](const Handle& h) { return h.array.nearest_order(); })
-      .def_property_readonly(
-          "device", [](const Handle& h) { return &h.array.device(); },
-          py::return_value_policy::reference);
+void bind_storage(py::module_& module) {
   module.def("shares_storage",
              [](const Array& a, const Array& b) { return a.storage() == b.storage(); });
   module.def(
@@ -104,6 +93,7 @@ void bind_arrays(py::module_& module) {
   py::enum_<Order>(module, "Order").value("C", Order::row_major).value("F", Order::column_major);
   py::enum_<Dialect>(module, "Dialect").value("numpy", Dialect::numpy);
   bind_handle(module);
+  bind_storage(module);
   bind_transfers(module);
   bind_creation(module);
   bind_views(module);

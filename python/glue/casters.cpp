@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "handle.hpp"
+
 namespace gpula::python {
 namespace {
 
@@ -19,7 +21,7 @@ py::object instance_of(py::handle type, Array array) {
   auto object = py::reinterpret_steal<py::object>(
       PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 0));
   if (!object) throw py::error_already_set();
-  py::setattr(object, handle_slot, py::cast(Handle{std::move(array)}));
+  py::setattr(object, handle_slot, new_handle(std::move(array)));
   return object;
 }
 
@@ -57,7 +59,7 @@ std::optional<Array> array_from(py::handle object) {
   if (!PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(array_type.ptr()))) {
     return std::nullopt;
   }
-  return object.attr(handle_slot).cast<const Handle&>().array;
+  return array_in(py::getattr(object, handle_slot));
 }
 
 Array array_or_upload(py::handle object) {

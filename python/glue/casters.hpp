@@ -16,11 +16,6 @@
 
 namespace gpula::python {
 
-/// What a gpula.Array keeps in its `_handle` slot.
-struct Handle {
-  Array array;
-};
-
 /// Every call into the core runs without the GIL, because the core's hooks take it while the core
 /// may hold a lock of its own.
 using WithoutGil = py::call_guard<ReleasedGil>;

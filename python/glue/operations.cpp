@@ -16,21 +16,20 @@ using Operands = std::vector<Operand>;
 py::arg_v dialect() { return "dialect"_a = Dialect::numpy; }
 
 // The first operand takes the result, as in `a += b`. One kernel does both steps.
-void update(std::string_view name, const Array& target, const Operand& other) {
+void update(const std::string& name, const Array& target, const Operand& other) {
   Array result = elementwise(name, {target, other});
   const bool unsigned_from_signed = kind_of(target.dtype()) == Kind::unsigned_integer &&
                                     kind_of(result.dtype()) == Kind::signed_integer;
   const bool both_integers = is_integer(target.dtype()) && is_integer(result.dtype());
   if (unsigned_from_signed ||
       (!both_integers && kind_of(result.dtype()) > kind_of(target.dtype()))) {
-    throw TypeError(std::string(name) + " in place: a result of type " + name_of(result.dtype()) +
+    throw TypeError(name + " in place: a result of type " + name_of(result.dtype()) +
                     " cannot be stored in an array of type " + name_of(target.dtype()) +
                     ". Assign the result to a name instead, or convert the array first.");
   }
   if (result.shape() != target.shape()) {
-    throw ValueError(std::string(name) + " in place: a result of shape " +
-                     describe(result.shape()) + " cannot be stored in an array of shape " +
-                     describe(target.shape()));
+    throw ValueError(name + " in place: a result of shape " + describe(result.shape()) +
+                     " cannot be stored in an array of shape " + describe(target.shape()));
   }
   assign(target, std::move(result));
 }
@@ -38,7 +37,18 @@ void update(std::string_view name, const Array& target, const Operand& other) {
 void bind_elementwise(py::module_& module) {
   module.def(
       "elementwise",
-      [](std::string_view name, Operands operands) {
+      [](const std::string& name, Operands operands) {
+        return elementwise(name, std::move(operands));
+      },
+      WithoutGil());
+  // Operators skip the conversion of a sequence.
+  module.def(
+      "binary",
+      [](const std::string& name, Operand left, Operand right) {
+        Operands operands;
+        operands.reserve(2);
+        operands.push_back(std::move(left));
+        operands.push_back(std::move(right));
         return elementwise(name, std::move(operands));
       },
       WithoutGil());

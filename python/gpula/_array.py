@@ -178,9 +178,9 @@ class Array:
         return tuple(_core.nonzero(self))
 
     def __len__(self) -> int:
-        if self.ndim == 0:
+        if not (shape := self._handle.shape):
             raise TypeError("a 0-d array has no len()")
-        return self.shape[0]
+        return shape[0]
 
     def __iter__(self) -> Iterator[Array]:
         return (self[i] for i in range(len(self)))

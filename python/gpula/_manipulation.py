@@ -302,6 +302,8 @@ def tile(A: Data, reps: ShapeLike) -> Array:
 def roll(a: Data, shift: ShapeLike, axis: AxisLike = None) -> Array:
     """Shifts elements along axes, or through the flattened array, wrapping at the end."""
     x = asarray(a)
+    if type(shift) is type(axis) is int and abs(shift) < 2**31 and abs(axis) < x.ndim:
+        return _core.roll(x, shift, axis)
     shifts = [operator.index(each) for each in elements_of(shift)]
     if axis is None:
         return reshape(roll(reshape(x, -1), sum(shifts), 0), x.shape)

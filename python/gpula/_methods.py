@@ -69,12 +69,12 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
 
     def plain(self: Array, other: Any, /) -> Any:
         if _is_plain(other):
-            return _core.elementwise(name, (self, other))
+            return _core.binary(name, self, other)
         return general(self, other, other)
 
     def reflected(self: Array, other: Any, /) -> Any:
         if _is_plain(other):
-            return _core.elementwise(name, (other, self))
+            return _core.binary(name, other, self)
         return general(other, self, other)
 
     def in_place(self: Array, other: Any, /) -> Any:
@@ -227,6 +227,8 @@ class _Methods(Array):
         return _more_ufuncs.divmod(other, self) if _is_operand(other) else NotImplemented
 
     def __matmul__(self, other: Data, /) -> Array:
+        if type(self) is type(other) is Array:
+            return _core.matmul(self, other)
         return _products.matmul(self, other) if _is_operand(other) else NotImplemented
 
     def __rmatmul__(self, other: Data, /) -> Array:
@@ -263,6 +265,8 @@ class _Methods(Array):
     ) -> Any:
         if not all(issubclass(each, (Array, np.ndarray)) for each in types):
             return NotImplemented
+        if function is np.where and _neighbours.is_filling_a_column():
+            return function(*fetched(args))
         return _numpy_dispatch.array_function(self.__array_namespace__(), function, args, kwargs)
 
     def __dlpack__(

@@ -1,8 +1,9 @@
 import itertools
+from fractions import Fraction
 
 import numpy as np
 import pytest
-from support import DTYPES, REAL, assert_matches, check, needs_doubles, sample, sweep
+from support import DTYPES, REAL, REALS, assert_matches, check, needs_doubles, sample, sweep
 
 import gpula
 
@@ -68,6 +69,22 @@ def test_binary(name, dtype):
             assert_matches(gpula.floor_divide(a[infinite], b[infinite]), np.floor(a / b)[infinite])
         a, b = a[~infinite], b[~infinite]
     compare_with_numpy(name, a, abs(b // 2) if name == "pow" and a.dtype.kind == "i" else b)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_small_whole_powers_are_rounded_once(dtype):
+    rng, limits = np.random.default_rng(0), np.finfo(dtype)
+    usual = (rng.standard_normal(200) * np.exp2(rng.integers(-3, 4, 200))).astype(dtype)
+    scales = np.exp2(np.linspace(limits.minexp, limits.maxexp - 1, 400)).astype(dtype)
+    extreme = np.concatenate([scales, -scales, [0, -0.0, np.inf, -np.inf, np.nan]], dtype=dtype)
+    for n in [*range(-8, 0), 1, 3, 4, 5, 8]:
+        exact = [float(Fraction(float(each)) ** n) for each in usual]
+        np.testing.assert_array_equal(gpula.asarray(usual) ** n, np.array(exact, dtype))
+        with np.errstate(all="ignore"):
+            expected = extreme**n
+        found = (gpula.asarray(extreme) ** n).to_numpy()
+        np.testing.assert_allclose(found, expected, rtol=16 * limits.eps, atol=limits.tiny)
+        assert (np.signbit(found) == np.signbit(expected))[:-1].all()
 
 
 def test_integer_and_complex_arithmetic():

@@ -122,3 +122,30 @@ def test_small_integers_are_never_widened_in_memory(function):
     before = gpula.stats()["bytes_in_use"]
     assert np.isfinite(float(function(x)))
     assert gpula.stats()["bytes_peak"] - before < x.nbytes
+
+
+@pytest.mark.parametrize("length", sweep([5, 20, 5000], [2, 3, 6, 7, 9, 13, 33, 100, 700, 16384]))
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_line_is_not_moved_by_unusual_neighbours(length, axis):
+    """Many short lines get batches of their own size, and on NVIDIA's cards meet in one warp."""
+    dtype = REALS[-1]
+    usual = np.random.default_rng(length).normal(50, 1, (300_000 // length, length)).astype(dtype)
+    mixed = usual.copy()
+    for first, value in enumerate([np.nan, np.inf, np.finfo(dtype).max]):
+        mixed[first::7, [0, -1]] = value
+    mixed[2::7, 1:-1] = -mixed[2::7, :1] / (length - 1)
+    is_usual = np.arange(len(usual)) % 7 > 2
+
+    def found(host):
+        x = gpula.asarray(host if axis else host.T.copy())
+        return np.array([each.to_numpy() for each in (x.mean(axis), x.var(axis))])
+
+    plain, beside_unusual = found(usual), found(mixed)
+    wide = usual.astype(np.longdouble)
+    tolerance = 8 * np.finfo(dtype).eps
+    np.testing.assert_allclose(plain, [wide.mean(1), wide.var(1)], rtol=tolerance)
+    np.testing.assert_array_equal(beside_unusual[:, is_usual], plain[:, is_usual])
+    assert np.isnan(beside_unusual[:, ::7]).all()
+    assert np.isposinf(beside_unusual[0, 1::7]).all() and np.isnan(beside_unusual[1, 1::7]).all()
+    means = (mixed[2::7] / 1024).sum(1) / length * 1024
+    np.testing.assert_allclose(beside_unusual[0, 2::7], means, rtol=length * tolerance)

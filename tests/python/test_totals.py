@@ -1,5 +1,6 @@
 """Sums, products and their running forms, against exact arithmetic."""
 
+import math
 from fractions import Fraction
 from itertools import accumulate
 
@@ -82,6 +83,23 @@ def test_variances_far_from_the_origin_and_near_the_ends(dtype, length, seed):
     ]:
         x = gpula.asarray(np.ldexp(origin + whole, exponent), dtype)
         assert_matches(x.var(), np.ldexp(whole.var(), 2 * exponent).astype(dtype), rtol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@seeded
+def test_norms_at_every_scale_and_of_mixed_scales(dtype, length, seed):
+    info, rng = np.finfo(dtype), np.random.default_rng(seed)
+    tops = np.arange(info.minexp - info.nmant + 4, info.maxexp - 8, info.maxexp // 64)
+    falls = rng.integers(0, 3 + seed, (len(tops), length)) * (np.arange(length) // 40 % 2)
+    host = np.ldexp(rng.uniform(-1, 1, falls.shape), tops[:, None] - falls).astype(dtype)
+    expected = np.array([math.hypot(*row) for row in host.tolist()], dtype)
+    x = gpula.asarray(host)
+    for found in (gpula.linalg.norm(x, axis=1), gpula.linalg.norm(x.T.copy(), axis=0)):
+        np.testing.assert_allclose(found, expected, rtol=4 * info.eps, atol=info.smallest_subnormal)
+    host[:4] = [[0], [1], [info.max], [np.inf]]
+    host[[1, 3], seed % length] = [np.inf, np.nan]
+    found = gpula.linalg.norm(gpula.asarray(host[:4]), axis=1)
+    np.testing.assert_array_equal(found, [0, np.inf, np.inf, np.nan])
 
 
 NARROW = [("bool", "any"), ("int8", "sum")]

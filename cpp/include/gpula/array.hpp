@@ -29,16 +29,25 @@ class Storage;
 /// A strided view of device memory, of any rank. Copies of an Array share that memory.
 class Array {
  public:
+  /// Never changed, so that copies of an array, and results laid out like it, can share one.
+  struct Layout {
+    Shape shape;
+    Strides strides;
+  };
+
   Array(std::shared_ptr<Storage> storage, DType dtype, Shape shape, Strides strides,
+        std::int64_t offset);
+  Array(std::shared_ptr<Storage> storage, DType dtype, std::shared_ptr<const Layout> layout,
         std::int64_t offset);
 
   DType dtype() const { return dtype_; }
-  const Shape& shape() const { return shape_; }
-  const Strides& strides() const { return strides_; }
+  const Shape& shape() const { return layout_->shape; }
+  const Strides& strides() const { return layout_->strides; }
+  const std::shared_ptr<const Layout>& layout() const { return layout_; }
   std::int64_t offset() const { return offset_; }
-  int rank() const { return static_cast<int>(shape_.size()); }
-  std::int64_t extent(int axis) const { return shape_[axis < 0 ? axis + rank() : axis]; }
-  std::int64_t stride(int axis) const { return strides_[axis < 0 ? axis + rank() : axis]; }
+  int rank() const { return static_cast<int>(shape().size()); }
+  std::int64_t extent(int axis) const { return shape()[axis < 0 ? axis + rank() : axis]; }
+  std::int64_t stride(int axis) const { return strides()[axis < 0 ? axis + rank() : axis]; }
   std::int64_t size() const;
   std::int64_t bytes() const { return size() * item_size(dtype_); }
   const Device& device() const;
@@ -50,8 +59,7 @@ class Array {
 
  private:
   std::shared_ptr<Storage> storage_;
-  Shape shape_;
-  Strides strides_;
+  std::shared_ptr<const Layout> layout_;
   std::int64_t offset_;
   DType dtype_;
 };

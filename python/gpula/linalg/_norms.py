@@ -16,6 +16,7 @@ from gpula._creation import eye
 from gpula._elementwise import isnan
 from gpula._manipulation import moveaxis
 from gpula._neighbours import giving_cells
+from gpula._reduction import options_of
 from gpula._searching import where
 from gpula._typing import AxisLike
 from gpula.linalg._decompositions import in_safe_range, svdvals
@@ -28,8 +29,7 @@ def vector_norm(
     x: Array, /, *, axis: AxisLike = None, keepdims: bool = False, ord: float = 2
 ) -> Array:
     """The `ord`-norm over some axes, by default all."""
-    axes = None if axis is None else axes_of(axis)
-    return _core.vector_norm(x, float(ord), _core.ReduceOptions(axes, keepdims, False, None))
+    return _core.vector_norm(x, float(ord), options_of(axis, keepdims))
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Array:
@@ -46,9 +46,11 @@ def norm(
 ) -> Array:
     """NumPy's `norm`: of vectors along one axis, or of matrices along two."""
     x = asarray(x)
+    if ord is None:
+        return vector_norm(x, axis=axis, keepdims=keepdims)
     axes = list(range(x.ndim)) if axis is None else axes_of(axis)
-    if ord is None or (len(axes) == 1 and not isinstance(ord, str)):
-        return vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
+    if len(axes) == 1 and not isinstance(ord, str):
+        return vector_norm(x, axis=axes, keepdims=keepdims, ord=ord)
     if len(axes) != 2:
         raise ValueError(f"norm: the order {ord!r} does not suit {len(axes)} axes")
     result = matrix_norm(moveaxis(x, axes, (-2, -1)), keepdims=keepdims, ord=ord)

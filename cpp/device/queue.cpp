@@ -25,7 +25,10 @@ Queue::Queue(const Device& device, cl_context context) : device_(device) {
 
 void Queue::admit(double seconds, Interruptible interruptible) {
   std::unique_lock lock(mutex_);
-  if (open_.seconds > 0 && open_.seconds + seconds > kSecondsBetweenMarkers) close_batch();
+  // With a marker before a long command, earlier results can be read while it runs.
+  const bool needs_marker =
+      seconds > kShortSeconds || open_.seconds + seconds > kSecondsBetweenMarkers;
+  if (open_.seconds > 0 && needs_marker) close_batch();
   while (!batches_.empty() && seconds_in_batches() > kMostSecondsAhead) {
     const Event oldest = batches_.front().end;
     lock.unlock();

@@ -46,8 +46,6 @@ outcomes_of <- function(names, package, with_matrix) {
   found <- new.env()
   for (name in names) {
     for (call in arguments) {
-      # Given one response for two rows, stats' own code decides by memory that it never set.
-      if (name == "glm.fit" && base::identical(as.list(call)[-(1:2)], list(1))) next
       call[[1L]] <- if (is.null(package)) as.name(name) else call("::", package, name)
       set.seed(1)
       warnings <- character()
@@ -100,6 +98,8 @@ expect_same_outcomes <- function(found, expected) {
   # A primitive has other words for them.
   is_surplus <- vapply(found, function(each) base::identical(each[[1L]], "unused"), NA)
   changed <- changed & !(is_surplus & kinds == "error" & grepl("storage.mode<-", names(found)))
+  # Given one response for two rows, stats' own code decides by memory that it never set.
+  changed <- changed & !grepl("glm[.]fit[(]., 1[)]$", names(found))
   testthat::expect_identical(names(found)[changed], character())
 }
 

@@ -45,7 +45,10 @@ Measurement measure_at(const Trial& trial, std::int64_t n) {
   work.run();
   Measurement found;
   const Stopwatch all_runs;
-  for (int run = 0; !trial.unit.empty() && run < 5 && all_runs.seconds() < 0.2; ++run) {
+  // One stall on a busy machine must not end a line at its smallest size.
+  const int fewest = n == kLeastSide ? 3 : 1;
+  for (int run = 0; !trial.unit.empty() && run < 5; ++run) {
+    if (run >= fewest && all_runs.seconds() >= 0.2) break;
     check_interrupt();
     const Stopwatch one_run;
     work.run();

@@ -12,9 +12,10 @@ namespace {
 constexpr std::int64_t kCachedElements = 1 << 20;
 constexpr std::int64_t kWideGroup = 512;
 
-// About one wave of a GPU's multiprocessors: further parts only add to the merging.
-std::int64_t parts_to_fill(const Device& device, std::int64_t groups_per_part) {
-  const std::int64_t groups = device.type == DeviceType::cpu ? 16 : 12;
+// Two or three waves, so that a last one that is part empty costs little. Lines across memory get
+// fewer, because each of their groups leaves many states to merge.
+std::int64_t parts_to_fill(const Device& device, const Lines& lines, std::int64_t groups_per_part) {
+  const std::int64_t groups = device.type == DeviceType::cpu ? 16 : lines.along_memory ? 32 : 24;
   return ceil_div(groups * device.multiprocessors, groups_per_part);
 }
 
@@ -97,7 +98,7 @@ Division::Division(const Device& device, const Lines& lines, std::int64_t group,
   constexpr std::int64_t kMostShortParts = 1 << 19;
   const std::int64_t wanted = group == 1 && !lines.along_memory
                                   ? std::min(ceil_div(length, 256), kMostShortParts / lines.count)
-                                  : parts_to_fill(device, groups_per_part);
+                                  : parts_to_fill(device, lines, groups_per_part);
   // Up to here, the launch that merges the parts would cost more than they save.
   const std::int64_t worth_cutting = group == 1 ? 2048 : std::int64_t{64} << lane_bits;
   const std::int64_t shortest = group == 1 ? 256 : 2 * step;

@@ -1,7 +1,8 @@
 """How long work is cut, and how soon Ctrl-C stops it: python bench/long_work.py [SECONDS].
 
 Each job grows until it takes SECONDS. The longest launch is seen from outside, as the longest time
-for which the count of launches stands still.
+for which the count of launches stands still. `stats` waits for a whole reduction, so for that job
+only the time after Ctrl-C tells how it is cut.
 """
 
 import itertools

@@ -110,7 +110,17 @@ void wait_for(Context& context) {
 void evaluate(Storage& result, const Storages& siblings) {
   if (result.bytes() == 0) return result.fulfil(context_of(result.device()).pool().allocate(0));
   result.settle_before_allocating();
-  if (run_pass_for(result, siblings) && result.graph().walkers == 0) result.graph().settle_brief();
+  Graph& graph = result.graph();
+  try {
+    if (run_pass_for(result, siblings) && graph.walkers == 0) graph.settle_brief();
+  } catch (const MemoryError&) {
+    throw;
+  } catch (...) {
+    // After Ctrl-C, the next small operation must not take up the long work again.
+    const std::lock_guard lock(graph.mutex);
+    graph.brief.clear();
+    throw;
+  }
 }
 
 void synchronize(const std::vector<Array>& arrays) {

@@ -71,5 +71,9 @@ def test_an_interrupt_leaves_nothing_half_done(machine):
         assert (pending.to_numpy() == 3).all()
         assert interrupted(lambda: x.__iadd__(1)) > 1
         assert (x.to_numpy() == 2).all()
+        assert x.sum() == 2**22
+        totals = []
+        assert interrupted(lambda: totals.append(x.sum())) == 1
+        assert totals[0] == 2**22
     """
     machine.run(code, **CLOCKS)
